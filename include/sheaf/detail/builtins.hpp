@@ -1,0 +1,97 @@
+// The built-ins: all that a kernel needs from its device.
+//
+// Each has here its meaning on a CPU, so that kernels work with no plug-in. The plug-in runs before inlining and
+// replaces them by name for each target. An axis is 0, 1 or 2, and 0 varies fastest.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <sheaf/detail/export.hpp>
+#include <sheaf/detail/kernel_abi.hpp>
+
+namespace sheaf::detail {
+
+// Sub-groups are runs of this many work-items in the order of their linear local ids. The last may be shorter.
+inline constexpr std::uint32_t sub_group_size = 32;
+inline constexpr std::uint32_t max_group_size = 1024;
+
+enum class target : int {
+  cpu_fibers,  // The definitions below.
+  cpu_loops,   // A kernel that the plug-in has cut into loops over work-items.
+  nvptx,
+  spirv,
+};
+
+// The order of `sycl::memory_scope`.
+enum class scope : int { work_item, sub_group, work_group, device, system };
+
+// The work-item that a CPU thread is running.
+struct cpu_work_item {
+  const launch_shape* shape;
+  std::uint64_t group_id[3];
+  std::uint32_t local_id[3];
+  void* local_memory;
+  void* group_scratch;
+};
+
+// The size of `__sheaf_group_scratch()`: on a CPU a slot for each work-item, elsewhere one for each sub-group.
+inline constexpr std::size_t cpu_group_scratch_bytes = std::size_t{max_group_size + 1} * 32;
+inline constexpr std::size_t gpu_group_scratch_bytes = std::size_t{max_group_size / sub_group_size + 1} * 32;
+
+}  // namespace sheaf::detail
+
+extern "C" {
+
+// Null outside kernels.
+SHEAF_API extern __thread sheaf::detail::cpu_work_item* __sheaf_item __attribute__((tls_model("initial-exec")));
+
+// Folds to a constant, so code may branch on it at no cost.
+inline sheaf::detail::target __sheaf_target() noexcept { return sheaf::detail::target::cpu_fibers; }
+
+inline std::uint64_t __sheaf_group_id(unsigned axis) noexcept { return __sheaf_item->group_id[axis]; }
+inline std::uint64_t __sheaf_group_count(unsigned axis) noexcept { return __sheaf_item->shape->groups[axis]; }
+inline std::uint32_t __sheaf_local_id(unsigned axis) noexcept { return __sheaf_item->local_id[axis]; }
+inline std::uint32_t __sheaf_local_size(unsigned axis) noexcept { return __sheaf_item->shape->local[axis]; }
+
+// The group's `launch_shape::local_bytes`. Local memory of a fixed size is a `static thread_local` variable with no
+// initialiser that carries SHEAF_GROUP_LOCAL.
+inline void* __sheaf_local_memory() noexcept { return __sheaf_item->local_memory; }
+// Local memory for group collectives to pass values through.
+inline void* __sheaf_group_scratch() noexcept { return __sheaf_item->group_scratch; }
+
+// Waits for each work-item of the group that has not returned, and orders memory among them.
+SHEAF_API void __sheaf_group_barrier() noexcept;
+
+// Sub-group operations. The lanes in `mask` that exist and have not returned all make the same call.
+SHEAF_API void __sheaf_sub_group_barrier(std::uint32_t mask) noexcept;
+SHEAF_API std::uint32_t __sheaf_shuffle(std::uint32_t mask, std::uint32_t value, std::uint32_t lane) noexcept;
+SHEAF_API std::uint32_t __sheaf_ballot(std::uint32_t mask, bool vote) noexcept;
+// The lanes that are making this call together, for sub-group operations in divergent code.
+SHEAF_API std::uint32_t __sheaf_active_lanes() noexcept;
+
+// Returns `address`. An `__atomic_*` operation on the result needs to be atomic only within the scope.
+inline void* __sheaf_atomic_scope(void* address, sheaf::detail::scope) noexcept { return address; }
+// `order` is one of the `__ATOMIC_*` constants.
+inline void __sheaf_fence(int order, sheaf::detail::scope within) noexcept {
+  if (within > sheaf::detail::scope::work_group) {
+    __atomic_thread_fence(order);
+  } else {
+    __atomic_signal_fence(order);
+  }
+}
+
+// The running kernel's instance of the variable whose host object is `host` (see `image_variable`).
+SHEAF_API void* __sheaf_global_address(const void* host, std::size_t size) noexcept __attribute__((const));
+
+}  // extern "C"
+
+#ifdef __clang__
+#define SHEAF_ANNOTATE(text) __attribute__((annotate(text)))
+#else
+#define SHEAF_ANNOTATE(text)
+#endif
+
+#define SHEAF_GROUP_LOCAL SHEAF_ANNOTATE("sheaf.local")
+// Marks the definition of a `kernel_record`, which is how the plug-in finds kernels.
+#define SHEAF_KERNEL_RECORD SHEAF_ANNOTATE("sheaf.kernel")

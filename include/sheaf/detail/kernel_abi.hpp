@@ -1,0 +1,107 @@
+// What the headers, the compiler plug-in and the runtime agree on about a kernel.
+//
+// The headers define one constant-initialised `kernel_record` per kernel, the plug-in (where there is one) fills in
+// the rest of it, and the runtime launches it. Records and images live in the user's binaries, so their layout may
+// only grow at the end, under a higher `abi_version`.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sheaf::detail {
+
+inline constexpr std::uint32_t abi_version = 1;
+
+// The size of a launch. Axis 0 varies fastest, as x does in CUDA, so it is SYCL's last dimension.
+struct launch_shape {
+  // Work-groups along each axis. In a free launch: work-items.
+  std::uint64_t groups[3] = {1, 1, 1};
+  // Work-items per group along each axis. All zero in a free launch, where a device that needs groups picks their
+  // size, and may start fewer work-items than `groups` asks for: the kernel strides over its range.
+  std::uint32_t local[3] = {0, 0, 0};
+  // Bytes of local memory per group, at `__sheaf_local_memory()`.
+  std::uint64_t local_bytes = 0;
+  // Bytes of device memory that the launch has to itself. If not zero, the closure starts with a pointer, which the
+  // lane sets. The first `scratch_header_bytes` are zero when the kernel starts, and it leaves them so.
+  std::uint64_t scratch_bytes = 0;
+
+  constexpr bool is_free() const { return local[0] == 0; }
+  // A unit is what one thread of a CPU takes at least: a work-group, or a work-item of a free launch.
+  constexpr std::uint64_t units() const { return groups[0] * groups[1] * groups[2]; }
+};
+
+inline constexpr std::size_t scratch_header_bytes = 128;
+inline constexpr std::size_t local_memory_alignment = 128;
+
+enum class image_format : std::uint32_t { ptx, spirv };
+
+// One translation unit's kernels in one format. PTX ends with a null byte, which `size` counts.
+struct image_code {
+  image_format format;
+  const void* data;
+  std::size_t size;
+};
+
+// A variable that exists once per device and context. Device code reaches it through `slot`, a pointer-sized
+// variable of the module, which the runtime sets when it loads the module.
+struct image_variable {
+  const void* host;  // Identifies the variable, and holds its initial value.
+  std::size_t size;
+  const char* slot;
+};
+
+// Everything that the plug-in embedded in one translation unit.
+struct module_image {
+  std::uint32_t version;
+  std::uint32_t code_count;
+  const image_code* codes;
+  std::size_t variable_count;
+  const image_variable* variables;
+};
+
+// Where a device reports its first failed `assert`. A module that can fail one has a pointer-sized variable named
+// `assert_slot`, which the runtime points at a record in host memory. The failing work-item that moves `state` from
+// `empty` to `claimed` fills the record in, sets `written` and stops the kernel.
+struct assert_record {
+  enum : std::uint32_t { empty, claimed, written };
+  std::uint32_t state;
+  std::uint32_t line;
+  std::uint64_t global_id[3];
+  std::uint64_t local_id[3];
+  char expression[256];
+  char file[256];
+  char function[256];
+};
+
+inline constexpr const char* assert_slot = "__sheaf_assert_record";
+
+// Runs one work-item, which learns its place from the built-ins. This is what the plug-in compiles for GPUs.
+using item_function = void (*)(const void* closure);
+// Runs the units [begin, end) of a launch on the calling CPU thread.
+using span_function = void (*)(const void* closure, const launch_shape* shape, std::uint64_t begin, std::uint64_t end);
+
+struct kernel_record {
+  enum : std::uint32_t {
+    may_assert = 1,  // Set by the plug-in: the kernel can reach an `assert`.
+  };
+
+  // Set by the headers.
+  std::uint32_t version;
+  std::uint32_t flags;
+  std::uint32_t closure_size;
+  std::uint32_t closure_alignment;
+  const char* name;  // The mangled name of the kernel's name type, or of its function object's type.
+  item_function item;
+  span_function span;  // Null leaves the launch to fibers. The plug-in may set or replace it.
+
+  // Set by the plug-in.
+  const module_image* image;
+  const char* entry;        // The kernel's symbol in `image`. Its one parameter is the closure, by value.
+  const char* unsupported;  // Why a format that was asked for lacks this kernel, or null.
+  std::uint32_t formats;    // Bit n is set if the code in `image_format` n has this kernel.
+
+  // The runtime's own: what it has learnt and loaded. Null until the first launch.
+  void* state;
+};
+
+}  // namespace sheaf::detail

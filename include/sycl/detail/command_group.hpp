@@ -1,0 +1,70 @@
+// The seam between `handler` and the kernel forms: where a form leaves its kernel, shape and closure.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+#include <sheaf/detail/export.hpp>
+#include <sheaf/detail/kernel_abi.hpp>
+
+namespace sheaf::detail {
+class Submission;
+}
+
+namespace sycl::detail {
+
+// What a kernel form needs to know about the device to pick a shape.
+struct launch_hints {
+  bool runs_spans;  // The device calls `kernel_record::span` where there is one; else `item`, in work-groups.
+  std::uint32_t compute_units;
+  std::uint32_t max_group_size;
+};
+
+// One command group under construction. It lives on the submitting thread's stack for the length of `submit`.
+class SHEAF_API command_group {
+ public:
+  explicit command_group(sheaf::detail::Submission& submission) : submission_(submission) {}
+
+  launch_hints hints() const;
+
+  // Reserves local memory in each work-group and returns its offset from `__sheaf_local_memory()`.
+  std::size_t reserve_local(std::size_t bytes, std::size_t alignment);
+
+  // Makes the command a launch. `shape.local_bytes` is ignored: it is what `reserve_local` has handed out.
+  template <class Closure>
+  void set_kernel(sheaf::detail::kernel_record& record, const sheaf::detail::launch_shape& shape, Closure&& closure) {
+    emplace(std::forward<Closure>(closure));
+    set_launch(record, shape);
+  }
+
+  // Makes the command a host task.
+  template <class Task>
+  void set_host_task(Task&& task) {
+    emplace(std::forward<Task>(task));
+    set_host_call([](void* stored) { (*static_cast<std::decay_t<Task>*>(stored))(); });
+  }
+
+  sheaf::detail::Submission& submission() const { return submission_; }
+
+ private:
+  template <class Closure>
+  void emplace(Closure&& closure) {
+    using stored = std::decay_t<Closure>;
+    ::new (allocate_closure(sizeof(stored), alignof(stored))) stored(std::forward<Closure>(closure));
+    if constexpr (!std::is_trivially_destructible_v<stored>) {
+      set_closure_destructor([](void* object) { static_cast<stored*>(object)->~stored(); });
+    }
+  }
+
+  void* allocate_closure(std::size_t size, std::size_t alignment);
+  void set_closure_destructor(void (*destroy)(void*)) noexcept;
+  void set_launch(sheaf::detail::kernel_record& record, const sheaf::detail::launch_shape& shape);
+  void set_host_call(void (*call)(void*));
+
+  sheaf::detail::Submission& submission_;
+};
+
+}  // namespace sycl::detail

@@ -1,0 +1,24 @@
+find_package(Threads REQUIRED)
+
+# The runtime's code. The library is made of it, and tests of its insides link it directly.
+add_library(sheaf_objects OBJECT)
+target_include_directories(sheaf_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(sheaf_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(sheaf_objects PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
+set_target_properties(sheaf_objects PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(sheaf SHARED)
+target_link_libraries(sheaf PRIVATE sheaf_objects)
+target_include_directories(sheaf PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_compile_features(sheaf PUBLIC cxx_std_17)
+# Its threads and exit hook need the code to stay mapped, so the library never unloads.
+target_link_options(sheaf PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+set_target_properties(sheaf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+add_library(Sheaf::sycl ALIAS sheaf)
+
+add_subdirectory(core)
+add_subdirectory(backends)
+add_subdirectory(sycl)
+if(SHEAF_COMPILER)
+  add_subdirectory(compiler)
+endif()

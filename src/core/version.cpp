@@ -1,0 +1,7 @@
+#include "core/version.hpp"
+
+namespace sheaf::detail {
+
+const char* version() { return SHEAF_VERSION; }
+
+}  // namespace sheaf::detail

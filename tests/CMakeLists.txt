@@ -1,0 +1,26 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+# sheaf_add_test(NAME [INTERNAL] [KERNELS] SOURCES file...) adds a GoogleTest program, NAME_test.
+#   INTERNAL  It sees the runtime's insides. Otherwise it links the library as a user does, and is C++17.
+#   KERNELS   Its kernels go through the plug-in, where that is built, so that it also runs on a GPU.
+function(sheaf_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "INTERNAL;KERNELS" "" "SOURCES")
+  set(target ${name}_test)
+  add_executable(${target} ${arg_SOURCES})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(${target} PRIVATE -O1 -UNDEBUG)
+  target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main)
+  if(arg_INTERNAL)
+    target_link_libraries(${target} PRIVATE sheaf_objects)
+  else()
+    target_link_libraries(${target} PRIVATE Sheaf::sycl)
+    set_target_properties(${target} PROPERTIES CXX_STANDARD 17)
+  endif()
+  if(arg_KERNELS AND SHEAF_COMPILER)
+    add_sycl_to_target(TARGET ${target})
+  endif()
+  gtest_discover_tests(${target} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+endfunction()
