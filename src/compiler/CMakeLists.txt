@@ -1,0 +1,33 @@
+set(SHEAF_LLVM_VERSION 22)
+find_program(SHEAF_LLVM_CONFIG llvm-config-${SHEAF_LLVM_VERSION})
+if(SHEAF_LLVM_CONFIG)
+  execute_process(COMMAND ${SHEAF_LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_include OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+if(NOT EXISTS "${llvm_include}/llvm/IR/Module.h")
+  message(FATAL_ERROR "sheaf++ needs the packages clang-${SHEAF_LLVM_VERSION} and llvm-${SHEAF_LLVM_VERSION}-dev. "
+                      "Install them, or configure with -DSHEAF_COMPILER=OFF to build the runtime alone.")
+endif()
+
+# Clang loads the plug-in, and clang has no sanitizer runtime in it.
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra;$<$<BOOL:${SHEAF_WERROR}>:-Werror>" LINK_OPTIONS "")
+
+# The plug-in takes LLVM's symbols from the clang that loads it.
+add_library(sheaf_plugin MODULE plugin.cpp kernel_records.cpp)
+target_include_directories(sheaf_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(sheaf_plugin SYSTEM PRIVATE ${llvm_include})
+target_compile_definitions(sheaf_plugin PRIVATE SHEAF_VERSION="${PROJECT_VERSION}")
+# Its time goes in LLVM's own code, so it gains nothing from being optimised harder.
+target_compile_options(sheaf_plugin PRIVATE -O1 -fno-exceptions -fno-rtti)
+set_target_properties(sheaf_plugin PROPERTIES
+  OUTPUT_NAME sheaf-plugin PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sheaf
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(plugin.cpp kernel_records.cpp PROPERTIES UNITY_GROUP common)
+
+# LLVM's headers take longer to parse than our code does, so each directory of the plug-in is one translation unit.
+function(sheaf_plugin_sources)
+  get_filename_component(group ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  target_sources(sheaf_plugin PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY sheaf_plugin PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
+add_subdirectory(cpu)

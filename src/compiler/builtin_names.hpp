@@ -1,0 +1,58 @@
+// The names by which the passes know the built-ins and annotations of <sheaf/detail/builtins.hpp>.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringSwitch.h>
+
+#include <optional>
+
+// X(name) stands for the function `__sheaf_name`.
+#define SHEAF_BUILTINS(X) \
+  X(target)               \
+  X(group_id)             \
+  X(group_count)          \
+  X(local_id)             \
+  X(local_size)           \
+  X(local_memory)         \
+  X(group_scratch)        \
+  X(group_barrier)        \
+  X(sub_group_barrier)    \
+  X(shuffle)              \
+  X(ballot)               \
+  X(active_lanes)         \
+  X(atomic_scope)         \
+  X(fence)                \
+  X(global_address)
+
+namespace sheaf::compiler {
+
+enum class Builtin {
+#define SHEAF_ENUMERATOR(name) name,
+  SHEAF_BUILTINS(SHEAF_ENUMERATOR)
+#undef SHEAF_ENUMERATOR
+};
+
+inline llvm::StringRef symbol_of(Builtin builtin) {
+#define SHEAF_SYMBOL(name) "__sheaf_" #name,
+  static constexpr const char* symbols[] = {SHEAF_BUILTINS(SHEAF_SYMBOL)};
+#undef SHEAF_SYMBOL
+  return symbols[static_cast<int>(builtin)];
+}
+
+inline std::optional<Builtin> builtin_named(llvm::StringRef symbol) {
+  if (!symbol.consume_front("__sheaf_")) return std::nullopt;
+#define SHEAF_CASE(name) .Case(#name, Builtin::name)
+  return llvm::StringSwitch<std::optional<Builtin>>(symbol) SHEAF_BUILTINS(SHEAF_CASE).Default(std::nullopt);
+#undef SHEAF_CASE
+}
+
+// Whether work-items wait for each other in a call of `builtin`.
+inline bool is_collective(Builtin builtin) {
+  return builtin == Builtin::group_barrier || builtin == Builtin::sub_group_barrier || builtin == Builtin::shuffle ||
+         builtin == Builtin::ballot || builtin == Builtin::active_lanes;
+}
+
+inline constexpr llvm::StringLiteral kernel_annotation = "sheaf.kernel";
+inline constexpr llvm::StringLiteral group_local_annotation = "sheaf.local";
+
+}  // namespace sheaf::compiler

@@ -1,0 +1,122 @@
+// Fields are found by their offset, as clang is free to choose the type of an initialiser.
+#include "compiler/kernel_records.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Constants.h>
+
+#include "compiler/builtin_names.hpp"
+
+namespace sheaf::compiler {
+namespace {
+
+constexpr llvm::StringLiteral annotation_list = "llvm.global.annotations";
+
+// An entry of the list is {annotated value, text, file, line, arguments}.
+llvm::SmallVector<llvm::Constant*> annotation_entries(llvm::Module& module) {
+  llvm::SmallVector<llvm::Constant*> entries;
+  const llvm::GlobalVariable* list = module.getNamedGlobal(annotation_list);
+  if (list && list->hasInitializer()) {
+    for (llvm::Value* entry : list->getInitializer()->operands()) entries.push_back(llvm::cast<llvm::Constant>(entry));
+  }
+  return entries;
+}
+
+llvm::StringRef text_at(const llvm::Value* pointer) {
+  llvm::StringRef text;
+  return llvm::getConstantStringInfo(pointer, text) ? text : llvm::StringRef();
+}
+
+bool is_well_formed(const llvm::GlobalVariable& record) {
+  const llvm::DataLayout& layout = record.getDataLayout();
+  return record.getValueType()->isStructTy() &&
+         layout.getTypeAllocSize(record.getValueType()) == sizeof(detail::kernel_record) &&
+         llvm::isa<llvm::ConstantStruct>(record.getInitializer());
+}
+
+}  // namespace
+
+llvm::Constant* KernelRecord::field(std::size_t offset, llvm::Type* type) const {
+  return llvm::ConstantFoldLoadFromConst(variable_->getInitializer(), type, llvm::APInt(64, offset),
+                                         variable_->getDataLayout());
+}
+
+std::uint32_t KernelRecord::integer(std::size_t offset) const {
+  llvm::Constant* value = field(offset, llvm::Type::getInt32Ty(variable_->getContext()));
+  return llvm::cast<llvm::ConstantInt>(value)->getZExtValue();
+}
+
+llvm::Function* KernelRecord::function(std::size_t offset) const {
+  return llvm::dyn_cast<llvm::Function>(field(offset, variable_->getType())->stripPointerCastsAndAliases());
+}
+
+llvm::StringRef KernelRecord::name() const { return text_at(field(offsetof(Layout, name), variable_->getType())); }
+
+void KernelRecord::set(std::size_t offset, llvm::Constant* value) const {
+  auto* type = llvm::cast<llvm::StructType>(variable_->getValueType());
+  llvm::SmallVector<llvm::Constant*, 16> fields;
+  for (unsigned i = 0; i < type->getNumElements(); ++i) {
+    fields.push_back(variable_->getInitializer()->getAggregateElement(i));
+  }
+  const unsigned index = variable_->getDataLayout().getStructLayout(type)->getElementContainingOffset(offset);
+  fields[index] = value ? value : llvm::Constant::getNullValue(fields[index]->getType());
+  variable_->setInitializer(llvm::ConstantStruct::get(type, fields));
+}
+
+void KernelRecord::add_bits(std::size_t offset, std::uint32_t bits) const {
+  set(offset, llvm::ConstantInt::get(llvm::Type::getInt32Ty(variable_->getContext()), integer(offset) | bits));
+}
+
+void KernelRecord::set_text(std::size_t offset, llvm::StringRef text) const {
+  set(offset, text_constant(*variable_->getParent(), text));
+}
+
+llvm::SmallVector<KernelRecord> find_kernels(llvm::Module& module) {
+  llvm::SmallVector<KernelRecord> kernels;
+  for (llvm::GlobalVariable* variable : annotated_variables(module, kernel_annotation)) {
+    if (variable->isDeclarationForLinker()) continue;
+    if (is_well_formed(*variable)) {
+      kernels.emplace_back(*variable);
+    } else {
+      module.getContext().emitError("sheaf: the kernel record '" + variable->getName() +
+                                    "' is not a constant of the layout that this plug-in knows; use the headers and "
+                                    "the plug-in of one Sheaf release, and a 64-bit target");
+    }
+  }
+  return kernels;
+}
+
+llvm::SmallVector<llvm::GlobalVariable*> annotated_variables(llvm::Module& module, llvm::StringRef text) {
+  llvm::SmallSetVector<llvm::GlobalVariable*, 8> variables;
+  for (llvm::Constant* entry : annotation_entries(module)) {
+    auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(entry->getOperand(0)->stripPointerCasts());
+    if (variable && text_at(entry->getOperand(1)) == text) variables.insert(variable);
+  }
+  return {variables.begin(), variables.end()};
+}
+
+void drop_annotations(llvm::Module& module) {
+  llvm::SmallVector<llvm::Constant*> kept = annotation_entries(module);
+  const std::size_t count = kept.size();
+  llvm::erase_if(kept, [](llvm::Constant* entry) { return text_at(entry->getOperand(1)).starts_with("sheaf."); });
+  if (kept.size() == count) return;
+
+  llvm::GlobalVariable* list = module.getNamedGlobal(annotation_list);
+  if (kept.empty()) {
+    list->eraseFromParent();
+  } else {
+    list->replaceInitializer(llvm::ConstantArray::get(llvm::ArrayType::get(kept[0]->getType(), kept.size()), kept));
+  }
+}
+
+llvm::GlobalVariable* text_constant(llvm::Module& module, llvm::StringRef text) {
+  llvm::Constant* bytes = llvm::ConstantDataArray::getString(module.getContext(), text);
+  auto* variable = new llvm::GlobalVariable(module, bytes->getType(), /*isConstant=*/true,
+                                            llvm::GlobalValue::PrivateLinkage, bytes, "sheaf.text");
+  variable->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+  variable->setAlignment(llvm::Align(1));
+  return variable;
+}
+
+}  // namespace sheaf::compiler

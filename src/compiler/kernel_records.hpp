@@ -1,0 +1,64 @@
+// Finds a module's kernels, and reads and rewrites the initialisers of their `kernel_record`s.
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/IR/Module.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include <sheaf/detail/kernel_abi.hpp>
+
+namespace sheaf::compiler {
+
+// A view of one record. It holds nothing but the variable, so it stays right while passes rewrite the module.
+class KernelRecord {
+ public:
+  explicit KernelRecord(llvm::GlobalVariable& variable) : variable_(&variable) {}
+
+  llvm::GlobalVariable& variable() const { return *variable_; }
+
+  std::uint32_t closure_size() const { return integer(offsetof(Layout, closure_size)); }
+  std::uint32_t closure_alignment() const { return integer(offsetof(Layout, closure_alignment)); }
+  // Empty if the name's text is not in this module.
+  llvm::StringRef name() const;
+  // Null if the field is.
+  llvm::Function* item() const { return function(offsetof(Layout, item)); }
+  llvm::Function* span() const { return function(offsetof(Layout, span)); }
+
+  void add_flags(std::uint32_t flags) const { add_bits(offsetof(Layout, flags), flags); }
+  void add_format(detail::image_format format) const {
+    add_bits(offsetof(Layout, formats), 1U << static_cast<unsigned>(format));
+  }
+  void set_item(llvm::Function* item) const { set(offsetof(Layout, item), item); }
+  void set_span(llvm::Function* span) const { set(offsetof(Layout, span), span); }
+  void set_image(llvm::Constant* image) const { set(offsetof(Layout, image), image); }
+  void set_entry(llvm::StringRef symbol) const { set_text(offsetof(Layout, entry), symbol); }
+  void set_unsupported(llvm::StringRef why) const { set_text(offsetof(Layout, unsupported), why); }
+
+ private:
+  using Layout = detail::kernel_record;
+
+  llvm::Constant* field(std::size_t offset, llvm::Type* type) const;
+  std::uint32_t integer(std::size_t offset) const;
+  llvm::Function* function(std::size_t offset) const;
+  void set(std::size_t offset, llvm::Constant* value) const;
+  void add_bits(std::size_t offset, std::uint32_t bits) const;
+  void set_text(std::size_t offset, llvm::StringRef text) const;
+
+  llvm::GlobalVariable* variable_;
+};
+
+// The records that `module` defines, in the order of the source. A malformed one is reported as an error.
+llvm::SmallVector<KernelRecord> find_kernels(llvm::Module& module);
+
+// The variables that carry `__attribute__((annotate(text)))`.
+llvm::SmallVector<llvm::GlobalVariable*> annotated_variables(llvm::Module& module, llvm::StringRef text);
+
+// Removes Sheaf's annotations, which would keep unused variables alive and bar optimisations on the rest.
+void drop_annotations(llvm::Module& module);
+
+// A private constant that holds `text` and a null byte.
+llvm::GlobalVariable* text_constant(llvm::Module& module, llvm::StringRef text);
+
+}  // namespace sheaf::compiler

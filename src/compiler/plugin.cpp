@@ -1,0 +1,40 @@
+// The plug-in's entry. Its one pass runs on the module as clang's front end left it, before anything is inlined or
+// instrumented.
+#include "compiler/kernel_records.hpp"
+#include "compiler/llvm_version.hpp"
+
+namespace sheaf::compiler {
+namespace {
+
+class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
+ public:
+  explicit CompileKernels(llvm::OptimizationLevel level) : level_(level) {}
+
+  llvm::PreservedAnalyses run(llvm::Module& module, [[maybe_unused]] llvm::ModuleAnalysisManager& analyses) {
+    const llvm::SmallVector<KernelRecord> kernels = find_kernels(module);
+    // GPU images come first, as they are made from the kernels as written.
+
+    // Then the CPU's passes, which may rewrite them.
+
+    drop_annotations(module);
+    return llvm::PreservedAnalyses::none();
+  }
+
+  static bool isRequired() { return true; }
+
+ private:
+  [[maybe_unused]] llvm::OptimizationLevel level_;
+};
+
+void register_passes(llvm::PassBuilder& builder) {
+  at_pipeline_start(builder, [](llvm::ModulePassManager& passes, llvm::OptimizationLevel level) {
+    passes.addPass(CompileKernels(level));
+  });
+}
+
+}  // namespace
+}  // namespace sheaf::compiler
+
+extern "C" __attribute__((visibility("default"))) llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "sheaf", SHEAF_VERSION, sheaf::compiler::register_passes};
+}
