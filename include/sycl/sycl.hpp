@@ -3,5 +3,9 @@
 
 #include <sycl/access.hpp>
 #include <sycl/exception.hpp>
+#include <sycl/id.hpp>
+#include <sycl/item.hpp>
 #include <sycl/memory_model.hpp>
+#include <sycl/nd_range.hpp>
 #include <sycl/property.hpp>
+#include <sycl/range.hpp>
