@@ -2,10 +2,13 @@
 #pragma once
 
 #include <sycl/access.hpp>
+#include <sycl/atomic.hpp>
+#include <sycl/atomic_ref.hpp>
 #include <sycl/exception.hpp>
 #include <sycl/id.hpp>
 #include <sycl/item.hpp>
 #include <sycl/memory_model.hpp>
+#include <sycl/multi_ptr.hpp>
 #include <sycl/nd_range.hpp>
 #include <sycl/property.hpp>
 #include <sycl/range.hpp>
