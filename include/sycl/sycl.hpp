@@ -5,10 +5,16 @@
 #include <sycl/atomic.hpp>
 #include <sycl/atomic_ref.hpp>
 #include <sycl/exception.hpp>
+#include <sycl/functional.hpp>
+#include <sycl/group.hpp>
+#include <sycl/h_item.hpp>
 #include <sycl/id.hpp>
 #include <sycl/item.hpp>
+#include <sycl/kernel_handler.hpp>
 #include <sycl/memory_model.hpp>
 #include <sycl/multi_ptr.hpp>
+#include <sycl/nd_item.hpp>
 #include <sycl/nd_range.hpp>
 #include <sycl/property.hpp>
 #include <sycl/range.hpp>
+#include <sycl/sub_group.hpp>

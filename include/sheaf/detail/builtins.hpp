@@ -33,11 +33,14 @@ struct cpu_work_item {
   std::uint32_t local_id[3];
   void* local_memory;
   void* group_scratch;
+  std::uint32_t returned;  // On fibers: how many work-items of the group have finished.
 };
 
-// The size of `__sheaf_group_scratch()`: on a CPU a slot for each work-item, elsewhere one for each sub-group.
-inline constexpr std::size_t cpu_group_scratch_bytes = std::size_t{max_group_size + 1} * 32;
-inline constexpr std::size_t gpu_group_scratch_bytes = std::size_t{max_group_size / sub_group_size + 1} * 32;
+// The size of `__sheaf_group_scratch()`: on a CPU four slots for each work-item, elsewhere two for each sub-group.
+// It is aligned as a slot is.
+inline constexpr std::size_t group_slot_bytes = 32;
+inline constexpr std::size_t cpu_group_scratch_bytes = 4 * group_slot_bytes * max_group_size;
+inline constexpr std::size_t gpu_group_scratch_bytes = 2 * group_slot_bytes * (max_group_size / sub_group_size);
 
 }  // namespace sheaf::detail
 
@@ -67,7 +70,11 @@ SHEAF_API void __sheaf_group_barrier() noexcept;
 SHEAF_API void __sheaf_sub_group_barrier(std::uint32_t mask) noexcept;
 SHEAF_API std::uint32_t __sheaf_shuffle(std::uint32_t mask, std::uint32_t value, std::uint32_t lane) noexcept;
 SHEAF_API std::uint32_t __sheaf_ballot(std::uint32_t mask, bool vote) noexcept;
-// The lanes that are making this call together, for sub-group operations in divergent code.
+// The lanes that are making this call together, for sub-group operations in divergent code. Fibers tell calls apart
+// by their return address, so a wrapper must be `always_inline`, and the compiler must not copy or merge the call.
+#ifdef __clang__
+__attribute__((convergent, nomerge))
+#endif
 SHEAF_API std::uint32_t __sheaf_active_lanes() noexcept;
 
 // Returns `address`. An `__atomic_*` operation on the result needs to be atomic only within the scope.

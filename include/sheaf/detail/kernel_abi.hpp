@@ -83,6 +83,9 @@ using span_function = void (*)(const void* closure, const launch_shape* shape, s
 struct kernel_record {
   enum : std::uint32_t {
     may_assert = 1,  // Set by the plug-in: the kernel can reach an `assert`.
+    // Set by the headers on a free launch whose `item`, for `target::cpu_loops`, runs the one work-item whose id is
+    // `__sheaf_group_id`.
+    one_item = 2,
   };
 
   // Set by the headers.
@@ -90,7 +93,7 @@ struct kernel_record {
   std::uint32_t flags;
   std::uint32_t closure_size;
   std::uint32_t closure_alignment;
-  const char* name;  // The mangled name of the kernel's name type, or of its function object's type.
+  const char* name;  // The kernel's name type, or else its function object's type, as the compiler spells it.
   item_function item;
   span_function span;  // Null leaves the launch to fibers. The plug-in may set or replace it.
 

@@ -1,0 +1,183 @@
+// sycl::group: the work-group of the calling work-item, and its barrier.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include <sycl/access.hpp>
+#include <sycl/detail/work_item.hpp>
+#include <sycl/h_item.hpp>
+#include <sycl/memory_model.hpp>
+#include <sycl/sub_group.hpp>
+
+namespace sycl {
+
+// An asynchronous copy is made at once, each work-item doing its share, so waiting for it is a barrier.
+class device_event {
+ public:
+  device_event() = delete;
+
+  void wait() noexcept { __sheaf_group_barrier(); }
+
+ private:
+  friend struct detail::builder;
+
+  explicit device_event(std::nullptr_t) {}
+};
+
+template <int Dimensions = 1>
+class group {
+  using place = detail::work_item<Dimensions>;
+
+ public:
+  using id_type = id<Dimensions>;
+  using range_type = range<Dimensions>;
+  using linear_id_type = std::size_t;
+  static constexpr int dimensions = Dimensions;
+  static constexpr memory_scope fence_scope = memory_scope::work_group;
+
+  group() = delete;
+
+  id_type get_group_id() const { return place::group_id(); }
+  id_type get_local_id() const { return place::local_id(); }
+  range_type get_local_range() const { return place::local_range(); }
+  range_type get_group_range() const { return place::group_range(); }
+  range_type get_max_local_range() const { return place::local_range(); }
+
+  std::size_t get_group_id(int dimension) const { return get_group_id()[dimension]; }
+  std::size_t get_local_id(int dimension) const { return get_local_id()[dimension]; }
+  std::size_t get_local_range(int dimension) const { return get_local_range()[dimension]; }
+  std::size_t get_group_range(int dimension) const { return get_group_range()[dimension]; }
+  std::size_t operator[](int dimension) const { return get_group_id(dimension); }
+
+  std::size_t get_group_linear_id() const { return detail::linearize(get_group_id(), get_group_range()); }
+  std::size_t get_local_linear_id() const { return detail::linearize(get_local_id(), get_local_range()); }
+  std::size_t get_group_linear_range() const { return get_group_range().size(); }
+  std::size_t get_local_linear_range() const { return get_local_range().size(); }
+  bool leader() const { return get_local_linear_id() == 0; }
+
+  template <class Function>
+  void parallel_for_work_item(const Function& function) const {
+    for_each_item(get_local_range(), [&](const auto& own) { function(make_h_item(own, own)); });
+  }
+
+  template <class Function>
+  void parallel_for_work_item(range_type logical_range, const Function& function) const {
+    const range_type size = get_local_range();
+    for_each_item(logical_range, [&](const auto& logical) {
+      function(make_h_item(logical, detail::builder::make<item<Dimensions, false>>(logical.get_id() % size, size)));
+    });
+  }
+
+  // The stride applies to the side that is in global memory.
+  template <class Target, class Source>
+  device_event async_work_group_copy(Target target, Source source, std::size_t count, std::size_t stride = 1) const {
+    constexpr bool gathers = Target::address_space == access::address_space::local_space;
+    const bool shared = detail::on_gpu() && !leader_only_;
+    if (shared || leader()) {
+      for (std::size_t i = get_local_linear_id(); i < count; i += shared ? get_local_linear_range() : 1) {
+        target.get()[gathers ? i : i * stride] = source.get()[gathers ? i * stride : i];
+      }
+    }
+    return detail::builder::make<device_event>(nullptr);
+  }
+
+  template <class... Events>
+  void wait_for(Events...) const {
+    static_assert((std::is_same_v<Events, device_event> && ...), "wait_for takes device_events");
+    __sheaf_group_barrier();
+  }
+
+  friend bool operator==(const group&, const group&) { return true; }
+  friend bool operator!=(const group&, const group&) { return false; }
+
+  // The spellings of SYCL 1.2.1.
+  id_type get_id() const { return get_group_id(); }
+  std::size_t get_id(int dimension) const { return get_group_id(dimension); }
+  std::size_t get_linear_id() const { return get_group_linear_id(); }
+  range_type get_global_range() const { return place::global_range(); }
+  std::size_t get_global_range(int dimension) const { return get_global_range()[dimension]; }
+  template <access_mode = access_mode::read_write>
+  void mem_fence(access::fence_space = access::fence_space::global_and_local) const {
+    atomic_fence(memory_order::acq_rel, fence_scope);
+  }
+
+ private:
+  friend struct detail::builder;
+
+  explicit group(bool leader_only) : leader_only_(leader_only) {}
+
+  static h_item<Dimensions> make_h_item(const item<Dimensions, false>& logical,
+                                        const item<Dimensions, false>& physical) {
+    return detail::builder::make<h_item<Dimensions>>(logical, physical);
+  }
+
+  template <int Dimension = 0, class Function>
+  static void for_each_item(const range_type& size, const Function& function, id_type index = {}) {
+    for (std::size_t i = 0; i < size[Dimension]; ++i) {
+      index[Dimension] = i;
+      if constexpr (Dimension + 1 < Dimensions) {
+        for_each_item<Dimension + 1>(size, function, index);
+      } else {
+        function(detail::builder::make<item<Dimensions, false>>(index, size));
+      }
+    }
+  }
+
+  // In a hierarchical kernel the leader alone runs, so its variables are the group's, and it loops over the others.
+  bool leader_only_;
+};
+
+template <class T>
+struct is_group : std::false_type {};
+template <int Dimensions>
+struct is_group<group<Dimensions>> : std::true_type {};
+template <>
+struct is_group<sub_group> : std::true_type {};
+template <class T>
+inline constexpr bool is_group_v = is_group<T>::value;
+
+namespace detail {
+
+template <class Group, class Result>
+using if_group = std::enable_if_t<is_group_v<Group>, Result>;
+
+template <class Group>
+inline constexpr bool is_sub_group = std::is_same_v<Group, sub_group>;
+
+template <class Group>
+void barrier() noexcept {
+  if constexpr (is_sub_group<Group>) {
+    __sheaf_sub_group_barrier(all_lanes);
+  } else {
+    __sheaf_group_barrier();
+  }
+}
+
+}  // namespace detail
+
+template <class Group>
+detail::if_group<Group, void> group_barrier(Group) {
+  detail::barrier<Group>();
+}
+
+template <class Group>
+detail::if_group<Group, void> group_barrier(Group, memory_scope scope) {
+  if (scope > Group::fence_scope) atomic_fence(memory_order::release, scope);
+  detail::barrier<Group>();
+  if (scope > Group::fence_scope) atomic_fence(memory_order::acquire, scope);
+}
+
+// A variable of a hierarchical kernel that each work-item has its own instance of.
+template <class T, int Dimensions = 1>
+class private_memory {
+ public:
+  private_memory(const group<Dimensions>&) {}
+
+  T& operator()(const h_item<Dimensions>& owner) { return values_[owner.get_physical_local().get_linear_id()]; }
+
+ private:
+  T values_[sheaf::detail::max_group_size];
+};
+
+}  // namespace sycl

@@ -1,0 +1,148 @@
+// sycl::sub_group: a run of 32 work-items of a work-group, and the functions that move values between them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <sheaf/detail/builtins.hpp>
+#include <sycl/access.hpp>
+#include <sycl/id.hpp>
+#include <sycl/memory_model.hpp>
+#include <sycl/range.hpp>
+
+namespace sycl {
+
+template <class T, int N>
+class vec;
+
+namespace detail {
+
+inline constexpr std::uint32_t all_lanes = ~std::uint32_t{0};
+
+// The `value` of the given lane, moved a word at a time. It is unspecified if there is no such lane.
+template <class T>
+T shuffle(T value, std::uint32_t lane) noexcept {
+  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
+  __builtin_memcpy(words, static_cast<const void*>(&value), sizeof(T));
+#ifdef __clang__
+#pragma unroll 16
+#endif
+  for (std::uint32_t& word : words) word = __sheaf_shuffle(all_lanes, word, lane % sheaf::detail::sub_group_size);
+  __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
+  return value;
+}
+
+}  // namespace detail
+
+class sub_group {
+  static constexpr std::uint32_t width = sheaf::detail::sub_group_size;
+
+ public:
+  using id_type = id<1>;
+  using range_type = range<1>;
+  using linear_id_type = std::uint32_t;
+  static constexpr int dimensions = 1;
+  static constexpr memory_scope fence_scope = memory_scope::sub_group;
+
+  sub_group() = delete;
+
+  id_type get_group_id() const { return get_group_linear_id(); }
+  id_type get_local_id() const { return get_local_linear_id(); }
+  range_type get_local_range() const { return get_local_linear_range(); }
+  range_type get_group_range() const { return get_group_linear_range(); }
+  range_type get_max_local_range() const { return width; }
+  linear_id_type get_group_linear_id() const { return item_ / width; }
+  linear_id_type get_local_linear_id() const { return item_ % width; }
+  linear_id_type get_group_linear_range() const { return (items_ + width - 1) / width; }
+  linear_id_type get_local_linear_range() const {
+    const std::uint32_t rest = items_ - item_ / width * width;
+    return rest < width ? rest : width;
+  }
+  bool leader() const { return get_local_linear_id() == 0; }
+
+  friend bool operator==(const sub_group& left, const sub_group& right) {
+    return left.get_group_linear_id() == right.get_group_linear_id();
+  }
+  friend bool operator!=(const sub_group& left, const sub_group& right) { return !(left == right); }
+
+  // The spellings of oneAPI's sub-group extension, from before SYCL 2020.
+  void barrier(access::fence_space = access::fence_space::global_and_local) const {
+    __sheaf_sub_group_barrier(detail::all_lanes);
+  }
+  template <class T>
+  T shuffle(T value, id_type lane) const {
+    return detail::shuffle(value, static_cast<std::uint32_t>(lane[0]));
+  }
+  template <class T>
+  T shuffle_down(T value, std::uint32_t delta) const {
+    return shuffle_or_keep(value, get_local_linear_id() + delta);
+  }
+  template <class T>
+  T shuffle_up(T value, std::uint32_t delta) const {
+    return shuffle_or_keep(value, get_local_linear_id() - delta);
+  }
+  template <class T>
+  T shuffle_xor(T value, id_type mask) const {
+    return shuffle_or_keep(value, get_local_linear_id() ^ static_cast<std::uint32_t>(mask[0]));
+  }
+  template <class Pointer>
+  auto load(Pointer source) const {
+    return source[get_local_linear_id()];
+  }
+  template <int N, class Pointer>
+  auto load(Pointer source) const {
+    vec<std::decay_t<decltype(*source)>, N> values;
+    for (int i = 0; i < N; ++i) values[i] = source[i * width + get_local_linear_id()];
+    return values;
+  }
+  template <class Pointer, class T>
+  void store(Pointer target, const T& value) const {
+    target[get_local_linear_id()] = value;
+  }
+  template <int N, class Pointer, class T>
+  void store(Pointer target, const vec<T, N>& values) const {
+    for (int i = 0; i < N; ++i) target[i * width + get_local_linear_id()] = values[i];
+  }
+
+ private:
+  friend struct detail::builder;
+
+  sub_group(std::size_t item, std::size_t items)
+      : item_(static_cast<std::uint32_t>(item)), items_(static_cast<std::uint32_t>(items)) {}
+
+  // Programs that come from CUDA count on a lane beyond the ends giving the caller's own value.
+  template <class T>
+  T shuffle_or_keep(T value, std::uint32_t lane) const {
+    return detail::shuffle(value, lane < width ? lane : get_local_linear_id());
+  }
+
+  std::uint32_t item_;   // The linear id of the work-item in its work-group.
+  std::uint32_t items_;  // The size of the work-group.
+};
+
+template <class T>
+T shift_group_left(sub_group lanes, T value, sub_group::linear_id_type delta = 1) {
+  return lanes.shuffle_down(value, delta);
+}
+
+template <class T>
+T shift_group_right(sub_group lanes, T value, sub_group::linear_id_type delta = 1) {
+  return lanes.shuffle_up(value, delta);
+}
+
+template <class T>
+T permute_group_by_xor(sub_group lanes, T value, sub_group::linear_id_type mask) {
+  return lanes.shuffle_xor(value, mask);
+}
+
+template <class T>
+T select_from_group(sub_group lanes, T value, sub_group::id_type lane) {
+  return lanes.shuffle(value, lane);
+}
+
+namespace ext::oneapi {
+using sycl::sub_group;
+}
+
+}  // namespace sycl

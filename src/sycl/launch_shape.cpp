@@ -1,0 +1,75 @@
+// Checks index spaces, and words what is wrong with them.
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+
+#include <sycl/detail/launch_shape.hpp>
+#include <sycl/exception.hpp>
+
+namespace sycl::detail {
+namespace {
+
+using sheaf::detail::launch_shape;
+using Sizes = std::span<const std::size_t>;
+
+std::string spelt(Sizes sizes) {
+  std::string text;
+  for (const std::size_t size : sizes) text += (text.empty() ? "{" : ", ") + std::to_string(size);
+  return text + "}";
+}
+
+bool is_empty(Sizes sizes) { return std::ranges::find(sizes, 0) != sizes.end(); }
+
+bool product_exceeds(Sizes sizes, std::size_t limit) {
+  std::size_t product = 1;
+  bool overflowed = false;
+  for (const std::size_t size : sizes) overflowed |= __builtin_mul_overflow(product, size, &product);
+  return (overflowed || product > limit) && !is_empty(sizes);
+}
+
+launch_shape no_groups() { return {.groups = {0, 1, 1}, .local = {1, 1, 1}}; }
+
+}  // namespace
+
+void check_item_count(int dimensions, const std::size_t* sizes) {
+  const Sizes all(sizes, dimensions);
+  if (product_exceeds(all, std::numeric_limits<std::size_t>::max())) {
+    fail(errc::nd_range, "the range " + spelt(all) + " has more elements than a size_t can count");
+  }
+}
+
+launch_shape repeat_group(int dimensions, const std::size_t* groups, const std::size_t* local) {
+  if (is_empty(Sizes(groups, dimensions))) return no_groups();
+  const Sizes size(local, dimensions);
+  if (is_empty(size)) fail(errc::nd_range, "the local range " + spelt(size) + " is empty, but the global one is not");
+  if (product_exceeds(size, std::numeric_limits<std::uint32_t>::max())) {
+    fail(errc::nd_range, "the local range " + spelt(size) + " is larger than any device's work-groups");
+  }
+  check_item_count(dimensions, groups);
+
+  launch_shape shape{.local = {1, 1, 1}};
+  for (int d = 0; d < dimensions; ++d) {
+    shape.groups[dimensions - 1 - d] = groups[d];
+    shape.local[dimensions - 1 - d] = static_cast<std::uint32_t>(local[d]);
+  }
+  return shape;
+}
+
+launch_shape divide_into_groups(int dimensions, const std::size_t* global, const std::size_t* local) {
+  if (is_empty(Sizes(global, dimensions))) return no_groups();
+  check_item_count(dimensions, global);
+  std::size_t groups[3] = {1, 1, 1};
+  for (int d = 0; d < dimensions; ++d) {
+    if (local[d] == 0) continue;  // Reported below.
+    if (global[d] % local[d] != 0) {
+      fail(errc::nd_range, "the local range " + spelt(Sizes(local, dimensions)) + " does not divide the global range " +
+                               spelt(Sizes(global, dimensions)));
+    }
+    groups[d] = global[d] / local[d];
+  }
+  return repeat_group(dimensions, groups, local);
+}
+
+}  // namespace sycl::detail
