@@ -9,6 +9,9 @@
 #include <sycl/builtins.hpp>
 #include <sycl/exception.hpp>
 #include <sycl/ext/oneapi/bfloat16.hpp>
+#include <sycl/ext/oneapi/dot_product.hpp>
+#include <sycl/ext/oneapi/experimental/builtins.hpp>
+#include <sycl/features.hpp>
 #include <sycl/functional.hpp>
 #include <sycl/group.hpp>
 #include <sycl/h_item.hpp>
@@ -21,4 +24,5 @@
 #include <sycl/nd_range.hpp>
 #include <sycl/property.hpp>
 #include <sycl/range.hpp>
+#include <sycl/stream.hpp>
 #include <sycl/sub_group.hpp>

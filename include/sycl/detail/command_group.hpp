@@ -3,12 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <new>
 #include <type_traits>
 #include <utility>
 
 #include <sheaf/detail/export.hpp>
 #include <sheaf/detail/kernel_abi.hpp>
+#include <sycl/detail/specialization_values.hpp>
 
 namespace sheaf::detail {
 class Submission;
@@ -47,6 +49,23 @@ class SHEAF_API command_group {
     set_host_call([](void* stored) { (*static_cast<std::decay_t<Task>*>(stored))(); });
   }
 
+  specialization_values& specializations() {
+    if (!specializations_) specializations_ = std::make_unique<specialization_values>();
+    return *specializations_;
+  }
+
+  // The values for the kernel to copy. No more may be set.
+  const specialization_values& bind_specializations() {
+    specializations_bound_ = true;
+    return specializations();
+  }
+
+  template <auto& Id>
+  void specialize(const specialization_t<Id>& value) {
+    if (specializations_bound_) fail(errc::invalid, "set specialization constants before the kernel that reads them");
+    specializations().set<Id>(value);
+  }
+
   sheaf::detail::Submission& submission() const { return submission_; }
 
  private:
@@ -65,6 +84,8 @@ class SHEAF_API command_group {
   void set_host_call(void (*call)(void*));
 
   sheaf::detail::Submission& submission_;
+  std::unique_ptr<specialization_values> specializations_;
+  bool specializations_bound_ = false;
 };
 
 }  // namespace sycl::detail

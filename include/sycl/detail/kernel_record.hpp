@@ -137,23 +137,44 @@ struct kernel_with_handler {
   SHEAF_KERNEL_INLINE auto operator()(Arguments&&... arguments) const
       -> decltype(void(std::declval<const Kernel&>()(static_cast<Arguments&&>(arguments)...,
                                                      std::declval<kernel_handler>()))) {
-    kernel(static_cast<Arguments&&>(arguments)..., kernel_handler(handler));
+    kernel(static_cast<Arguments&&>(arguments)..., builder::make<kernel_handler>(&values));
   }
 
   Kernel kernel;
-  kernel_handler handler;
+  specialization_values values;
 };
+
+// Runs each work-item on a copy of the function object, which is where a `stream` keeps the work-item's text.
+template <class Kernel>
+struct kernel_per_item {
+  template <class... Arguments>
+  auto operator()(Arguments&&... arguments) const
+      -> decltype(void(std::declval<const Kernel&>()(static_cast<Arguments&&>(arguments)...))) {
+    const Kernel own = kernel;
+    own(static_cast<Arguments&&>(arguments)...);
+  }
+
+  Kernel kernel;
+};
+
+template <class Kernel>
+inline constexpr bool holds_stream = !std::is_nothrow_destructible_v<Kernel>;
+template <class Kernel>
+inline constexpr bool holds_stream<kernel_per_item<Kernel>> = false;
 
 // `kernel` as something to call with `Arguments` alone: with its `kernel_handler` bound, if it takes one.
 template <class... Arguments, class Kernel>
 decltype(auto) bind_handler([[maybe_unused]] command_group& commands, const Kernel& kernel) {
-  if constexpr (std::is_invocable_v<const Kernel&, Arguments...>) {
+  if constexpr (holds_stream<Kernel>) {
+    auto bound = bind_handler<Arguments...>(commands, kernel_per_item<Kernel>{kernel});
+    return bound;
+  } else if constexpr (std::is_invocable_v<const Kernel&, Arguments...>) {
     return kernel;
   } else {
     static_assert(std::is_invocable_v<const Kernel&, Arguments..., kernel_handler>,
                   "a kernel needs a const call operator (no `mutable`) that takes: an item, id or integer for a range, "
                   "an nd_item for an nd_range, or nothing for single_task; then a reference for each reduction");
-    return kernel_with_handler<Kernel>{kernel, builder::make<kernel_handler>(commands)};
+    return kernel_with_handler<Kernel>{kernel, commands.bind_specializations()};
   }
 }
 

@@ -1,0 +1,98 @@
+// The specialization constants that a command group or kernel bundle has set.
+//
+// Kernels are compiled ahead of time, so the values travel in the closure. A constant's key is a hash of its name,
+// which is the same on every target and puts its slot at an offset that is known at compile time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <sycl/exception.hpp>
+
+namespace sycl {
+
+namespace detail {
+class specialization_values;
+}
+
+template <class T>
+class specialization_id {
+ public:
+  using value_type = T;
+
+  template <class... Arguments>
+  explicit constexpr specialization_id(Arguments&&... arguments) : default_(static_cast<Arguments&&>(arguments)...) {}
+  specialization_id(const specialization_id&) = delete;
+  specialization_id& operator=(const specialization_id&) = delete;
+
+ private:
+  friend class detail::specialization_values;
+
+  T default_;
+};
+
+namespace detail {
+
+template <auto& Id>
+using specialization_t = typename std::remove_reference_t<decltype(Id)>::value_type;
+
+class specialization_values {
+ public:
+  template <auto& Id>
+  void set(const specialization_t<Id>& value) {
+    constexpr std::uint64_t key = key_of<Id>();
+    std::uint64_t& slot = slots_[find(key)];
+    if (slot == 0) {
+      if (count_ + 1 == slot_count || sizeof(value) > sizeof(bytes_) - used_) {
+        fail(errc::invalid, "at most 127 specialization constants, of 1024 bytes in all, can be set at once");
+      }
+      slot = key | used_;
+      used_ += sizeof(value);
+      ++count_;
+    }
+    __builtin_memcpy(bytes_ + (slot & offset_mask), &value, sizeof(value));
+  }
+
+  template <auto& Id>
+  specialization_t<Id> get() const {
+    constexpr std::uint64_t key = key_of<Id>();
+    specialization_t<Id> value = Id.default_;
+    if (const std::uint64_t slot = slots_[find(key)]; slot != 0) {
+      __builtin_memcpy(static_cast<void*>(&value), bytes_ + (slot & offset_mask), sizeof(value));
+    }
+    return value;
+  }
+
+  bool empty() const { return count_ == 0; }
+
+ private:
+  static constexpr std::size_t slot_count = 128;
+  static constexpr std::uint64_t offset_mask = 0x3ff;
+
+  // FNV-1a of a text that spells `Id` in full.
+  template <auto& Id>
+  static constexpr std::uint64_t key_of() {
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const char* c = __PRETTY_FUNCTION__; *c != '\0'; ++c) {
+      hash = (hash ^ static_cast<unsigned char>(*c)) * 0x100000001b3;
+    }
+    return (hash | 1ULL << 63) & ~offset_mask;
+  }
+
+  // The slot that has `key`, or the empty one where it would go.
+  std::size_t find(std::uint64_t key) const {
+    std::size_t index = (key >> 32) % slot_count;
+    while (slots_[index] != 0 && (slots_[index] & ~offset_mask) != key) index = (index + 1) % slot_count;
+    return index;
+  }
+
+  // A key, with the value's offset in its low bits; or 0. One slot always stays empty.
+  std::uint64_t slots_[slot_count] = {};
+  unsigned char bytes_[offset_mask + 1] = {};
+  std::uint32_t used_ = 0;
+  std::uint32_t count_ = 0;
+};
+
+}  // namespace detail
+}  // namespace sycl

@@ -1,0 +1,25 @@
+// The macros that tell a program what this implementation has, and the kernel attributes.
+#pragma once
+
+#ifndef SYCL_LANGUAGE_VERSION
+#define SYCL_LANGUAGE_VERSION 202012L
+#endif
+#define SYCL_IMPLEMENTATION_SHEAF 1
+#define SYCL_FEATURE_SET_FULL 1
+#define SYCL_DEVICE_COPYABLE 1
+
+#ifndef SYCL_EXTERNAL
+#define SYCL_EXTERNAL
+#endif
+
+#define SYCL_EXT_ONEAPI_BFLOAT16 1
+#define SYCL_EXT_ONEAPI_BFLOAT16_MATH_FUNCTIONS 1
+#define SYCL_EXT_ONEAPI_DOT_ACCUMULATE 1
+
+// A stock compiler does not know `[[sycl::reqd_work_group_size]]` and its kin, and ignores them. This keeps it quiet.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunknown-attributes"
+#elif __GNUC__ >= 12
+#pragma GCC diagnostic ignored_attributes "sycl::"
+#pragma GCC diagnostic ignored_attributes "intel::"
+#endif
