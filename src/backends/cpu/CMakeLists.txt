@@ -1,0 +1,6 @@
+# Fibers. Boost.Context's switch is linked in and hidden, so that users need no Boost and may have their own.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.65 REQUIRED CONFIG COMPONENTS context GLOBAL)
+target_link_libraries(sheaf_objects PUBLIC Boost::context)
+target_link_options(sheaf PRIVATE LINKER:--exclude-libs,$<TARGET_FILE_NAME:Boost::context>)
+target_sources(sheaf_objects PRIVATE executor.cpp fiber.cpp group_runner.cpp kernel_assert.cpp mapping.cpp sub_group.cpp)

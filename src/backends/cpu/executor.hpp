@@ -16,4 +16,8 @@ inline constexpr std::uint64_t local_memory_bytes = 256 * 1024;
 void run_units(const kernel_record& kernel, const void* closure, const launch_shape& shape, std::uint64_t begin,
                std::uint64_t end);
 
+// Runs the work-groups [begin, end) of the launch that this thread is in on fibers: for a span function that cannot
+// handle the launch's shape. Throws std::bad_alloc, as `run_units` does.
+void run_on_fibers(item_function item, const void* closure, std::uint64_t begin, std::uint64_t end);
+
 }  // namespace sheaf::detail::cpu

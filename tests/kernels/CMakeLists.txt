@@ -1,0 +1,1 @@
+sheaf_add_test(executor INTERNAL SOURCES executor_test.cpp)
