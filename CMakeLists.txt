@@ -28,6 +28,7 @@ if(SHEAF_SANITIZE)
   add_link_options(-fsanitize=${SHEAF_SANITIZE})
 endif()
 
+include(cmake/AddSyclToTarget.cmake)
 add_subdirectory(src)
 
 if(SHEAF_TESTS)

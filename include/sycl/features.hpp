@@ -1,6 +1,8 @@
 // The macros that tell a program what this implementation has, and the kernel attributes.
 #pragma once
 
+#include <sheaf/detail/builtins.hpp>
+
 #ifndef SYCL_LANGUAGE_VERSION
 #define SYCL_LANGUAGE_VERSION 202012L
 #endif
@@ -9,7 +11,7 @@
 #define SYCL_DEVICE_COPYABLE 1
 
 #ifndef SYCL_EXTERNAL
-#define SYCL_EXTERNAL
+#define SYCL_EXTERNAL SHEAF_EXTERNAL
 #endif
 
 #define SYCL_EXT_ONEAPI_BFLOAT16 1

@@ -15,12 +15,15 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra;$<$<BOOL:${SH
 add_library(sheaf_plugin MODULE plugin.cpp kernel_records.cpp)
 target_include_directories(sheaf_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(sheaf_plugin SYSTEM PRIVATE ${llvm_include})
-target_compile_definitions(sheaf_plugin PRIVATE SHEAF_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(sheaf_plugin PRIVATE
+  SHEAF_VERSION="${PROJECT_VERSION}" SHEAF_LLVM_VERSION="${SHEAF_LLVM_VERSION}")
 # Its time goes in LLVM's own code, so it gains nothing from being optimised harder.
 target_compile_options(sheaf_plugin PRIVATE -O1 -fno-exceptions -fno-rtti)
 set_target_properties(sheaf_plugin PROPERTIES
   OUTPUT_NAME sheaf-plugin PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sheaf
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+  EXPORT_NAME plugin SHEAF_LLVM_VERSION ${SHEAF_LLVM_VERSION} EXPORT_PROPERTIES SHEAF_LLVM_VERSION)
+add_library(Sheaf::plugin ALIAS sheaf_plugin)
 set_source_files_properties(plugin.cpp kernel_records.cpp PROPERTIES UNITY_GROUP common)
 
 # LLVM's headers take longer to parse than our code does, so each directory of the plug-in is one translation unit.
@@ -31,3 +34,7 @@ function(sheaf_plugin_sources)
 endfunction()
 
 add_subdirectory(cpu)
+add_subdirectory(gpu)
+add_subdirectory(ptx)
+add_subdirectory(../kernel ../kernel)
+add_subdirectory(driver)

@@ -54,5 +54,10 @@ inline bool is_collective(Builtin builtin) {
 
 inline constexpr llvm::StringLiteral kernel_annotation = "sheaf.kernel";
 inline constexpr llvm::StringLiteral group_local_annotation = "sheaf.local";
+inline constexpr llvm::StringLiteral external_annotation = "sheaf.external";
+// On a call of inline assembly: it is PTX, not the host's.
+inline constexpr llvm::StringLiteral ptx_assembly_attribute = "sheaf-ptx";
+// On an `item`: no launch has larger work-groups than this.
+inline constexpr llvm::StringLiteral max_group_size_attribute = "sheaf-max-group-size";
 
 }  // namespace sheaf::compiler

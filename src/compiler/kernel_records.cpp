@@ -87,13 +87,21 @@ llvm::SmallVector<KernelRecord> find_kernels(llvm::Module& module) {
   return kernels;
 }
 
-llvm::SmallVector<llvm::GlobalVariable*> annotated_variables(llvm::Module& module, llvm::StringRef text) {
-  llvm::SmallSetVector<llvm::GlobalVariable*, 8> variables;
+llvm::SmallVector<llvm::GlobalValue*> annotated_values(llvm::Module& module, llvm::StringRef text) {
+  llvm::SmallSetVector<llvm::GlobalValue*, 8> values;
   for (llvm::Constant* entry : annotation_entries(module)) {
-    auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(entry->getOperand(0)->stripPointerCasts());
-    if (variable && text_at(entry->getOperand(1)) == text) variables.insert(variable);
+    auto* value = llvm::dyn_cast<llvm::GlobalValue>(entry->getOperand(0)->stripPointerCasts());
+    if (value && text_at(entry->getOperand(1)) == text) values.insert(value);
   }
-  return {variables.begin(), variables.end()};
+  return {values.begin(), values.end()};
+}
+
+llvm::SmallVector<llvm::GlobalVariable*> annotated_variables(llvm::Module& module, llvm::StringRef text) {
+  llvm::SmallVector<llvm::GlobalVariable*> variables;
+  for (llvm::GlobalValue* value : annotated_values(module, text)) {
+    if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value)) variables.push_back(variable);
+  }
+  return variables;
 }
 
 void drop_annotations(llvm::Module& module) {

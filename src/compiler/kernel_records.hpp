@@ -52,7 +52,8 @@ class KernelRecord {
 // The records that `module` defines, in the order of the source. A malformed one is reported as an error.
 llvm::SmallVector<KernelRecord> find_kernels(llvm::Module& module);
 
-// The variables that carry `__attribute__((annotate(text)))`.
+// What carries `__attribute__((annotate(text)))`.
+llvm::SmallVector<llvm::GlobalValue*> annotated_values(llvm::Module& module, llvm::StringRef text);
 llvm::SmallVector<llvm::GlobalVariable*> annotated_variables(llvm::Module& module, llvm::StringRef text);
 
 // Removes Sheaf's annotations, which would keep unused variables alive and bar optimisations on the rest.

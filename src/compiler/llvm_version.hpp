@@ -2,8 +2,13 @@
 #pragma once
 
 #include <llvm/Config/llvm-config.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Target/TargetMachine.h>
 
 static_assert(LLVM_VERSION_MAJOR == 22, "the plug-in is written for LLVM 22 (package llvm-22-dev)");
 
@@ -13,6 +18,32 @@ namespace sheaf::compiler {
 template <class Add>
 void at_pipeline_start(llvm::PassBuilder& builder, Add add) {
   builder.registerPipelineStartEPCallback(add);
+}
+
+// For the settings of a back end that have no other interface.
+inline void set_llvm_option(llvm::StringRef name, llvm::StringRef value) {
+  if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name)) option->addOccurrence(0, name, value);
+}
+
+inline std::unique_ptr<llvm::TargetMachine> make_target_machine(llvm::StringRef name, llvm::StringRef processor,
+                                                                llvm::StringRef features, llvm::CodeGenOptLevel level) {
+  const llvm::Triple triple(name);
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (!target) llvm::reportFatalUsageError(llvm::StringRef(error));
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(triple, processor, features, {}, std::nullopt, std::nullopt, level));
+}
+
+// The module's source locations belong to the host's, so they are dropped.
+inline std::string emit_code(llvm::TargetMachine& machine, llvm::Module& module, llvm::CodeGenFileType type) {
+  llvm::StripDebugInfo(module);
+  llvm::SmallString<0> code;
+  llvm::raw_svector_ostream stream(code);
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, type)) llvm::reportFatalUsageError("no code generator");
+  passes.run(module);
+  return std::string(code);
 }
 
 }  // namespace sheaf::compiler

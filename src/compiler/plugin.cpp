@@ -1,5 +1,6 @@
 // The plug-in's entry. Its one pass runs on the module as clang's front end left it, before anything is inlined or
 // instrumented.
+#include "compiler/gpu/images.hpp"
 #include "compiler/kernel_records.hpp"
 #include "compiler/llvm_version.hpp"
 
@@ -13,6 +14,8 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
   llvm::PreservedAnalyses run(llvm::Module& module, [[maybe_unused]] llvm::ModuleAnalysisManager& analyses) {
     const llvm::SmallVector<KernelRecord> kernels = find_kernels(module);
     // GPU images come first, as they are made from the kernels as written.
+    mark_asserting_kernels(module, kernels);
+    embed_gpu_images(module, kernels);
 
     // Then the CPU's passes, which may rewrite them.
 

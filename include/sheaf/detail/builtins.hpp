@@ -100,5 +100,7 @@ SHEAF_API void* __sheaf_global_address(const void* host, std::size_t size) noexc
 #endif
 
 #define SHEAF_GROUP_LOCAL SHEAF_ANNOTATE("sheaf.local")
+// Marks a function that kernels of other files may call.
+#define SHEAF_EXTERNAL SHEAF_ANNOTATE("sheaf.external")
 // Marks the definition of a `kernel_record`, which is how the plug-in finds kernels.
 #define SHEAF_KERNEL_RECORD SHEAF_ANNOTATE("sheaf.kernel")

@@ -40,6 +40,7 @@ struct image_code {
   image_format format;
   const void* data;
   std::size_t size;
+  const char* entry;  // If not null, this code holds that kernel alone.
 };
 
 // A variable that exists once per device and context. Device code reaches it through `slot`, a pointer-sized
@@ -50,6 +51,14 @@ struct image_variable {
   const char* slot;
 };
 
+struct module_image;
+
+// A function that an image calls and another defines. The host's linker has found that image, or left null.
+struct image_import {
+  const char* symbol;
+  const module_image* image;
+};
+
 // Everything that the plug-in embedded in one translation unit.
 struct module_image {
   std::uint32_t version;
@@ -57,6 +66,8 @@ struct module_image {
   const image_code* codes;
   std::size_t variable_count;
   const image_variable* variables;
+  std::size_t import_count;
+  const image_import* imports;
 };
 
 // Where a device reports its first failed `assert`. A module that can fail one has a pointer-sized variable named

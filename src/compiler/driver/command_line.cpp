@@ -1,0 +1,172 @@
+#include "compiler/driver/command_line.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <fstream>
+#include <initializer_list>
+#include <iterator>
+#include <string_view>
+#include <utility>
+
+#include "compiler/target_names.hpp"
+
+namespace sheaf::driver {
+namespace {
+
+// A pattern that ends in `*` matches any word that starts with the rest of it.
+using Patterns = std::initializer_list<std::string_view>;
+
+bool matches(std::string_view word, Patterns patterns) {
+  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
+    return pattern.ends_with('*') ? word.starts_with(pattern.substr(0, pattern.size() - 1)) : word == pattern;
+  });
+}
+
+// clang-format off
+// Clang's options whose value is the next word.
+const Patterns takes_value = {
+    "-o", "-x", "-I", "-D", "-U", "-L", "-l", "-B", "-T", "-u", "-z", "-e", "-MF", "-MT", "-MQ", "-MJ", "-include",
+    "-include-pch", "-imacros", "-isystem", "-iquote", "-idirafter", "-isysroot", "-iprefix", "-iwithprefix*",
+    "-ivfsoverlay", "-cxx-isystem", "-Xclang", "-Xlinker", "-Xassembler", "-Xpreprocessor", "-Xanalyzer", "-Xarch_*",
+    "-mllvm", "-target", "-rpath", "-resource-dir", "-serialize-diagnostics", "--serialize-diagnostics", "--sysroot",
+    "--param", "--config"};
+const Patterns stops_early = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--precompile", "--analyze", "-r"};
+// What tells another compiler to compile SYCL, and for which devices. Sheaf needs to be told neither.
+const Patterns ignored = {
+    "-fsycl*", "-fno-sycl*", "--gcc-toolchain=", "--offload-arch=*", "--cuda-gpu-arch=*", "--offload-compress",
+    "-fcuda-prec-*", "-fcuda-short-ptr", "-fgpu-inline-threshold=*", "-ftarget-*", "-fpreview-breaking-changes",
+    "--acpp-*", "-Wno-sycl-*", "-Wno-unknown-cuda-version"};
+const Patterns ignored_with_value = {"-Xsycl-target-*", "-Xs", "-Xcuda-ptxas"};
+// clang-format on
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> synonyms = {{
+    {"-qopenmp", "-fopenmp"},
+    {"-fiopenmp", "-fopenmp"},
+    {"-xHost", "-march=native"},
+    {"-fp-model=precise", "-ffp-model=precise"},
+    {"-fp-model=strict", "-ffp-model=strict"},
+    {"-fp-model=fast", "-ffp-model=fast"},
+}};
+
+// Splits as gcc does: at white space, with quotes and backslashes.
+Words split_response(const std::string& text) {
+  Words words;
+  bool in_word = false;
+  char quote = 0;
+  for (auto c = text.begin(); c != text.end(); ++c) {
+    if (!quote && std::isspace(static_cast<unsigned char>(*c))) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (*c == '\\' && c + 1 != text.end()) {
+      words.back() += *++c;
+    } else if (*c == quote) {
+      quote = 0;
+    } else if (!quote && (*c == '"' || *c == '\'')) {
+      quote = *c;
+    } else {
+      words.back() += *c;
+    }
+  }
+  return words;
+}
+
+void expand_responses(const Words& words, int depth, Words& expanded) {
+  constexpr int max_depth = 32;
+  for (const std::string& word : words) {
+    std::ifstream file;
+    if (word.starts_with('@')) file.open(word.substr(1));
+    if (!file.is_open()) {
+      expanded.push_back(word);
+      continue;
+    }
+    if (depth == max_depth) throw Error("the response file '" + word.substr(1) + "' includes itself");
+    std::string text;
+    std::getline(file, text, '\0');
+    if (file.bad()) throw Error("cannot read the response file '" + word.substr(1) + "'");
+    expand_responses(split_response(text), depth + 1, expanded);
+  }
+}
+
+// Letter case and spaces do not matter.
+std::string checked_targets(std::string list) {
+  std::erase_if(list, [](unsigned char c) { return std::isspace(c); });
+  for (char& c : list) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (std::size_t begin = 0, end = 0; end != list.size() || begin == 0; begin = end + 1) {
+    end = std::min(list.find(',', begin), list.size());
+    const std::string name = list.substr(begin, end - begin);
+    if (std::ranges::count(compiler::target_names, name) == 0) {
+      std::string message = "'" + name + "' in --sheaf-targets is not a target; the choices are";
+      for (const std::string_view choice : compiler::target_names) (message += ' ') += choice;
+      throw Error(message);
+    }
+  }
+  return list;
+}
+
+// Takes `word` if it is Sheaf's own, and notes what the plug-in needs to know of clang's.
+bool take_own_option(const std::string& word, CommandLine& line) {
+  const std::string value = word.substr(word.find('=') + 1);
+  if (word.starts_with("--sheaf-targets=")) {
+    line.for_plugin.push_back("-sheaf-targets=" + checked_targets(value));
+  } else if (word.starts_with("--sheaf-math=")) {
+    line.for_plugin.push_back("-sheaf-math=" + value);
+  } else if (word.starts_with("--cuda-path=")) {
+    if (!value.empty()) line.for_plugin.push_back("-sheaf-cuda-path=" + value);
+  } else if (word == "--help") {
+    line.wants_help = true;
+  } else if (word.starts_with("--sheaf")) {
+    throw Error("unknown option '" + word + "'; see sheaf++ --help");
+  } else {
+    if (matches(word, {"-ffp-contract=*", "-ffp-model=strict"})) {
+      line.for_plugin.emplace_back(value.starts_with("fast") ? "-sheaf-contract=1" : "-sheaf-contract=0");
+    }
+    return false;
+  }
+  return true;
+}
+
+bool is_header(const Input& input) {
+  if (!input.language.empty()) return input.language.ends_with("-header");
+  const std::string_view extension = std::string_view(input.path).substr(input.path.rfind('.') + 1);
+  return matches(extension, {"h", "hh", "hpp", "hxx"});
+}
+
+}  // namespace
+
+bool CommandLine::links() const { return !stops_before_link && !std::ranges::all_of(inputs, is_header); }
+
+CommandLine parse(const Words& arguments) {
+  Words words;
+  expand_responses(arguments, 0, words);
+
+  CommandLine line;
+  std::string language;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    std::string word = words[i];
+    for (const auto& [theirs, ours] : synonyms) {
+      if (word == theirs) word = ours;
+    }
+    if (matches(word, ignored) || take_own_option(word, line)) continue;
+
+    const bool has_value = matches(word, takes_value) || matches(word, ignored_with_value);
+    if (has_value && ++i == words.size()) throw Error("the option '" + word + "' needs a value");
+    if (matches(word, ignored_with_value)) continue;
+
+    if (word.starts_with("-x")) language = has_value ? words[i] : word.substr(2);
+    if (language == "none") language.clear();
+    if (word == "-" || (!word.empty() && word[0] != '-'))
+      line.inputs.push_back({word, language, line.for_clang.size()});
+    line.stops_before_link |= matches(word, stops_early);
+    line.picks_optimization |= matches(word, {"-O*", "-g", "-g2", "-g3", "-ggdb*", "-gdwarf*"});
+    line.wants_version |= word == "--version";
+
+    line.for_clang.push_back(word);
+    if (has_value) line.for_clang.push_back(words[i]);
+  }
+  return line;
+}
+
+}  // namespace sheaf::driver

@@ -1,0 +1,48 @@
+// sheaf++: clang, with the plug-in that compiles kernels and the runtime that launches them.
+#include <cstdio>
+#include <exception>
+
+#include "compiler/driver/command_line.hpp"
+#include "compiler/driver/toolchain.hpp"
+
+namespace sheaf::driver {
+namespace {
+
+constexpr const char* usage = R"(usage: sheaf++ [options] file...
+
+Compiles and links programs whose kernels run on CPUs and GPUs. It takes clang's options, and:
+
+  --sheaf-targets=LIST  Compile kernels for these of cpu, cuda and opencl only, and make it an error if one
+                        of them cannot run a kernel. The default is all, with a warning.
+  --sheaf-math=NAME     The math library for NVIDIA GPUs: libdevice, libclc, or the path of either.
+                        The default is libdevice where it is found.
+  --cuda-path=DIR       Look for libdevice in this CUDA toolkit.
+
+Without -O or -g it optimises as -O2 does. SHEAF_CLANG names the clang to run.
+)";
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+int run(const Words& arguments) {
+  const CommandLine line = parse(arguments);
+  if (line.wants_help) return std::fputs(usage, stdout) < 0;
+  if (line.wants_version) std::puts("sheaf++ " SHEAF_VERSION);
+
+  const Toolchain toolchain;
+  Words words = toolchain.compile_options(line);
+  append(words, line.for_clang);
+  if (line.links()) append(words, toolchain.link_options());
+  toolchain.exec(words);
+}
+
+}  // namespace
+}  // namespace sheaf::driver
+
+int main(int argc, char** argv) {
+  try {
+    return sheaf::driver::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "sheaf++: error: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,1 @@
+sheaf_plugin_sources(nvptx_atomics.cpp nvptx_math.cpp ptx.cpp)

@@ -1,0 +1,89 @@
+// The device library for NVIDIA GPUs.
+#include "kernel/c_library.hpp"
+#include "kernel/complex.hpp"
+#include "kernel/real.hpp"
+
+namespace sheaf::kernel {
+
+using std::uint32_t;
+using std::uint64_t;
+
+#define SHEAF_REGISTER(name)                                                  \
+  uint32_t name##_x() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg." #name ".x"); \
+  uint32_t name##_y() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg." #name ".y"); \
+  uint32_t name##_z() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg." #name ".z"); \
+  inline uint32_t name(unsigned axis) { return axis == 0 ? name##_x() : axis == 1 ? name##_y() : name##_z(); }
+SHEAF_REGISTER(tid)
+SHEAF_REGISTER(ntid)
+SHEAF_REGISTER(ctaid)
+SHEAF_REGISTER(nctaid)
+#undef SHEAF_REGISTER
+
+void bar_sync(uint32_t barrier) SHEAF_LLVM_NAME("llvm.nvvm.barrier.cta.sync.aligned.all");
+void bar_warp_sync(uint32_t mask) SHEAF_LLVM_NAME("llvm.nvvm.bar.warp.sync");
+uint32_t shfl_idx(uint32_t mask, uint32_t value, uint32_t lane, uint32_t last)
+    SHEAF_LLVM_NAME("llvm.nvvm.shfl.sync.idx.i32");
+uint32_t vote_ballot(uint32_t mask, bool vote) SHEAF_LLVM_NAME("llvm.nvvm.vote.ballot.sync");
+uint32_t activemask() SHEAF_LLVM_NAME("llvm.nvvm.activemask");
+[[noreturn]] void exit_thread() SHEAF_LLVM_NAME("llvm.nvvm.exit");
+
+float fast_sin(float) SHEAF_LLVM_NAME("llvm.nvvm.sin.approx.f");
+float fast_cos(float) SHEAF_LLVM_NAME("llvm.nvvm.cos.approx.f");
+float fast_exp2(float) SHEAF_LLVM_NAME("llvm.nvvm.ex2.approx.ftz.f32");
+float fast_log2(float) SHEAF_LLVM_NAME("llvm.nvvm.lg2.approx.ftz.f");
+float fast_sqrt(float) SHEAF_LLVM_NAME("llvm.nvvm.sqrt.approx.ftz.f");
+float fast_rsqrt(float) SHEAF_LLVM_NAME("llvm.nvvm.rsqrt.approx.ftz.f");
+float fast_recip(float) SHEAF_LLVM_NAME("llvm.nvvm.rcp.approx.ftz.f");
+float fast_divide(float, float) SHEAF_LLVM_NAME("llvm.nvvm.div.approx.ftz.f");
+// Within two units in the last place, for subnormal numbers too.
+float rsqrt_approx(float) SHEAF_LLVM_NAME("llvm.nvvm.rsqrt.approx.f");
+
+void stop_work_item() { exit_thread(); }
+void stop_kernel() { __builtin_trap(); }
+
+extern "C" {
+
+alignas(detail::local_memory_alignment) extern SHEAF_GROUP_SPACE char sheaf_dynamic_local[];
+[[clang::loader_uninitialized]] alignas(32) static SHEAF_GROUP_SPACE
+    char sheaf_scratch[detail::gpu_group_scratch_bytes];
+
+detail::target SHEAF_REPLACE(__sheaf_target)() { return detail::target::nvptx; }
+
+uint64_t SHEAF_REPLACE(__sheaf_group_id)(unsigned axis) { return ctaid(axis); }
+uint64_t SHEAF_REPLACE(__sheaf_group_count)(unsigned axis) { return nctaid(axis); }
+uint32_t SHEAF_REPLACE(__sheaf_local_id)(unsigned axis) { return tid(axis); }
+uint32_t SHEAF_REPLACE(__sheaf_local_size)(unsigned axis) { return ntid(axis); }
+
+// Only a cast in the style of C may change an address space.
+void* SHEAF_REPLACE(__sheaf_local_memory)() { return (void*)sheaf_dynamic_local; }
+void* SHEAF_REPLACE(__sheaf_group_scratch)() { return (void*)sheaf_scratch; }
+
+void SHEAF_REPLACE(__sheaf_group_barrier)() { bar_sync(0); }
+void SHEAF_REPLACE(__sheaf_sub_group_barrier)(uint32_t mask) { bar_warp_sync(mask); }
+uint32_t SHEAF_REPLACE(__sheaf_shuffle)(uint32_t mask, uint32_t value, uint32_t lane) {
+  return shfl_idx(mask, value, lane, detail::sub_group_size - 1);
+}
+uint32_t SHEAF_REPLACE(__sheaf_ballot)(uint32_t mask, bool vote) { return vote_ballot(mask, vote); }
+uint32_t SHEAF_REPLACE(__sheaf_active_lanes)() { return activemask(); }
+
+float SHEAF_REPLACE(__sheaf_rsqrtf)(float x) { return rsqrt_approx(x); }
+
+float SHEAF_REPLACE(__sheaf_native_sinf)(float x) { return fast_sin(x); }
+float SHEAF_REPLACE(__sheaf_native_cosf)(float x) { return fast_cos(x); }
+float SHEAF_REPLACE(__sheaf_native_tanf)(float x) { return fast_divide(fast_sin(x), fast_cos(x)); }
+float SHEAF_REPLACE(__sheaf_native_tanhf)(float x) { return 1 - fast_divide(2, fast_exp2(2 * M_LOG2Ef * x) + 1); }
+float SHEAF_REPLACE(__sheaf_native_expf)(float x) { return fast_exp2(x * M_LOG2Ef); }
+float SHEAF_REPLACE(__sheaf_native_exp2f)(float x) { return fast_exp2(x); }
+float SHEAF_REPLACE(__sheaf_native_exp10f)(float x) { return fast_exp2(x * static_cast<float>(M_LN10 / M_LN2)); }
+float SHEAF_REPLACE(__sheaf_native_logf)(float x) { return fast_log2(x) * M_LN2f; }
+float SHEAF_REPLACE(__sheaf_native_log2f)(float x) { return fast_log2(x); }
+float SHEAF_REPLACE(__sheaf_native_log10f)(float x) { return fast_log2(x) * static_cast<float>(M_LN2 / M_LN10); }
+float SHEAF_REPLACE(__sheaf_native_sqrtf)(float x) { return fast_sqrt(x); }
+float SHEAF_REPLACE(__sheaf_native_rsqrtf)(float x) { return fast_rsqrt(x); }
+float SHEAF_REPLACE(__sheaf_native_recipf)(float x) { return fast_recip(x); }
+float SHEAF_REPLACE(__sheaf_native_dividef)(float x, float y) { return fast_divide(x, y); }
+float SHEAF_REPLACE(__sheaf_native_powrf)(float x, float y) { return fast_exp2(y * fast_log2(x)); }
+
+}  // extern "C"
+
+}  // namespace sheaf::kernel

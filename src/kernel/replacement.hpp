@@ -1,0 +1,26 @@
+// The device libraries: what kernels call on a GPU in place of the host's built-ins and C library.
+//
+// They are compiled to bitcode for the host, and the plug-in retargets them along with the user's code. So a function
+// here has exactly the signature that a call of the original has, whatever the host's ABI did to it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <sheaf/detail/builtins.hpp>
+
+// The name of the function that replaces `symbol`.
+#define SHEAF_REPLACE(symbol) sheaf_device_##symbol
+
+// Declares a function of the target by its name in LLVM.
+#define SHEAF_LLVM_NAME(name) noexcept __asm__(name)
+
+#define SHEAF_GROUP_SPACE __attribute__((address_space(3)))
+
+namespace sheaf::kernel {
+
+// Each target has these two. After `stop_work_item` the others go on; `stop_kernel` ends them too, if it can.
+[[noreturn]] void stop_work_item();
+[[noreturn]] void stop_kernel();
+
+}  // namespace sheaf::kernel
