@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include <sheaf/detail/export.hpp>
 #include <sheaf/detail/kernel_abi.hpp>
+#include <sycl/detail/command_group.hpp>
 #include <sycl/nd_range.hpp>
 #include <sycl/range.hpp>
 
@@ -15,6 +17,9 @@ SHEAF_API void check_item_count(int dimensions, const std::size_t* sizes);
 SHEAF_API sheaf::detail::launch_shape divide_into_groups(int dimensions, const std::size_t* global,
                                                          const std::size_t* local);
 SHEAF_API sheaf::detail::launch_shape repeat_group(int dimensions, const std::size_t* groups, const std::size_t* local);
+
+// The shape of a reduction over `items` work-items: chunks for a device that runs spans, else striding work-groups.
+SHEAF_API sheaf::detail::launch_shape reduction_shape(const launch_hints& hints, std::uint64_t items);
 
 template <int Dimensions>
 sheaf::detail::launch_shape free_shape(range<Dimensions> extent) {

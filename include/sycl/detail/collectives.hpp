@@ -1,0 +1,197 @@
+// The two primitives under all group algorithms, `broadcast` and `fold`, for any trivially copyable type.
+//
+// Values pass through the group scratch in a phase between two barriers. Its inputs are written before the phase and
+// read in it, and its outputs are written in it and read after it, so one collective can follow another at once.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <sycl/detail/work_item.hpp>
+#include <sycl/group.hpp>
+#include <sycl/sub_group.hpp>
+
+#ifdef __clang__
+#define SHEAF_UNROLL _Pragma("unroll")
+#else
+#define SHEAF_UNROLL
+#endif
+
+namespace sycl::detail {
+
+inline constexpr std::uint32_t lane_count = sheaf::detail::sub_group_size;
+inline constexpr std::size_t slot_bytes = sheaf::detail::group_slot_bytes;
+
+// The same bytes hold one type after another, and the plug-in removes the barriers that tell the compiler so.
+template <class T>
+struct __attribute__((may_alias)) slot {
+  T value;
+};
+
+template <class T>
+struct slots {
+  template <class Group>
+  explicit slots([[maybe_unused]] const Group& members) {
+    constexpr std::size_t cpu_half = sheaf::detail::max_group_size * slot_bytes;
+    auto* start = static_cast<char*>(__sheaf_group_scratch());
+    std::size_t half = on_gpu() ? sheaf::detail::gpu_group_scratch_bytes / 2 : cpu_half;
+    if constexpr (is_sub_group<Group>) {  // Only on a CPU.
+      half = lane_count * slot_bytes;
+      start += 2 * cpu_half + 2 * half * members.get_group_linear_id();
+    }
+    inputs = reinterpret_cast<slot<T>*>(start);
+    outputs = reinterpret_cast<slot<T>*>(start + half);
+  }
+
+  slot<T>* inputs;
+  slot<T>* outputs;
+};
+
+template <class Group>
+std::uint32_t rank_in(const Group& members) {
+  return static_cast<std::uint32_t>(members.get_local_linear_id());
+}
+
+template <class Group>
+std::uint32_t size_of(const Group& members) {
+  return static_cast<std::uint32_t>(members.get_local_linear_range());
+}
+
+template <class Group, class T>
+T broadcast([[maybe_unused]] const Group& members, T value, std::uint32_t source) {
+  if constexpr (is_sub_group<Group>) {
+    return shuffle(value, source);
+  } else if constexpr (sizeof(T) <= slot_bytes) {
+    slot<T>& shared = *slots<T>(members).outputs;
+    barrier<Group>();
+    if (rank_in(members) == source) shared.value = value;
+    barrier<Group>();
+    return shared.value;
+  } else {
+    struct piece {
+      std::uint64_t words[slot_bytes / 8];
+    } pieces[(sizeof(T) + slot_bytes - 1) / slot_bytes] = {};
+    __builtin_memcpy(pieces, static_cast<const void*>(&value), sizeof(T));
+    for (piece& part : pieces) part = broadcast(members, part, source);
+    __builtin_memcpy(static_cast<void*>(&value), pieces, sizeof(T));
+    return value;
+  }
+}
+
+// The first work-item's result of an exclusive scan is unspecified.
+enum class fold_kind { total, inclusive, exclusive };
+
+// On a CPU the work-items share a thread, so the fastest way is for one of them to do it all.
+template <fold_kind Kind, class Group, class T, class Op>
+T fold_in_leader(const Group& members, const T& value, const Op& op, std::uint32_t count) {
+  const slots<T> shared(members);
+  const std::size_t rank = members.get_local_linear_id();
+  shared.inputs[rank].value = value;
+  barrier<Group>();
+  if (rank == 0) {
+    T running = shared.inputs[0].value;
+    if constexpr (Kind != fold_kind::total) shared.outputs[0].value = running;
+    for (std::size_t i = 1; i < count; ++i) {
+      if constexpr (Kind == fold_kind::exclusive) shared.outputs[i].value = running;
+      running = op(running, shared.inputs[i].value);
+      if constexpr (Kind == fold_kind::inclusive) shared.outputs[i].value = running;
+    }
+    if constexpr (Kind == fold_kind::total) shared.outputs[0].value = running;
+  }
+  barrier<Group>();
+  return shared.outputs[Kind == fold_kind::total ? 0 : rank].value;
+}
+
+// Leaves the total of the first `count` lanes in lane 0.
+template <class T, class Op>
+T reduce_lanes(T value, const Op& op, std::uint32_t lane, std::uint32_t count) {
+  SHEAF_UNROLL
+  for (std::uint32_t distance = 1; distance < lane_count; distance *= 2) {
+    const T other = shuffle(value, lane + distance);
+    if (lane + distance < count) value = op(value, other);
+  }
+  return value;
+}
+
+template <class T, class Op>
+T scan_lanes(T value, const Op& op, std::uint32_t lane) {
+  SHEAF_UNROLL
+  for (std::uint32_t distance = 1; distance < lane_count; distance *= 2) {
+    const T other = shuffle(value, lane - distance);
+    if (lane >= distance) value = op(other, value);
+  }
+  return value;
+}
+
+// Given each sub-group's total in its first lane, returns the total of them all. For a scan they are in the last lanes,
+// and the result is the total of the sub-groups before the caller's.
+template <fold_kind Kind, class Group, class T, class Op>
+T fold_sub_groups(const Group& members, const T& value, const Op& op, std::uint32_t count) {
+  constexpr bool total = Kind == fold_kind::total;
+  const std::uint32_t rank = rank_in(members), own = rank / lane_count, lane = rank % lane_count;
+  const std::uint32_t parts = (count + lane_count - 1) / lane_count, holder = total ? 0 : lane_count - 1;
+  if constexpr (sizeof(T) <= slot_bytes) {
+    const slots<T> shared(members);
+    if (lane == holder) shared.inputs[own].value = value;
+    barrier<Group>();
+    if (own == 0) {
+      const T part = shared.inputs[lane].value;
+      shared.outputs[lane].value = total ? reduce_lanes(part, op, lane, parts) : scan_lanes(part, op, lane);
+    }
+    barrier<Group>();
+    return shared.outputs[total || own == 0 ? 0 : own - 1].value;
+  } else {
+    T running = broadcast(members, value, holder);
+    for (std::uint32_t part = 1; part < (total ? parts : parts - 1); ++part) {
+      const T next = broadcast(members, value, part * lane_count + holder);
+      if (total || part < own) running = op(running, next);
+    }
+    return running;
+  }
+}
+
+template <fold_kind Kind, class Group, class T, class Op>
+T fold_by_shuffles(const Group& members, T value, const Op& op, std::uint32_t count) {
+  const std::uint32_t rank = rank_in(members), lane = rank % lane_count, first = rank - lane;
+  if constexpr (Kind == fold_kind::total) {
+    value = reduce_lanes(value, op, lane, count > first ? count - first : 0);
+    if constexpr (is_sub_group<Group>) {
+      return shuffle(value, 0);
+    } else {
+      return fold_sub_groups<Kind>(members, value, op, count);
+    }
+  } else {
+    constexpr bool exclusive = Kind == fold_kind::exclusive;
+    value = scan_lanes(value, op, lane);
+    const T within = exclusive ? shuffle(value, lane - 1) : value;
+    if constexpr (!is_sub_group<Group>) {
+      const T before = fold_sub_groups<Kind>(members, value, op, count);
+      if (first != 0) return exclusive && lane == 0 ? before : static_cast<T>(op(before, within));
+    }
+    return within;
+  }
+}
+
+// Combines, in order, the values of the group's first `count` work-items, of which there must be at least one. All
+// work-items of the group make the call.
+template <fold_kind Kind, class Group, class T, class Op>
+T fold(const Group& members, const T& value, const Op& op, std::uint32_t count) {
+  if constexpr (sizeof(T) > slot_bytes) {
+    return fold_by_shuffles<Kind>(members, value, op, count);
+  } else {
+    if constexpr (has_plugin) {
+      if (on_gpu()) return fold_by_shuffles<Kind>(members, value, op, count);
+    }
+    return fold_in_leader<Kind>(members, value, op, count);
+  }
+}
+
+template <fold_kind Kind, class Group, class T, class Op>
+T fold(const Group& members, const T& value, const Op& op) {
+  return fold<Kind>(members, value, op, size_of(members));
+}
+
+}  // namespace sycl::detail
+
+#undef SHEAF_UNROLL

@@ -1,0 +1,110 @@
+// oneAPI's `sub_group_mask`, a bit for each lane of a sub-group, and `group_ballot`, which makes one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <sycl/id.hpp>
+#include <sycl/marray.hpp>
+#include <sycl/sub_group.hpp>
+
+#define SYCL_EXT_ONEAPI_SUB_GROUP_MASK 2
+
+namespace sycl::ext::oneapi {
+
+class sub_group_mask {
+ public:
+  static constexpr std::size_t max_bits = sheaf::detail::sub_group_size;
+
+  class reference {
+   public:
+    reference(const reference&) = default;
+    reference& operator=(bool value) { return mask_.set(lane_, value), *this; }
+    reference& operator=(const reference& other) { return *this = static_cast<bool>(other); }
+    operator bool() const { return mask_.test(lane_); }
+    bool operator~() const { return !mask_.test(lane_); }
+    reference& flip() { return *this = ~*this; }
+
+   private:
+    friend class sub_group_mask;
+
+    reference(sub_group_mask& mask, id<1> lane) : mask_(mask), lane_(lane) {}
+
+    sub_group_mask& mask_;
+    id<1> lane_;
+  };
+
+  sub_group_mask() = default;
+  sub_group_mask(unsigned long long bits) : bits_(static_cast<std::uint32_t>(bits)) {}
+  template <class T, std::size_t N>
+  sub_group_mask(const marray<T, N>& bits) {
+    insert_bits(bits);
+  }
+
+  bool operator[](id<1> lane) const { return test(lane); }
+  reference operator[](id<1> lane) { return {*this, lane}; }
+  bool test(id<1> lane) const { return (bits_ & bit(lane)) != 0; }
+  bool all() const { return bits_ == sycl::detail::all_lanes; }
+  bool any() const { return bits_ != 0; }
+  bool none() const { return bits_ == 0; }
+  std::uint32_t count() const { return __builtin_popcount(bits_); }
+  std::uint32_t size() const { return max_bits; }
+  id<1> find_low() const { return any() ? __builtin_ctz(bits_) : max_bits; }
+  id<1> find_high() const { return any() ? max_bits - 1 - __builtin_clz(bits_) : max_bits; }
+
+  template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
+  void insert_bits(T bits, id<1> position = 0) {
+    const std::uint32_t field = shifted_up(sizeof(T) < 4 ? (1U << (sizeof(T) % 4 * 8)) - 1 : ~0U, position);
+    bits_ = (bits_ & ~field) | (shifted_up(static_cast<std::uint32_t>(bits), position) & field);
+  }
+  template <class T, std::size_t N>
+  void insert_bits(const marray<T, N>& bits, id<1> position = 0) {
+    for (std::size_t i = 0; i < N; ++i) insert_bits(bits[i], position + i * sizeof(T) * 8);
+  }
+  template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
+  void extract_bits(T& bits, id<1> position = 0) const {
+    bits = static_cast<T>((*this >> position[0]).bits_);
+  }
+  template <class T, std::size_t N>
+  void extract_bits(marray<T, N>& bits, id<1> position = 0) const {
+    for (std::size_t i = 0; i < N; ++i) extract_bits(bits[i], position + i * sizeof(T) * 8);
+  }
+
+  void set() { bits_ = sycl::detail::all_lanes; }
+  void set(id<1> lane, bool value = true) { bits_ = value ? bits_ | bit(lane) : bits_ & ~bit(lane); }
+  void reset() { bits_ = 0; }
+  void reset(id<1> lane) { set(lane, false); }
+  void reset_low() { reset(find_low()); }
+  void reset_high() { reset(find_high()); }
+  void flip() { bits_ = ~bits_; }
+  void flip(id<1> lane) { bits_ ^= bit(lane); }
+
+  bool operator==(const sub_group_mask& other) const { return bits_ == other.bits_; }
+  bool operator!=(const sub_group_mask& other) const { return bits_ != other.bits_; }
+  sub_group_mask operator~() const { return ~bits_; }
+  sub_group_mask operator<<(std::size_t distance) const { return shifted_up(bits_, distance); }
+  sub_group_mask operator>>(std::size_t distance) const { return distance < max_bits ? bits_ >> distance : 0; }
+  friend sub_group_mask operator&(sub_group_mask left, sub_group_mask right) { return left.bits_ & right.bits_; }
+  friend sub_group_mask operator|(sub_group_mask left, sub_group_mask right) { return left.bits_ | right.bits_; }
+  friend sub_group_mask operator^(sub_group_mask left, sub_group_mask right) { return left.bits_ ^ right.bits_; }
+  sub_group_mask& operator&=(const sub_group_mask& other) { return *this = *this & other; }
+  sub_group_mask& operator|=(const sub_group_mask& other) { return *this = *this | other; }
+  sub_group_mask& operator^=(const sub_group_mask& other) { return *this = *this ^ other; }
+  sub_group_mask& operator<<=(std::size_t distance) { return *this = *this << distance; }
+  sub_group_mask& operator>>=(std::size_t distance) { return *this = *this >> distance; }
+
+ private:
+  static std::uint32_t shifted_up(std::uint32_t bits, std::size_t distance) {
+    return distance < max_bits ? bits << distance : 0;
+  }
+  static std::uint32_t bit(id<1> lane) { return shifted_up(1, lane); }
+
+  std::uint32_t bits_ = 0;
+};
+
+inline sub_group_mask group_ballot(sub_group, bool vote = true) {
+  return __sheaf_ballot(sycl::detail::all_lanes, vote);
+}
+
+}  // namespace sycl::ext::oneapi
