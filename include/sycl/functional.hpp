@@ -15,8 +15,8 @@ namespace sycl {
   template <>                                                                                   \
   struct name<void> {                                                                           \
     using is_transparent = void;                                                                \
-    template <class T, class U>                                                                 \
-    constexpr auto operator()(const T& x, const U& y) const {                                   \
+    template <class T, class Other>                                                             \
+    constexpr auto operator()(const T& x, const Other& y) const {                               \
       return expression;                                                                        \
     }                                                                                           \
   };                                                                                            \

@@ -73,8 +73,8 @@ detail::if_group<Group, T> reduce_over_group(Group members, T value, Op op) {
   return detail::fold<detail::fold_kind::total>(members, value, op);
 }
 
-template <class Group, class V, class T, class Op>
-detail::if_group<Group, T> reduce_over_group(Group members, V value, T init, Op op) {
+template <class Group, class Value, class T, class Op>
+detail::if_group<Group, T> reduce_over_group(Group members, Value value, T init, Op op) {
   return op(init, sycl::reduce_over_group(members, static_cast<T>(value), op));
 }
 
@@ -83,8 +83,8 @@ detail::if_group<Group, T> inclusive_scan_over_group(Group members, T value, Op 
   return detail::fold<detail::fold_kind::inclusive>(members, value, op);
 }
 
-template <class Group, class V, class Op, class T>
-detail::if_group<Group, T> inclusive_scan_over_group(Group members, V value, Op op, T init) {
+template <class Group, class Value, class Op, class T>
+detail::if_group<Group, T> inclusive_scan_over_group(Group members, Value value, Op op, T init) {
   return op(init, sycl::inclusive_scan_over_group(members, static_cast<T>(value), op));
 }
 
@@ -94,8 +94,8 @@ detail::if_group<Group, T> exclusive_scan_over_group(Group members, T value, Op 
   return members.leader() ? detail::implied_start<Op, T>() : before;
 }
 
-template <class Group, class V, class T, class Op>
-detail::if_group<Group, T> exclusive_scan_over_group(Group members, V value, T init, Op op) {
+template <class Group, class Value, class T, class Op>
+detail::if_group<Group, T> exclusive_scan_over_group(Group members, Value value, T init, Op op) {
   const T before = detail::fold<detail::fold_kind::exclusive>(members, static_cast<T>(value), op);
   return members.leader() ? init : static_cast<T>(op(init, before));
 }

@@ -15,11 +15,11 @@ class id : public detail::index_array<id<Dimensions>, Dimensions> {
 
  public:
   constexpr id() = default;
-  template <int D = Dimensions, std::enable_if_t<D == 1, int> = 0>
+  template <int Dims = Dimensions, std::enable_if_t<Dims == 1, int> = 0>
   constexpr id(std::size_t dim0) : base(dim0) {}
-  template <int D = Dimensions, std::enable_if_t<D == 2, int> = 0>
+  template <int Dims = Dimensions, std::enable_if_t<Dims == 2, int> = 0>
   constexpr id(std::size_t dim0, std::size_t dim1) : base(dim0, dim1) {}
-  template <int D = Dimensions, std::enable_if_t<D == 3, int> = 0>
+  template <int Dims = Dimensions, std::enable_if_t<Dims == 3, int> = 0>
   constexpr id(std::size_t dim0, std::size_t dim1, std::size_t dim2) : base(dim0, dim1, dim2) {}
   constexpr id(const range<Dimensions>& extent) : id(detail::make_index<id>([&](int d) { return extent[d]; })) {}
   template <bool WithOffset>

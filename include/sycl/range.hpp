@@ -14,11 +14,11 @@ class range : public detail::index_array<range<Dimensions>, Dimensions> {
 
  public:
   constexpr range() = default;
-  template <int D = Dimensions, std::enable_if_t<D == 1, int> = 0>
+  template <int Dims = Dimensions, std::enable_if_t<Dims == 1, int> = 0>
   constexpr range(std::size_t dim0) : base(dim0) {}
-  template <int D = Dimensions, std::enable_if_t<D == 2, int> = 0>
+  template <int Dims = Dimensions, std::enable_if_t<Dims == 2, int> = 0>
   constexpr range(std::size_t dim0, std::size_t dim1) : base(dim0, dim1) {}
-  template <int D = Dimensions, std::enable_if_t<D == 3, int> = 0>
+  template <int Dims = Dimensions, std::enable_if_t<Dims == 3, int> = 0>
   constexpr range(std::size_t dim0, std::size_t dim1, std::size_t dim2) : base(dim0, dim1, dim2) {}
 
   constexpr std::size_t size() const {

@@ -68,8 +68,8 @@ template <class T, class BinaryOperation, int Dimensions, bool HasIdentity = tru
 class reducer {
   using combiner = detail::combiner<T, BinaryOperation, HasIdentity>;
 
-  template <bool Applies, int D>
-  using if_scalar = std::enable_if_t<Applies && D == 0, reducer&>;
+  template <bool Applies, int Dims>
+  using if_scalar = std::enable_if_t<Applies && Dims == 0, reducer&>;
   static constexpr bool is_counter =
       detail::is_plus<BinaryOperation, T> && std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
@@ -81,13 +81,13 @@ class reducer {
   reducer(const reducer&) = delete;
   reducer& operator=(const reducer&) = delete;
 
-  template <int D = Dimensions>
-  if_scalar<true, D> combine(const T& value) {
+  template <int Dims = Dimensions>
+  if_scalar<true, Dims> combine(const T& value) {
     partials_->add(value, combiner_.op);
     return *this;
   }
 
-  template <int D = Dimensions, std::enable_if_t<D == 1, int> = 0>
+  template <int Dims = Dimensions, std::enable_if_t<Dims == 1, int> = 0>
   auto operator[](std::size_t index) {
     return detail::builder::make<reducer<T, BinaryOperation, 0, HasIdentity>>(combiner_, partials_ + index);
   }
@@ -97,10 +97,10 @@ class reducer {
     return combiner_.start.value;
   }
 
-#define SHEAF_REDUCER_OPERATOR(op, name)                                                                \
-  template <int D = Dimensions>                                                                         \
-  if_scalar<detail::is_operation<BinaryOperation, T, name, std::name>, D> operator op(const T& value) { \
-    return combine(value);                                                                              \
+#define SHEAF_REDUCER_OPERATOR(op, name)                                                                   \
+  template <int Dims = Dimensions>                                                                         \
+  if_scalar<detail::is_operation<BinaryOperation, T, name, std::name>, Dims> operator op(const T& value) { \
+    return combine(value);                                                                                 \
   }
   SHEAF_REDUCER_OPERATOR(+=, plus)
   SHEAF_REDUCER_OPERATOR(*=, multiplies)
@@ -109,12 +109,12 @@ class reducer {
   SHEAF_REDUCER_OPERATOR(^=, bit_xor)
 #undef SHEAF_REDUCER_OPERATOR
 
-  template <int D = Dimensions>
-  if_scalar<is_counter, D> operator++() {
+  template <int Dims = Dimensions>
+  if_scalar<is_counter, Dims> operator++() {
     return combine(1);
   }
-  template <int D = Dimensions>
-  if_scalar<is_counter, D> operator++(int) {
+  template <int Dims = Dimensions>
+  if_scalar<is_counter, Dims> operator++(int) {
     return combine(1);
   }
 

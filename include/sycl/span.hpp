@@ -18,12 +18,12 @@ namespace detail {
 // The size that a type has in every instance, or `dynamic_extent`.
 template <class Container>
 inline constexpr std::size_t static_extent = dynamic_extent;
-template <class T, std::size_t N>
-inline constexpr std::size_t static_extent<T[N]> = N;
-template <class T, std::size_t N>
-inline constexpr std::size_t static_extent<std::array<T, N>> = N;
-template <class T, std::size_t N>
-inline constexpr std::size_t static_extent<span<T, N>> = N;
+template <class T, std::size_t Length>
+inline constexpr std::size_t static_extent<T[Length]> = Length;
+template <class T, std::size_t Length>
+inline constexpr std::size_t static_extent<std::array<T, Length>> = Length;
+template <class T, std::size_t Length>
+inline constexpr std::size_t static_extent<span<T, Length>> = Length;
 
 template <class Container>
 inline constexpr std::size_t extent_of = static_extent<std::remove_cv_t<std::remove_reference_t<Container>>>;
@@ -57,7 +57,7 @@ class span {
   using reverse_iterator = std::reverse_iterator<iterator>;
   static constexpr size_type extent = Extent;
 
-  template <size_type N = Extent, std::enable_if_t<N == 0 || N == dynamic_extent, int> = 0>
+  template <size_type Length = Extent, std::enable_if_t<Length == 0 || Length == dynamic_extent, int> = 0>
   constexpr span() noexcept {}
   constexpr span(pointer first, size_type count) : data_(first), size_(count) {}
   template <class End, std::enable_if_t<std::is_convertible_v<End, const_pointer>, int> = 0>

@@ -13,22 +13,19 @@
 
 namespace sycl {
 
-template <class T, int N>
+template <class T, int Length>
 class vec;
 
 namespace detail {
 
 inline constexpr std::uint32_t all_lanes = ~std::uint32_t{0};
 
-// The `value` of the given lane, moved a word at a time. It is unspecified if there is no such lane.
+// The `value` of the given lane (modulo 32), moved a word at a time. It is unspecified if there is no such lane.
 template <class T>
 T shuffle(T value, std::uint32_t lane) noexcept {
   std::uint32_t words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, static_cast<const void*>(&value), sizeof(T));
-#ifdef __clang__
-#pragma unroll 16
-#endif
-  for (std::uint32_t& word : words) word = __sheaf_shuffle(all_lanes, word, lane % sheaf::detail::sub_group_size);
+  for (std::uint32_t& word : words) word = __sheaf_shuffle(all_lanes, word, lane);
   __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
   return value;
 }
@@ -90,19 +87,19 @@ class sub_group {
   auto load(Pointer source) const {
     return source[get_local_linear_id()];
   }
-  template <int N, class Pointer>
+  template <int Length, class Pointer>
   auto load(Pointer source) const {
-    vec<std::decay_t<decltype(*source)>, N> values;
-    for (int i = 0; i < N; ++i) values[i] = source[i * width + get_local_linear_id()];
+    vec<std::decay_t<decltype(*source)>, Length> values;
+    for (int i = 0; i < Length; ++i) values[i] = source[i * width + get_local_linear_id()];
     return values;
   }
   template <class Pointer, class T>
   void store(Pointer target, const T& value) const {
     target[get_local_linear_id()] = value;
   }
-  template <int N, class Pointer, class T>
-  void store(Pointer target, const vec<T, N>& values) const {
-    for (int i = 0; i < N; ++i) target[i * width + get_local_linear_id()] = values[i];
+  template <int Length, class Pointer, class T>
+  void store(Pointer target, const vec<T, Length>& values) const {
+    for (int i = 0; i < Length; ++i) target[i * width + get_local_linear_id()] = values[i];
   }
 
  private:

@@ -76,7 +76,7 @@ launch_shape divide_into_groups(int dimensions, const std::size_t* global, const
 launch_shape reduction_shape(const launch_hints& hints, std::uint64_t items) {
   // On a CPU that many chunks balance the load; on a GPU that many groups fill a compute unit.
   constexpr std::uint64_t blocks_per_unit = 8;
-  const std::uint32_t size = hints.runs_spans ? 1 : std::min(hints.max_group_size, 256U);
+  const std::uint32_t size = hints.runs_spans ? 1 : std::min(hints.max_group_size, reduction_group_size);
   const std::uint64_t blocks =
       std::clamp<std::uint64_t>(items / size + (items % size != 0), 1, blocks_per_unit * hints.compute_units);
   return {.groups = {blocks, 1, 1}, .local = {size, 1, 1}};

@@ -83,11 +83,11 @@ TEST(Reduction, IntoABufferFromAKernelWithCollectives) {
 TEST(Reduction, OfFloatsGivesTheSameBitsEachTime) {
   const SharedArray<float> sums(8);
   for (int run = 0; run < 8; ++run) {
-    queue().parallel_for(sycl::range{1000000}, sycl::reduction(sums.data() + run, sycl::plus<float>()),
+    queue().parallel_for(sycl::range{3000000}, sycl::reduction(sums.data() + run, sycl::plus<float>()),
                          [](int i, auto& sum) { sum += 1.0F / static_cast<float>(i + 1); });
   }
   const std::vector<float> results = sums.read();
-  EXPECT_NEAR(results[0], 14.392727, 1e-4);
+  EXPECT_NEAR(results[0], 15.491339, 1e-4);
   EXPECT_EQ(results, std::vector<float>(8, results[0]));
 }
 

@@ -68,6 +68,7 @@ SHEAF_API void __sheaf_group_barrier() noexcept;
 
 // Sub-group operations. The lanes in `mask` that exist and have not returned all make the same call.
 SHEAF_API void __sheaf_sub_group_barrier(std::uint32_t mask) noexcept;
+// `lane` counts modulo `sub_group_size`.
 SHEAF_API std::uint32_t __sheaf_shuffle(std::uint32_t mask, std::uint32_t value, std::uint32_t lane) noexcept;
 SHEAF_API std::uint32_t __sheaf_ballot(std::uint32_t mask, bool vote) noexcept;
 // The lanes that are making this call together, for sub-group operations in divergent code. Fibers tell calls apart

@@ -12,12 +12,6 @@
 #include <sycl/group.hpp>
 #include <sycl/sub_group.hpp>
 
-#ifdef __clang__
-#define SHEAF_UNROLL _Pragma("unroll")
-#else
-#define SHEAF_UNROLL
-#endif
-
 namespace sycl::detail {
 
 inline constexpr std::uint32_t lane_count = sheaf::detail::sub_group_size;
@@ -103,10 +97,10 @@ T fold_in_leader(const Group& members, const T& value, const Op& op, std::uint32
   return shared.outputs[Kind == fold_kind::total ? 0 : rank].value;
 }
 
-// Leaves the total of the first `count` lanes in lane 0.
+// Leaves the total of the first `count` lanes, or of all if there are fewer, in lane 0.
 template <class T, class Op>
 T reduce_lanes(T value, const Op& op, std::uint32_t lane, std::uint32_t count) {
-  SHEAF_UNROLL
+  SHEAF_UNROLL(lane_count)
   for (std::uint32_t distance = 1; distance < lane_count; distance *= 2) {
     const T other = shuffle(value, lane + distance);
     if (lane + distance < count) value = op(value, other);
@@ -116,7 +110,7 @@ T reduce_lanes(T value, const Op& op, std::uint32_t lane, std::uint32_t count) {
 
 template <class T, class Op>
 T scan_lanes(T value, const Op& op, std::uint32_t lane) {
-  SHEAF_UNROLL
+  SHEAF_UNROLL(lane_count)
   for (std::uint32_t distance = 1; distance < lane_count; distance *= 2) {
     const T other = shuffle(value, lane - distance);
     if (lane >= distance) value = op(other, value);
@@ -124,23 +118,35 @@ T scan_lanes(T value, const Op& op, std::uint32_t lane) {
   return value;
 }
 
+// The total of the first `count` slots. For the usual few, loads that do not wait for each other beat shuffles.
+template <class T, class Op>
+T reduce_slots(const slot<T>* parts, const Op& op, std::uint32_t count) {
+  constexpr std::uint32_t usual = 8;
+  T total = parts[0].value;
+  SHEAF_UNROLL(usual)
+  for (std::uint32_t i = 1; i < usual; ++i) {
+    const T next = parts[i].value;
+    if (i < count) total = op(total, next);
+  }
+  SHEAF_UNROLL(1)
+  for (std::uint32_t i = usual; i < count; ++i) total = op(total, parts[i].value);
+  return total;
+}
+
 // Given each sub-group's total in its first lane, returns the total of them all. For a scan they are in the last lanes,
 // and the result is the total of the sub-groups before the caller's.
 template <fold_kind Kind, class Group, class T, class Op>
 T fold_sub_groups(const Group& members, const T& value, const Op& op, std::uint32_t count) {
   constexpr bool total = Kind == fold_kind::total;
-  const std::uint32_t rank = rank_in(members), own = rank / lane_count, lane = rank % lane_count;
+  const std::uint32_t rank = rank_in(members), own = rank / lane_count;
   const std::uint32_t parts = (count + lane_count - 1) / lane_count, holder = total ? 0 : lane_count - 1;
   if constexpr (sizeof(T) <= slot_bytes) {
     const slots<T> shared(members);
-    if (lane == holder) shared.inputs[own].value = value;
+    if (rank % lane_count == holder) shared.inputs[own].value = value;
     barrier<Group>();
-    if (own == 0) {
-      const T part = shared.inputs[lane].value;
-      shared.outputs[lane].value = total ? reduce_lanes(part, op, lane, parts) : scan_lanes(part, op, lane);
-    }
+    if (rank < (total ? 1 : parts)) shared.outputs[rank].value = reduce_slots(shared.inputs, op, total ? parts : rank);
     barrier<Group>();
-    return shared.outputs[total || own == 0 ? 0 : own - 1].value;
+    return shared.outputs[total ? 0 : own].value;
   } else {
     T running = broadcast(members, value, holder);
     for (std::uint32_t part = 1; part < (total ? parts : parts - 1); ++part) {
@@ -155,7 +161,9 @@ template <fold_kind Kind, class Group, class T, class Op>
 T fold_by_shuffles(const Group& members, T value, const Op& op, std::uint32_t count) {
   const std::uint32_t rank = rank_in(members), lane = rank % lane_count, first = rank - lane;
   if constexpr (Kind == fold_kind::total) {
-    value = reduce_lanes(value, op, lane, count > first ? count - first : 0);
+    // Whole sub-groups need no test of each lane.
+    value = count % lane_count == 0 ? reduce_lanes(value, op, lane, 2 * lane_count)
+                                    : reduce_lanes(value, op, lane, count > first ? count - first : 0);
     if constexpr (is_sub_group<Group>) {
       return shuffle(value, 0);
     } else {
@@ -193,5 +201,3 @@ T fold(const Group& members, const T& value, const Op& op) {
 }
 
 }  // namespace sycl::detail
-
-#undef SHEAF_UNROLL

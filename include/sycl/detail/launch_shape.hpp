@@ -18,6 +18,8 @@ SHEAF_API sheaf::detail::launch_shape divide_into_groups(int dimensions, const s
                                                          const std::size_t* local);
 SHEAF_API sheaf::detail::launch_shape repeat_group(int dimensions, const std::size_t* groups, const std::size_t* local);
 
+inline constexpr std::uint32_t reduction_group_size = 256;
+
 // The shape of a reduction over `items` work-items: chunks for a device that runs spans, else striding work-groups.
 SHEAF_API sheaf::detail::launch_shape reduction_shape(const launch_hints& hints, std::uint64_t items);
 

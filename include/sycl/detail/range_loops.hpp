@@ -68,9 +68,7 @@ SHEAF_KERNEL_INLINE inline void for_each_stride(const range<Dimensions>& extent,
   constexpr unsigned axis = Dimensions - 1 - Dimension;
   const std::size_t size = __sheaf_local_size(axis);
   // Nearly always there is one trip.
-#ifdef __clang__
-#pragma nounroll
-#endif
+  SHEAF_UNROLL(1)
   for (std::size_t i = __sheaf_group_id(axis) * size + __sheaf_local_id(axis); i < extent[Dimension];
        i += __sheaf_group_count(axis) * size) {
     index[Dimension] = i;

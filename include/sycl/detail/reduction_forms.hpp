@@ -38,7 +38,9 @@ struct range_reduction_form {
   SHEAF_KERNEL_INLINE void run_item() const {
     typename Reductions::totals own;
     reductions.clear(own);
-    const std::size_t first = work_item<1>::global_id(), stride = work_item<1>::global_range()[0];
+    const std::size_t stride = work_item<1>::global_range()[0];
+    std::size_t first = work_item<1>::global_id();
+    if constexpr (Item::dimensions == 1) first += run_tiles(own, stride);
     if (first < extent.size()) {
       // The stride is added digit by digit, which needs no division.
       id_type index = delinearize(first, extent);
@@ -52,6 +54,22 @@ struct range_reduction_form {
       } while (index[0] < extent[0]);
     }
     reductions.finish_item(builder::make<group<1>>(false), own);
+  }
+
+  // Covers as much of the range as whole rounds of tiles do, and returns how much that is. A tile's positions differ by
+  // constants, so a small kernel is unrolled, and has the loads of all of them in flight at once.
+  SHEAF_KERNEL_INLINE std::size_t run_tiles(typename Reductions::totals& own, std::size_t stride) const {
+    constexpr std::size_t depth = 4, width = reduction_group_size;
+    if (__sheaf_local_size(0) != width) return 0;
+    const std::size_t offset = __sheaf_group_id(0) * depth * width + __sheaf_local_id(0);
+    std::size_t done = 0;
+    SHEAF_UNROLL(1)
+    for (; extent[0] - done >= depth * stride; done += depth * stride) {
+      for (std::size_t i = 0; i < depth; ++i) {
+        reductions.call(kernel, builder::make<Item>(id_type(done + offset + i * width), extent), own);
+      }
+    }
+    return done;
   }
 
   Reductions reductions;
@@ -78,10 +96,10 @@ struct nd_range_reduction_form {
   Kernel kernel;
 };
 
-template <class Name, int Dimensions, std::size_t... I, class Kernel, class... Variables>
-SHEAF_LOCAL void launch_reducing(command_group& commands, const range<Dimensions>& extent, std::index_sequence<I...>,
+template <class Name, int Dimensions, std::size_t... Nth, class Kernel, class... Variables>
+SHEAF_LOCAL void launch_reducing(command_group& commands, const range<Dimensions>& extent, std::index_sequence<Nth...>,
                                  const Kernel& kernel, const Variables&... variables) {
-  using set = reduction_set<std::index_sequence<I...>, Variables...>;
+  using set = reduction_set<std::index_sequence<Nth...>, Variables...>;
   using item_type = item_for<Kernel, Dimensions, typename Variables::reducer_type&...>;
   const auto& bound = bind_handler<item_type, typename Variables::reducer_type&...>(commands, kernel);
   using form = range_reduction_form<item_type, set, std::decay_t<decltype(bound)>>;
@@ -91,10 +109,10 @@ SHEAF_LOCAL void launch_reducing(command_group& commands, const range<Dimensions
                                          form{{nullptr, {{variables}...}}, extent, shape.units(), bound});
 }
 
-template <class Name, int Dimensions, std::size_t... I, class Kernel, class... Variables>
-SHEAF_LOCAL void launch_reducing(command_group& commands, const nd_range<Dimensions>& space, std::index_sequence<I...>,
-                                 const Kernel& kernel, const Variables&... variables) {
-  using set = reduction_set<std::index_sequence<I...>, Variables...>;
+template <class Name, int Dimensions, std::size_t... Nth, class Kernel, class... Variables>
+SHEAF_LOCAL void launch_reducing(command_group& commands, const nd_range<Dimensions>& space,
+                                 std::index_sequence<Nth...>, const Kernel& kernel, const Variables&... variables) {
+  using set = reduction_set<std::index_sequence<Nth...>, Variables...>;
   const auto& bound = bind_handler<nd_item<Dimensions>, typename Variables::reducer_type&...>(commands, kernel);
   using form = nd_range_reduction_form<Dimensions, set, std::decay_t<decltype(bound)>>;
   sheaf::detail::launch_shape shape = grouped_shape(space);
@@ -113,10 +131,10 @@ struct SHEAF_LOCAL reducing_launch {
     reorder(commands, space, arguments, std::make_index_sequence<sizeof...(Rest) - 1>());
   }
 
-  template <class Arguments, std::size_t... I>
+  template <class Arguments, std::size_t... Nth>
   static void reorder(command_group& commands, const Space& space, const Arguments& arguments,
-                      std::index_sequence<I...> indices) {
-    launch_reducing<Name>(commands, space, indices, *pack_at<sizeof...(I)>(arguments), *pack_at<I>(arguments)...);
+                      std::index_sequence<Nth...> indices) {
+    launch_reducing<Name>(commands, space, indices, *pack_at<sizeof...(Nth)>(arguments), *pack_at<Nth>(arguments)...);
   }
 };
 

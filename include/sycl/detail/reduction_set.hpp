@@ -35,10 +35,10 @@ const T& pack_at(const pack_element<Index, T>& element) {
 template <class Indices, class... Variables>
 struct reduction_set;
 
-template <std::size_t... I, class... Variables>
-struct reduction_set<std::index_sequence<I...>, Variables...> {
+template <std::size_t... Nth, class... Variables>
+struct reduction_set<std::index_sequence<Nth...>, Variables...> {
   template <class... Types>
-  using pack_of = pack<std::index_sequence<I...>, Types...>;
+  using pack_of = pack<std::index_sequence<Nth...>, Types...>;
   using totals = pack_of<typename Variables::totals...>;
 
   static std::uint64_t scratch_bytes(std::uint64_t blocks) {
@@ -49,16 +49,16 @@ struct reduction_set<std::index_sequence<I...>, Variables...> {
     return reinterpret_cast<totals*>(static_cast<char*>(scratch) + sheaf::detail::scratch_header_bytes);
   }
 
-  void clear(totals& own) const { (pack_at<I>(variables).clear(pack_at<I>(own)), ...); }
+  void clear(totals& own) const { (pack_at<Nth>(variables).clear(pack_at<Nth>(own)), ...); }
   void merge(totals& into, const totals& from) const {
-    (pack_at<I>(variables).merge(pack_at<I>(into), pack_at<I>(from)), ...);
+    (pack_at<Nth>(variables).merge(pack_at<Nth>(into), pack_at<Nth>(from)), ...);
   }
-  void publish(const totals& all) const { (pack_at<I>(variables).publish(pack_at<I>(all)), ...); }
+  void publish(const totals& all) const { (pack_at<Nth>(variables).publish(pack_at<Nth>(all)), ...); }
 
   // Calls the kernel with reducers that add to `own`.
   template <class Kernel, class Item>
   SHEAF_KERNEL_INLINE void call(const Kernel& kernel, const Item& item, totals& own) const {
-    call_with(kernel, item, pack_at<I>(variables).reducer_for(pack_at<I>(own))...);
+    call_with(kernel, item, pack_at<Nth>(variables).reducer_for(pack_at<Nth>(own))...);
   }
 
   // The results of a chunk on a CPU. The `i`th work-item of a run has its own wherever that lets the loop vectorise.
@@ -67,13 +67,14 @@ struct reduction_set<std::index_sequence<I...>, Variables...> {
 
   template <class Kernel, class Item>
   SHEAF_KERNEL_INLINE void call(const Kernel& kernel, const Item& item, lanes& own, std::size_t i) const {
-    call_with(kernel, item, pack_at<I>(variables).reducer_for(pack_at<I>(own)[Variables::needs_lanes ? i : 0])...);
+    call_with(kernel, item, pack_at<Nth>(variables).reducer_for(pack_at<Nth>(own)[Variables::needs_lanes ? i : 0])...);
   }
   void clear(lanes& own, std::size_t used) const {
-    (clear_lanes(pack_at<I>(variables), pack_at<I>(own), Variables::needs_lanes ? used : 1), ...);
+    (clear_lanes(pack_at<Nth>(variables), pack_at<Nth>(own), Variables::needs_lanes ? used : 1), ...);
   }
   void merge_lanes(totals& into, const lanes& own, std::size_t used) const {
-    ((pack_at<I>(into) = total_of(pack_at<I>(variables), pack_at<I>(own), Variables::needs_lanes ? used : 1)), ...);
+    ((pack_at<Nth>(into) = total_of(pack_at<Nth>(variables), pack_at<Nth>(own), Variables::needs_lanes ? used : 1)),
+     ...);
   }
 
   // Counts blocks that have left their totals, and says whether they were the last.
@@ -110,7 +111,7 @@ struct reduction_set<std::index_sequence<I...>, Variables...> {
       before == 0 ? void(block = own) : merge(block, own);
       if (before + 1 == size_of(members)) finish_blocks(1, blocks);
     } else if constexpr (has_plugin) {
-      (fold_group(members, pack_at<I>(variables), pack_at<I>(own)), ...);
+      (fold_group(members, pack_at<Nth>(variables), pack_at<Nth>(own)), ...);
       if (members.leader()) block = own;
       if (on_gpu()) {
         finish_group(members, blocks);
@@ -154,7 +155,7 @@ struct reduction_set<std::index_sequence<I...>, Variables...> {
     for (std::uint64_t block = rank_in(members); block < blocks; block += size_of(members)) {
       merge(all, block_totals()[block]);
     }
-    (fold_group(members, pack_at<I>(variables), pack_at<I>(all)), ...);
+    (fold_group(members, pack_at<Nth>(variables), pack_at<Nth>(all)), ...);
     if (members.leader()) publish(all);
   }
 };

@@ -8,6 +8,14 @@
 #include <sycl/id.hpp>
 #include <sycl/range.hpp>
 
+// For loops that are shaped for a GPU, which g++ never compiles for.
+#ifdef __clang__
+#define SHEAF_PRAGMA(text) _Pragma(#text)
+#define SHEAF_UNROLL(count) SHEAF_PRAGMA(unroll(count))
+#else
+#define SHEAF_UNROLL(count)
+#endif
+
 namespace sycl::detail {
 
 // Folds to a constant. Without the plug-in it is one from the start, and code for GPUs costs no compile time.

@@ -37,8 +37,8 @@ class sub_group_mask {
 
   sub_group_mask() = default;
   sub_group_mask(unsigned long long bits) : bits_(static_cast<std::uint32_t>(bits)) {}
-  template <class T, std::size_t N>
-  sub_group_mask(const marray<T, N>& bits) {
+  template <class T, std::size_t Length>
+  sub_group_mask(const marray<T, Length>& bits) {
     insert_bits(bits);
   }
 
@@ -58,17 +58,17 @@ class sub_group_mask {
     const std::uint32_t field = shifted_up(sizeof(T) < 4 ? (1U << (sizeof(T) % 4 * 8)) - 1 : ~0U, position);
     bits_ = (bits_ & ~field) | (shifted_up(static_cast<std::uint32_t>(bits), position) & field);
   }
-  template <class T, std::size_t N>
-  void insert_bits(const marray<T, N>& bits, id<1> position = 0) {
-    for (std::size_t i = 0; i < N; ++i) insert_bits(bits[i], position + i * sizeof(T) * 8);
+  template <class T, std::size_t Length>
+  void insert_bits(const marray<T, Length>& bits, id<1> position = 0) {
+    for (std::size_t i = 0; i < Length; ++i) insert_bits(bits[i], position + i * sizeof(T) * 8);
   }
   template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
   void extract_bits(T& bits, id<1> position = 0) const {
     bits = static_cast<T>((*this >> position[0]).bits_);
   }
-  template <class T, std::size_t N>
-  void extract_bits(marray<T, N>& bits, id<1> position = 0) const {
-    for (std::size_t i = 0; i < N; ++i) extract_bits(bits[i], position + i * sizeof(T) * 8);
+  template <class T, std::size_t Length>
+  void extract_bits(marray<T, Length>& bits, id<1> position = 0) const {
+    for (std::size_t i = 0; i < Length; ++i) extract_bits(bits[i], position + i * sizeof(T) * 8);
   }
 
   void set() { bits_ = sycl::detail::all_lanes; }
