@@ -20,12 +20,12 @@ namespace detail {
 
 inline constexpr std::uint32_t all_lanes = ~std::uint32_t{0};
 
-// The `value` of the given lane (modulo 32), moved a word at a time. It is unspecified if there is no such lane.
-template <class T>
-T shuffle(T value, std::uint32_t lane) noexcept {
+// Puts `value` through one of the shuffle built-ins, a word at a time.
+template <auto builtin = __sheaf_shuffle, class T, class... Lanes>
+T shuffle(T value, Lanes... lanes) noexcept {
   std::uint32_t words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, static_cast<const void*>(&value), sizeof(T));
-  for (std::uint32_t& word : words) word = __sheaf_shuffle(all_lanes, word, lane);
+  for (std::uint32_t& word : words) word = builtin(all_lanes, word, static_cast<std::uint32_t>(lanes)...);
   __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
   return value;
 }
@@ -69,19 +69,19 @@ class sub_group {
   }
   template <class T>
   T shuffle(T value, id_type lane) const {
-    return detail::shuffle(value, static_cast<std::uint32_t>(lane[0]));
+    return detail::shuffle(value, lane[0]);
   }
   template <class T>
   T shuffle_down(T value, std::uint32_t delta) const {
-    return shuffle_or_keep(value, get_local_linear_id() + delta);
+    return detail::shuffle<__sheaf_shuffle_down>(value, get_local_linear_id(), delta);
   }
   template <class T>
   T shuffle_up(T value, std::uint32_t delta) const {
-    return shuffle_or_keep(value, get_local_linear_id() - delta);
+    return detail::shuffle<__sheaf_shuffle_up>(value, get_local_linear_id(), delta);
   }
   template <class T>
   T shuffle_xor(T value, id_type mask) const {
-    return shuffle_or_keep(value, get_local_linear_id() ^ static_cast<std::uint32_t>(mask[0]));
+    return detail::shuffle(value, get_local_linear_id() ^ mask[0]);
   }
   template <class Pointer>
   auto load(Pointer source) const {
@@ -107,12 +107,6 @@ class sub_group {
 
   sub_group(std::size_t item, std::size_t items)
       : item_(static_cast<std::uint32_t>(item)), items_(static_cast<std::uint32_t>(items)) {}
-
-  // Programs that come from CUDA count on a lane beyond the ends giving the caller's own value.
-  template <class T>
-  T shuffle_or_keep(T value, std::uint32_t lane) const {
-    return detail::shuffle(value, lane < width ? lane : get_local_linear_id());
-  }
 
   std::uint32_t item_;   // The linear id of the work-item in its work-group.
   std::uint32_t items_;  // The size of the work-group.

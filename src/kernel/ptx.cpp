@@ -23,6 +23,10 @@ void bar_sync(uint32_t barrier) SHEAF_LLVM_NAME("llvm.nvvm.barrier.cta.sync.alig
 void bar_warp_sync(uint32_t mask) SHEAF_LLVM_NAME("llvm.nvvm.bar.warp.sync");
 uint32_t shfl_idx(uint32_t mask, uint32_t value, uint32_t lane, uint32_t last)
     SHEAF_LLVM_NAME("llvm.nvvm.shfl.sync.idx.i32");
+uint32_t shfl_up(uint32_t mask, uint32_t value, uint32_t distance, uint32_t first)
+    SHEAF_LLVM_NAME("llvm.nvvm.shfl.sync.up.i32");
+uint32_t shfl_down(uint32_t mask, uint32_t value, uint32_t distance, uint32_t last)
+    SHEAF_LLVM_NAME("llvm.nvvm.shfl.sync.down.i32");
 uint32_t vote_ballot(uint32_t mask, bool vote) SHEAF_LLVM_NAME("llvm.nvvm.vote.ballot.sync");
 uint32_t activemask() SHEAF_LLVM_NAME("llvm.nvvm.activemask");
 [[noreturn]] void exit_thread() SHEAF_LLVM_NAME("llvm.nvvm.exit");
@@ -62,6 +66,12 @@ void SHEAF_REPLACE(__sheaf_group_barrier)() { bar_sync(0); }
 void SHEAF_REPLACE(__sheaf_sub_group_barrier)(uint32_t mask) { bar_warp_sync(mask); }
 uint32_t SHEAF_REPLACE(__sheaf_shuffle)(uint32_t mask, uint32_t value, uint32_t lane) {
   return shfl_idx(mask, value, lane, detail::sub_group_size - 1);
+}
+uint32_t SHEAF_REPLACE(__sheaf_shuffle_up)(uint32_t mask, uint32_t value, uint32_t, uint32_t distance) {
+  return shfl_up(mask, value, distance < detail::sub_group_size ? distance : 0, 0);
+}
+uint32_t SHEAF_REPLACE(__sheaf_shuffle_down)(uint32_t mask, uint32_t value, uint32_t, uint32_t distance) {
+  return shfl_down(mask, value, distance < detail::sub_group_size ? distance : 0, detail::sub_group_size - 1);
 }
 uint32_t SHEAF_REPLACE(__sheaf_ballot)(uint32_t mask, bool vote) { return vote_ballot(mask, vote); }
 uint32_t SHEAF_REPLACE(__sheaf_active_lanes)() { return activemask(); }

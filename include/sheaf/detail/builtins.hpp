@@ -70,6 +70,15 @@ SHEAF_API void __sheaf_group_barrier() noexcept;
 SHEAF_API void __sheaf_sub_group_barrier(std::uint32_t mask) noexcept;
 // `lane` counts modulo `sub_group_size`.
 SHEAF_API std::uint32_t __sheaf_shuffle(std::uint32_t mask, std::uint32_t value, std::uint32_t lane) noexcept;
+// A shuffle from the lane that is `distance` below or above `own`, the caller's, or from `own` if that is off the end.
+inline std::uint32_t __sheaf_shuffle_up(std::uint32_t mask, std::uint32_t value, std::uint32_t own,
+                                        std::uint32_t distance) noexcept {
+  return __sheaf_shuffle(mask, value, own >= distance ? own - distance : own);
+}
+inline std::uint32_t __sheaf_shuffle_down(std::uint32_t mask, std::uint32_t value, std::uint32_t own,
+                                          std::uint32_t distance) noexcept {
+  return __sheaf_shuffle(mask, value, own + distance < sheaf::detail::sub_group_size ? own + distance : own);
+}
 SHEAF_API std::uint32_t __sheaf_ballot(std::uint32_t mask, bool vote) noexcept;
 // The lanes that are making this call together, for sub-group operations in divergent code. Fibers tell calls apart
 // by their return address, so a wrapper must be `always_inline`, and the compiler must not copy or merge the call.

@@ -102,7 +102,7 @@ template <class T, class Op>
 T reduce_lanes(T value, const Op& op, std::uint32_t lane, std::uint32_t count) {
   SHEAF_UNROLL(lane_count)
   for (std::uint32_t distance = 1; distance < lane_count; distance *= 2) {
-    const T other = shuffle(value, lane + distance);
+    const T other = shuffle<__sheaf_shuffle_down>(value, lane, distance);
     if (lane + distance < count) value = op(value, other);
   }
   return value;
@@ -112,7 +112,7 @@ template <class T, class Op>
 T scan_lanes(T value, const Op& op, std::uint32_t lane) {
   SHEAF_UNROLL(lane_count)
   for (std::uint32_t distance = 1; distance < lane_count; distance *= 2) {
-    const T other = shuffle(value, lane - distance);
+    const T other = shuffle<__sheaf_shuffle_up>(value, lane, distance);
     if (lane >= distance) value = op(other, value);
   }
   return value;
@@ -172,7 +172,7 @@ T fold_by_shuffles(const Group& members, T value, const Op& op, std::uint32_t co
   } else {
     constexpr bool exclusive = Kind == fold_kind::exclusive;
     value = scan_lanes(value, op, lane);
-    const T within = exclusive ? shuffle(value, lane - 1) : value;
+    const T within = exclusive ? shuffle<__sheaf_shuffle_up>(value, lane, 1) : value;
     if constexpr (!is_sub_group<Group>) {
       const T before = fold_sub_groups<Kind>(members, value, op, count);
       if (first != 0) return exclusive && lane == 0 ? before : static_cast<T>(op(before, within));
