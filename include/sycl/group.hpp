@@ -38,31 +38,31 @@ class group {
 
   group() = delete;
 
-  id_type get_group_id() const { return place::group_id(); }
-  id_type get_local_id() const { return place::local_id(); }
-  range_type get_local_range() const { return place::local_range(); }
-  range_type get_group_range() const { return place::group_range(); }
-  range_type get_max_local_range() const { return place::local_range(); }
+  id_type get_group_id() const noexcept { return place::group_id(); }
+  id_type get_local_id() const noexcept { return place::local_id(); }
+  range_type get_local_range() const noexcept { return place::local_range(); }
+  range_type get_group_range() const noexcept { return place::group_range(); }
+  range_type get_max_local_range() const noexcept { return place::local_range(); }
 
-  std::size_t get_group_id(int dimension) const { return get_group_id()[dimension]; }
-  std::size_t get_local_id(int dimension) const { return get_local_id()[dimension]; }
-  std::size_t get_local_range(int dimension) const { return get_local_range()[dimension]; }
-  std::size_t get_group_range(int dimension) const { return get_group_range()[dimension]; }
-  std::size_t operator[](int dimension) const { return get_group_id(dimension); }
+  std::size_t get_group_id(int dimension) const noexcept { return get_group_id()[dimension]; }
+  std::size_t get_local_id(int dimension) const noexcept { return get_local_id()[dimension]; }
+  std::size_t get_local_range(int dimension) const noexcept { return get_local_range()[dimension]; }
+  std::size_t get_group_range(int dimension) const noexcept { return get_group_range()[dimension]; }
+  std::size_t operator[](int dimension) const noexcept { return get_group_id(dimension); }
 
-  std::size_t get_group_linear_id() const { return detail::linearize(get_group_id(), get_group_range()); }
-  std::size_t get_local_linear_id() const { return detail::linearize(get_local_id(), get_local_range()); }
-  std::size_t get_group_linear_range() const { return get_group_range().size(); }
-  std::size_t get_local_linear_range() const { return get_local_range().size(); }
-  bool leader() const { return get_local_linear_id() == 0; }
+  std::size_t get_group_linear_id() const noexcept { return detail::linearize(get_group_id(), get_group_range()); }
+  std::size_t get_local_linear_id() const noexcept { return detail::linearize(get_local_id(), get_local_range()); }
+  std::size_t get_group_linear_range() const noexcept { return get_group_range().size(); }
+  std::size_t get_local_linear_range() const noexcept { return get_local_range().size(); }
+  bool leader() const noexcept { return get_local_linear_id() == 0; }
 
   template <class Function>
-  void parallel_for_work_item(const Function& function) const {
+  void parallel_for_work_item(const Function& function) const noexcept {
     for_each_item(get_local_range(), [&](const auto& own) { function(make_h_item(own, own)); });
   }
 
   template <class Function>
-  void parallel_for_work_item(range_type logical_range, const Function& function) const {
+  void parallel_for_work_item(range_type logical_range, const Function& function) const noexcept {
     const range_type size = get_local_range();
     for_each_item(logical_range, [&](const auto& logical) {
       function(make_h_item(logical, detail::builder::make<item<Dimensions, false>>(logical.get_id() % size, size)));
@@ -71,7 +71,8 @@ class group {
 
   // The stride applies to the side that is in global memory.
   template <class Target, class Source>
-  device_event async_work_group_copy(Target target, Source source, std::size_t count, std::size_t stride = 1) const {
+  device_event async_work_group_copy(Target target, Source source, std::size_t count,
+                                     std::size_t stride = 1) const noexcept {
     constexpr bool gathers = Target::address_space == access::address_space::local_space;
     const bool shared = detail::on_gpu() && !leader_only_;
     if (shared || leader()) {
@@ -83,22 +84,22 @@ class group {
   }
 
   template <class... Events>
-  void wait_for(Events...) const {
+  void wait_for(Events...) const noexcept {
     static_assert((std::is_same_v<Events, device_event> && ...), "wait_for takes device_events");
     __sheaf_group_barrier();
   }
 
-  friend bool operator==(const group&, const group&) { return true; }
-  friend bool operator!=(const group&, const group&) { return false; }
+  friend bool operator==(const group&, const group&) noexcept { return true; }
+  friend bool operator!=(const group&, const group&) noexcept { return false; }
 
   // The spellings of SYCL 1.2.1.
-  id_type get_id() const { return get_group_id(); }
-  std::size_t get_id(int dimension) const { return get_group_id(dimension); }
-  std::size_t get_linear_id() const { return get_group_linear_id(); }
-  range_type get_global_range() const { return place::global_range(); }
-  std::size_t get_global_range(int dimension) const { return get_global_range()[dimension]; }
+  id_type get_id() const noexcept { return get_group_id(); }
+  std::size_t get_id(int dimension) const noexcept { return get_group_id(dimension); }
+  std::size_t get_linear_id() const noexcept { return get_group_linear_id(); }
+  range_type get_global_range() const noexcept { return place::global_range(); }
+  std::size_t get_global_range(int dimension) const noexcept { return get_global_range()[dimension]; }
   template <access_mode = access_mode::read_write>
-  void mem_fence(access::fence_space = access::fence_space::global_and_local) const {
+  void mem_fence(access::fence_space = access::fence_space::global_and_local) const noexcept {
     atomic_fence(memory_order::acq_rel, fence_scope);
   }
 

@@ -16,16 +16,17 @@ class id : public detail::index_array<id<Dimensions>, Dimensions> {
  public:
   constexpr id() = default;
   template <int Dims = Dimensions, std::enable_if_t<Dims == 1, int> = 0>
-  constexpr id(std::size_t dim0) : base(dim0) {}
+  constexpr id(std::size_t dim0) noexcept : base(dim0) {}
   template <int Dims = Dimensions, std::enable_if_t<Dims == 2, int> = 0>
-  constexpr id(std::size_t dim0, std::size_t dim1) : base(dim0, dim1) {}
+  constexpr id(std::size_t dim0, std::size_t dim1) noexcept : base(dim0, dim1) {}
   template <int Dims = Dimensions, std::enable_if_t<Dims == 3, int> = 0>
-  constexpr id(std::size_t dim0, std::size_t dim1, std::size_t dim2) : base(dim0, dim1, dim2) {}
-  constexpr id(const range<Dimensions>& extent) : id(detail::make_index<id>([&](int d) { return extent[d]; })) {}
+  constexpr id(std::size_t dim0, std::size_t dim1, std::size_t dim2) noexcept : base(dim0, dim1, dim2) {}
+  constexpr id(const range<Dimensions>& extent) noexcept
+      : id(detail::make_index<id>([&](int d) { return extent[d]; })) {}
   template <bool WithOffset>
-  constexpr id(const item<Dimensions, WithOffset>& work_item) : id(work_item.get_id()) {}
+  constexpr id(const item<Dimensions, WithOffset>& work_item) noexcept : id(work_item.get_id()) {}
 
-  constexpr operator detail::scalar_if_1d<Dimensions>() const { return this->get(0); }
+  constexpr operator detail::scalar_if_1d<Dimensions>() const noexcept { return this->get(0); }
 };
 
 id(std::size_t) -> id<1>;

@@ -15,13 +15,13 @@ class range : public detail::index_array<range<Dimensions>, Dimensions> {
  public:
   constexpr range() = default;
   template <int Dims = Dimensions, std::enable_if_t<Dims == 1, int> = 0>
-  constexpr range(std::size_t dim0) : base(dim0) {}
+  constexpr range(std::size_t dim0) noexcept : base(dim0) {}
   template <int Dims = Dimensions, std::enable_if_t<Dims == 2, int> = 0>
-  constexpr range(std::size_t dim0, std::size_t dim1) : base(dim0, dim1) {}
+  constexpr range(std::size_t dim0, std::size_t dim1) noexcept : base(dim0, dim1) {}
   template <int Dims = Dimensions, std::enable_if_t<Dims == 3, int> = 0>
-  constexpr range(std::size_t dim0, std::size_t dim1, std::size_t dim2) : base(dim0, dim1, dim2) {}
+  constexpr range(std::size_t dim0, std::size_t dim1, std::size_t dim2) noexcept : base(dim0, dim1, dim2) {}
 
-  constexpr std::size_t size() const {
+  constexpr std::size_t size() const noexcept {
     std::size_t product = this->get(0);
     if constexpr (Dimensions > 1) product *= this->get(1);
     if constexpr (Dimensions > 2) product *= this->get(2);

@@ -44,61 +44,61 @@ class sub_group {
 
   sub_group() = delete;
 
-  id_type get_group_id() const { return get_group_linear_id(); }
-  id_type get_local_id() const { return get_local_linear_id(); }
-  range_type get_local_range() const { return get_local_linear_range(); }
-  range_type get_group_range() const { return get_group_linear_range(); }
-  range_type get_max_local_range() const { return width; }
-  linear_id_type get_group_linear_id() const { return item_ / width; }
-  linear_id_type get_local_linear_id() const { return item_ % width; }
-  linear_id_type get_group_linear_range() const { return (items_ + width - 1) / width; }
-  linear_id_type get_local_linear_range() const {
+  id_type get_group_id() const noexcept { return get_group_linear_id(); }
+  id_type get_local_id() const noexcept { return get_local_linear_id(); }
+  range_type get_local_range() const noexcept { return get_local_linear_range(); }
+  range_type get_group_range() const noexcept { return get_group_linear_range(); }
+  range_type get_max_local_range() const noexcept { return width; }
+  linear_id_type get_group_linear_id() const noexcept { return item_ / width; }
+  linear_id_type get_local_linear_id() const noexcept { return item_ % width; }
+  linear_id_type get_group_linear_range() const noexcept { return (items_ + width - 1) / width; }
+  linear_id_type get_local_linear_range() const noexcept {
     const std::uint32_t rest = items_ - item_ / width * width;
     return rest < width ? rest : width;
   }
-  bool leader() const { return get_local_linear_id() == 0; }
+  bool leader() const noexcept { return get_local_linear_id() == 0; }
 
-  friend bool operator==(const sub_group& left, const sub_group& right) {
+  friend bool operator==(const sub_group& left, const sub_group& right) noexcept {
     return left.get_group_linear_id() == right.get_group_linear_id();
   }
-  friend bool operator!=(const sub_group& left, const sub_group& right) { return !(left == right); }
+  friend bool operator!=(const sub_group& left, const sub_group& right) noexcept { return !(left == right); }
 
   // The spellings of oneAPI's sub-group extension, from before SYCL 2020.
-  void barrier(access::fence_space = access::fence_space::global_and_local) const {
+  void barrier(access::fence_space = access::fence_space::global_and_local) const noexcept {
     __sheaf_sub_group_barrier(detail::all_lanes);
   }
   template <class T>
-  T shuffle(T value, id_type lane) const {
+  T shuffle(T value, id_type lane) const noexcept {
     return detail::shuffle(value, lane[0]);
   }
   template <class T>
-  T shuffle_down(T value, std::uint32_t delta) const {
+  T shuffle_down(T value, std::uint32_t delta) const noexcept {
     return detail::shuffle<__sheaf_shuffle_down>(value, get_local_linear_id(), delta);
   }
   template <class T>
-  T shuffle_up(T value, std::uint32_t delta) const {
+  T shuffle_up(T value, std::uint32_t delta) const noexcept {
     return detail::shuffle<__sheaf_shuffle_up>(value, get_local_linear_id(), delta);
   }
   template <class T>
-  T shuffle_xor(T value, id_type mask) const {
+  T shuffle_xor(T value, id_type mask) const noexcept {
     return detail::shuffle(value, get_local_linear_id() ^ mask[0]);
   }
   template <class Pointer>
-  auto load(Pointer source) const {
+  auto load(Pointer source) const noexcept {
     return source[get_local_linear_id()];
   }
   template <int Length, class Pointer>
-  auto load(Pointer source) const {
+  auto load(Pointer source) const noexcept {
     vec<std::decay_t<decltype(*source)>, Length> values;
     for (int i = 0; i < Length; ++i) values[i] = source[i * width + get_local_linear_id()];
     return values;
   }
   template <class Pointer, class T>
-  void store(Pointer target, const T& value) const {
+  void store(Pointer target, const T& value) const noexcept {
     target[get_local_linear_id()] = value;
   }
   template <int Length, class Pointer, class T>
-  void store(Pointer target, const vec<T, Length>& values) const {
+  void store(Pointer target, const vec<T, Length>& values) const noexcept {
     for (int i = 0; i < Length; ++i) target[i * width + get_local_linear_id()] = values[i];
   }
 

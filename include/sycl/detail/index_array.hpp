@@ -56,49 +56,49 @@ class index_array {
  public:
   static constexpr int dimensions = Dimensions;
 
-  constexpr std::size_t get(int dimension) const { return values_[dimension]; }
-  constexpr std::size_t& operator[](int dimension) { return values_[dimension]; }
-  constexpr std::size_t operator[](int dimension) const { return values_[dimension]; }
+  constexpr std::size_t get(int dimension) const noexcept { return values_[dimension]; }
+  constexpr std::size_t& operator[](int dimension) noexcept { return values_[dimension]; }
+  constexpr std::size_t operator[](int dimension) const noexcept { return values_[dimension]; }
 
   template <class Left, class Right>
-  friend constexpr if_operands<Left, Right, bool> operator==(const Left& left, const Right& right) {
+  friend constexpr if_operands<Left, Right, bool> operator==(const Left& left, const Right& right) noexcept {
     for (int d = 0; d < Dimensions; ++d) {
       if (element(left, d) != element(right, d)) return false;
     }
     return true;
   }
   template <class Left, class Right>
-  friend constexpr if_operands<Left, Right, bool> operator!=(const Left& left, const Right& right) {
+  friend constexpr if_operands<Left, Right, bool> operator!=(const Left& left, const Right& right) noexcept {
     return !(left == right);
   }
 
 // Written out for each dimension: g++ -O2 does not unroll a loop here before it decides what to vectorise.
-#define SHEAF_INDEX_OPERATOR(op)                                                                \
-  template <class Left, class Right>                                                            \
-  friend constexpr if_operands<Left, Right> operator op(const Left& left, const Right& right) { \
-    Index result;                                                                               \
-    result[0] = element(left, 0) op element(right, 0);                                          \
-    if constexpr (Dimensions > 1) result[1] = element(left, 1) op element(right, 1);            \
-    if constexpr (Dimensions > 2) result[2] = element(left, 2) op element(right, 2);            \
-    return result;                                                                              \
+#define SHEAF_INDEX_OPERATOR(op)                                                                         \
+  template <class Left, class Right>                                                                     \
+  friend constexpr if_operands<Left, Right> operator op(const Left& left, const Right& right) noexcept { \
+    Index result;                                                                                        \
+    result[0] = element(left, 0) op element(right, 0);                                                   \
+    if constexpr (Dimensions > 1) result[1] = element(left, 1) op element(right, 1);                     \
+    if constexpr (Dimensions > 2) result[2] = element(left, 2) op element(right, 2);                     \
+    return result;                                                                                       \
   }
-#define SHEAF_INDEX_ARITHMETIC(op)                                                                        \
-  SHEAF_INDEX_OPERATOR(op)                                                                                \
-  template <class Right>                                                                                  \
-  friend constexpr if_operands<Index, Right, Index&> operator op## = (Index & left, const Right& right) { \
-    return left = left op right;                                                                          \
+#define SHEAF_INDEX_ARITHMETIC(op, assign)                                                                       \
+  SHEAF_INDEX_OPERATOR(op)                                                                                       \
+  template <class Right>                                                                                         \
+  friend constexpr if_operands<Index, Right, Index&> operator assign(Index& left, const Right& right) noexcept { \
+    return left = left op right;                                                                                 \
   }
 
-  SHEAF_INDEX_ARITHMETIC(+)
-  SHEAF_INDEX_ARITHMETIC(-)
-  SHEAF_INDEX_ARITHMETIC(*)
-  SHEAF_INDEX_ARITHMETIC(/)
-  SHEAF_INDEX_ARITHMETIC(%)
-  SHEAF_INDEX_ARITHMETIC(<<)
-  SHEAF_INDEX_ARITHMETIC(>>)
-  SHEAF_INDEX_ARITHMETIC(&)
-  SHEAF_INDEX_ARITHMETIC(|)
-  SHEAF_INDEX_ARITHMETIC(^)
+  SHEAF_INDEX_ARITHMETIC(+, +=)
+  SHEAF_INDEX_ARITHMETIC(-, -=)
+  SHEAF_INDEX_ARITHMETIC(*, *=)
+  SHEAF_INDEX_ARITHMETIC(/, /=)
+  SHEAF_INDEX_ARITHMETIC(%, %=)
+  SHEAF_INDEX_ARITHMETIC(<<, <<=)
+  SHEAF_INDEX_ARITHMETIC(>>, >>=)
+  SHEAF_INDEX_ARITHMETIC(&, &=)
+  SHEAF_INDEX_ARITHMETIC(|, |=)
+  SHEAF_INDEX_ARITHMETIC(^, ^=)
   SHEAF_INDEX_OPERATOR(&&)
   SHEAF_INDEX_OPERATOR(||)
   SHEAF_INDEX_OPERATOR(<)
@@ -109,12 +109,12 @@ class index_array {
 #undef SHEAF_INDEX_ARITHMETIC
 #undef SHEAF_INDEX_OPERATOR
 
-  friend constexpr Index operator+(const Index& index) { return index; }
-  friend constexpr Index operator-(const Index& index) { return 0 - index; }
-  friend constexpr Index& operator++(Index& index) { return index += 1; }
-  friend constexpr Index& operator--(Index& index) { return index -= 1; }
-  friend constexpr Index operator++(Index& index, int) { return ++index - 1; }
-  friend constexpr Index operator--(Index& index, int) { return --index + 1; }
+  friend constexpr Index operator+(const Index& index) noexcept { return index; }
+  friend constexpr Index operator-(const Index& index) noexcept { return 0 - index; }
+  friend constexpr Index& operator++(Index& index) noexcept { return index += 1; }
+  friend constexpr Index& operator--(Index& index) noexcept { return index -= 1; }
+  friend constexpr Index operator++(Index& index, int) noexcept { return ++index - 1; }
+  friend constexpr Index operator--(Index& index, int) noexcept { return --index + 1; }
 
  protected:
   constexpr index_array() = default;
