@@ -18,6 +18,7 @@ class KernelRecord {
 
   llvm::GlobalVariable& variable() const { return *variable_; }
 
+  std::uint32_t flags() const { return integer(offsetof(Layout, flags)); }
   std::uint32_t closure_size() const { return integer(offsetof(Layout, closure_size)); }
   std::uint32_t closure_alignment() const { return integer(offsetof(Layout, closure_alignment)); }
   // Empty if the name's text is not in this module.

@@ -20,6 +20,13 @@ void at_pipeline_start(llvm::PassBuilder& builder, Add add) {
   builder.registerPipelineStartEPCallback(add);
 }
 
+// Has `add(passes)` called once inlining is done, before loops are vectorised and sanitizers instrument the code.
+template <class Add>
+void before_vectorizers(llvm::PassBuilder& builder, Add add) {
+  builder.registerOptimizerEarlyEPCallback(
+      [add](llvm::ModulePassManager& passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase) { add(passes); });
+}
+
 // For the settings of a back end that have no other interface.
 inline void set_llvm_option(llvm::StringRef name, llvm::StringRef value) {
   if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name)) option->addOccurrence(0, name, value);

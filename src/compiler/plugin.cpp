@@ -1,5 +1,6 @@
-// The plug-in's entry. Its one pass runs on the module as clang's front end left it, before anything is inlined or
-// instrumented.
+// The plug-in's entry. Its first pass runs on the module as clang's front end left it, before anything is inlined or
+// instrumented. The CPU's span functions are written later, from kernels that LLVM has simplified.
+#include "compiler/cpu/cpu_compiler.hpp"
 #include "compiler/gpu/images.hpp"
 #include "compiler/kernel_records.hpp"
 #include "compiler/llvm_version.hpp"
@@ -18,6 +19,7 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
     embed_gpu_images(module, kernels);
 
     // Then the CPU's passes, which may rewrite them.
+    cpu::prepare_kernels(module, kernels, level_);
 
     drop_annotations(module);
     return llvm::PreservedAnalyses::none();
@@ -26,13 +28,14 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
   static bool isRequired() { return true; }
 
  private:
-  [[maybe_unused]] llvm::OptimizationLevel level_;
+  llvm::OptimizationLevel level_;
 };
 
 void register_passes(llvm::PassBuilder& builder) {
   at_pipeline_start(builder, [](llvm::ModulePassManager& passes, llvm::OptimizationLevel level) {
     passes.addPass(CompileKernels(level));
   });
+  before_vectorizers(builder, [](llvm::ModulePassManager& passes) { passes.addPass(cpu::WriteSpans()); });
 }
 
 }  // namespace

@@ -97,6 +97,8 @@ struct kernel_record {
     // Set by the headers on a free launch whose `item`, for `target::cpu_loops`, runs the one work-item whose id is
     // `__sheaf_group_id`.
     one_item = 2,
+    // Set by the plug-in: `span` puts a work-item's ids in `__sheaf_item` before that fails an `assert`.
+    publishes_ids = 4,
   };
 
   // Set by the headers.

@@ -105,7 +105,7 @@ void run_units(const kernel_record& kernel, const void* closure, const launch_sh
   const InKernel in_kernel(state);
   if (kernel.span == nullptr) {
     run_on_fibers(kernel.item, closure, begin, end);
-  } else if ((kernel.flags & kernel_record::may_assert) != 0) {
+  } else if ((kernel.flags & (kernel_record::may_assert | kernel_record::publishes_ids)) == kernel_record::may_assert) {
     for_each_unit(state, begin, end, [&](std::uint64_t unit) { kernel.span(closure, &shape, unit, unit + 1); });
   } else {
     kernel.span(closure, &shape, begin, end);

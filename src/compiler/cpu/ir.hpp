@@ -1,0 +1,93 @@
+// LLVM's headers, and the small tools that all of the CPU's passes use.
+#pragma once
+
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PassManager.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sheaf::compiler::cpu {
+
+using namespace llvm;
+using Builder = IRBuilder<>;
+
+// Runs LLVM's own passes on functions that ours change in between.
+class Passes {
+ public:
+  explicit Passes(FunctionAnalysisManager& analyses) : analyses_(analyses) {}
+
+  // `pipeline` is written as for `opt -passes`.
+  void run(Function& function, StringRef pipeline) const;
+  // Leaves one return, two-way branches, and natural loops with one latch, whose values leave them through phis.
+  void normalize(Function& function) const;
+  void erase(Function& function) const;
+
+ private:
+  FunctionAnalysisManager& analyses_;
+};
+
+// The instructions of one class, as a list that stays valid while the function changes.
+template <class T = Instruction>
+SmallVector<T*> all(Function& function) {
+  SmallVector<T*> found;
+  for (Instruction& instruction : instructions(function)) {
+    if (auto* match = dyn_cast<T>(&instruction)) found.push_back(match);
+  }
+  return found;
+}
+
+// An empty internal function that is compiled as `model` is: for its processor, sanitizers and floating-point mode.
+Function* function_like(Function& model, FunctionType* type, const Twine& name);
+
+// A copy of the entry block of `source`, which must hold only variables, and of what `start` reaches. It shares the
+// original's debug information, so it has to be inlined or erased.
+Function* copy_from(Function& source, BasicBlock* start);
+// Leaves only variables in the entry block, and returns the empty block that it adds after it.
+BasicBlock* split_off_variables(Function& function);
+
+// A variable in the entry block of the function being built.
+AllocaInst* variable(Builder& builder, Type* type);
+BasicBlock* new_block(Builder& builder, const Twine& name = "");
+
+inline Value* offset_by(Builder& builder, Value* base, std::uint64_t offset) {
+  return offset == 0 ? base : builder.CreatePtrAdd(base, builder.getInt64(offset));
+}
+// An integer of which each byte is `byte`.
+inline Value* repeat_byte(Builder& builder, Value* byte, Type* type) {
+  return builder.CreateMul(builder.CreateZExt(byte, type),
+                           builder.getInt(APInt::getSplat(type->getIntegerBitWidth(), APInt(8, 1))));
+}
+
+// Emits `condition ? then() : otherwise()`. Both return null if there is no value.
+Value* either(Builder& builder, Value* condition, function_ref<Value*()> then, function_ref<Value*()> otherwise,
+              bool likely = false);
+void only_if(Builder& builder, Value* condition, function_ref<void()> then);
+// Emits `i = begin; do body(i); while ((i += step) < end);` as a loop that LLVM is not to unroll or vectorise.
+void repeat(Builder& builder, Value* begin, Value* end, unsigned step, function_ref<void(Value*)> body);
+
+// Whether `found` holds for an instruction that can run after `from` with none between them for which `stop` does.
+bool follows(Instruction* from, function_ref<bool(Instruction&)> found, function_ref<bool(Instruction&)> stop);
+
+// The address that a load, store or atomic operation accesses, or null.
+Value* address_of(Instruction& instruction);
+
+}  // namespace sheaf::compiler::cpu

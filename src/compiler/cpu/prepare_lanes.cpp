@@ -1,0 +1,115 @@
+// Turns a region into a copy that is ready to be vectorised, or says why its work-items are better run one by one.
+#include <llvm/Analysis/VectorUtils.h>
+
+#include "compiler/cpu/passes.hpp"
+#include "compiler/cpu/shapes.hpp"
+
+namespace sheaf::compiler::cpu {
+namespace {
+
+// Whether the instruction could be how a loop waits for another work-item. An addition to a counter is not, nor is
+// an exchange that retries with the value it found: one lane or another gets on each time.
+bool polls(const Instruction& instruction, const Loop& loop) {
+  if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+    return loop.isLoopInvariant(exchange->getCompareOperand());
+  }
+  if (instruction.use_empty() || (!instruction.isAtomic() && !instruction.isVolatile())) return false;
+  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+  const auto* amount = update != nullptr ? dyn_cast<ConstantInt>(update->getValOperand()) : nullptr;
+  return amount == nullptr || amount->isZero() || update->getOperation() != AtomicRMWInst::Add;
+}
+
+// Whether `value` has a part in a branch that decides how long `loop` runs. Branches nested deeper are let off.
+bool steers(const Instruction& value, const Loop& loop, const LoopInfo& loops) {
+  SetVector<const Instruction*> affected;
+  affected.insert(&value);
+  for (unsigned i = 0; i < affected.size(); ++i) {
+    const BasicBlock* block = affected[i]->getParent();
+    if (affected[i]->isTerminator() && (loops.getLoopFor(block) == &loop || loop.isLoopExiting(block))) return true;
+    if (isa<AtomicCmpXchgInst>(affected[i]) && i != 0) continue;  // It is judged by itself.
+    for (const User* user : affected[i]->users()) {
+      if (loop.contains(cast<Instruction>(user))) affected.insert(cast<Instruction>(user));
+    }
+  }
+  return false;
+}
+
+// In lockstep a lane that has taken a lock would wait, after the loop, for the lanes that wait for the lock.
+bool can_deadlock(const Schedule& schedule) {
+  for (const Schedule::Step& step : schedule.steps()) {
+    const Loop* loop = schedule.loops().getLoopFor(step.block);
+    if (step.ends_loop || loop == nullptr) continue;
+    for (const Instruction& instruction : *step.block) {
+      if (polls(instruction, *loop) && steers(instruction, *loop, schedule.loops())) return true;
+    }
+  }
+  return false;
+}
+
+// What vector code saves on an instruction for each work-item, in scalar instructions.
+double gain(Instruction& instruction, const Shapes& shapes) {
+  constexpr double vector = 0.85, gathered = -0.3, scattered = -1, lane_by_lane = -3;
+  if (Value* address = address_of(instruction)) {
+    const Shape shape = shapes.of(address);
+    if (instruction.isAtomic() || instruction.isVolatile()) {
+      return isa<AtomicRMWInst>(instruction) && shape.is_uniform() ? vector : lane_by_lane;
+    }
+    const std::uint64_t size = instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
+    if (shape.is_linear() && static_cast<std::uint64_t>(std::abs(shape.stride)) <= 4 * size) return vector;
+    return size < 4 ? lane_by_lane : isa<LoadInst>(instruction) ? gathered : scattered;
+  }
+  auto* call = dyn_cast<CallInst>(&instruction);
+  if (call == nullptr || shapes.of(call).is_uniform() || isTriviallyVectorizable(call->getIntrinsicID())) return vector;
+  return call->doesNotAccessMemory() ? 10 * vector : lane_by_lane;
+}
+
+bool is_worthwhile(const Shapes& shapes) {
+  double total = 0;
+  for (const Schedule::Step& step : shapes.schedule().steps()) {
+    if (step.ends_loop) continue;
+    // Where few work-items go, vector code skips many at a time.
+    const double weight = std::pow(8, shapes.schedule().loops().getLoopDepth(step.block));
+    for (Instruction& instruction : *step.block) {
+      // These cost scalar code little or nothing.
+      if (isa<PHINode, GetElementPtrInst, ZExtInst, TruncInst>(instruction) || instruction.isTerminator()) continue;
+      const double saved = gain(instruction, shapes);
+      total += weight * (saved < 0 && step.waiting.any() ? saved / 2 : saved);
+    }
+  }
+  return total >= 0;
+}
+
+Refusal check_lanes(const Kernel& kernel, Function& lanes) {
+  for (Instruction& instruction : instructions(lanes)) {
+    if (instruction.getType()->isX86_FP80Ty()) return "it computes with long double";
+  }
+  const Shapes shapes = Shapes::in_vector(lanes, kernel, kernel.frame.block_items);
+  if (can_deadlock(shapes.schedule())) return "a loop in it may wait for another work-item";
+  if (!kernel.lockstep && !is_worthwhile(shapes)) return "most of its work would be done a lane at a time";
+  return {};
+}
+
+}  // namespace
+
+Refusal prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes) {
+  Function& lanes = *copy_from(*region.function, split_off_variables(*region.function));
+  Instruction* place = lanes.getEntryBlock().getSingleSuccessor()->getTerminator();
+  for (AllocaInst* array : all<AllocaInst>(lanes)) {
+    Builder builder(array);
+    const unsigned copies = kernel.frame.block_items;
+    AllocaInst* wide = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), padded_size(*array) * copies));
+    wide->setAlignment(std::max(array->getAlign(), Align(64)));
+    wide->setMetadata(all_lanes_mark, MDNode::get(lanes.getContext(), {}));
+    spread_array(*array, wide, place, copies);
+  }
+  passes.normalize(lanes);
+  Refusal refusal = check_lanes(kernel, lanes);
+  if (refusal) {
+    passes.erase(lanes);
+  } else {
+    region.lanes = &lanes;
+  }
+  return refusal;
+}
+
+}  // namespace sheaf::compiler::cpu

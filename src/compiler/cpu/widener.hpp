@@ -1,0 +1,76 @@
+// Emits the vector form of a work-item's instructions, one at a time, under a mask of the lanes that run them.
+//
+// The mask is never empty, so what is uniform runs once as it stands. Lanes outside it may hold poison.
+#pragma once
+
+#include "compiler/cpu/passes.hpp"
+#include "compiler/cpu/shapes.hpp"
+
+namespace sheaf::compiler::cpu {
+
+// A value in all lanes. A uniform one has only `first`, and a varying one only `lanes`.
+struct Wide {
+  Value* first = nullptr;  // In the first lane. If strided: what that would hold, were it running.
+  Value* holds = nullptr;  // Whether each running lane has `first + lane * stride`.
+  Value* lanes = nullptr;  // A vector, or for an aggregate or a vector an aggregate of vectors.
+};
+
+class Widener {
+ public:
+  Widener(Builder& builder, const Shapes& shapes, const Target& target, unsigned width)
+      : builder_(builder), shapes_(shapes), target_(target), width_(width) {}
+
+  void define(const Value* value, const Wide& wide) { values_[value] = wide; }
+  void set_mask(Value* mask) { mask_ = mask; }
+  void widen(Instruction& instruction);
+
+  Value* first(Value* value) const;
+  Value* holds(Value* value) const;
+  Value* lanes(Value* value);
+
+  Type* wide_type(Type* type) const;
+  Value* blend(Value* mask, Value* chosen, Value* other);
+  Value* any(Value* mask);
+  // The lanes of a value that is known to have the stride.
+  Value* spread(Value* first, std::int64_t stride);
+  // Finds out whether the running lanes have the stride.
+  Wide observe(Value* lanes, std::int64_t stride);
+
+ private:
+  // widen_values.cpp
+  Instruction* copy(Instruction& instruction, function_ref<Value*(Value*)> operand);
+  Value* splat(Value* value);
+  Value* lane_of(Value* wide, Type* type, Value* lane);
+  Value* with_lane(Value* wide, Value* value, Value* lane);
+  Value* mask_bits();
+  Value* both(Value* left, Value* right);
+  Wide follow_stride(Instruction& instruction, const Shape& shape);
+  Value* widen_operation(Instruction& instruction);
+  Value* widen_part(Instruction& instruction);
+  Value* divide(Instruction& division);
+  Value* lane_by_lane(Instruction& instruction);
+
+  // widen_memory.cpp
+  Value* widen_access(Instruction& access);
+  Value* access_run(Instruction& access, int factor);
+  Value* access_anywhere(Instruction& access);
+  Value* widen_update(AtomicRMWInst& update);
+  Value* update_once(AtomicRMWInst& update);
+
+  // widen_calls.cpp
+  Value* widen_call(CallInst& call);
+  Value* widen_intrinsic(CallInst& call);
+  Value* reciprocal_root(Instruction& division);
+  Value* in_registers(ArrayRef<Value*> vectors, function_ref<Value*(ArrayRef<Value*>)> operation);
+  Value* permute(Value* values, Value* sources);
+  Wide widen_sub_group(CallInst& call, Builtin builtin);
+
+  Builder& builder_;
+  const Shapes& shapes_;
+  const Target& target_;
+  unsigned width_;
+  Value* mask_ = nullptr;
+  DenseMap<const Value*, Wide> values_;
+};
+
+}  // namespace sheaf::compiler::cpu

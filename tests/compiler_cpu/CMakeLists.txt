@@ -1,0 +1,42 @@
+# Nothing here would see a sanitizer: the plug-in is never built with one, and writes no vector code for one.
+if(NOT SHEAF_COMPILER OR SHEAF_SANITIZE OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  return()
+endif()
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_program(SHEAF_FILECHECK NAMES FileCheck-22 REQUIRED)
+set(SHEAF_FIRST_SEED 0 CACHE STRING "The seed of the first kernel that the differential test generates")
+set(SHEAF_SEEDS 24 CACHE STRING "How many kernels the differential test generates")
+
+set(compile $<TARGET_FILE:sheaf_driver> --sheaf-targets=cpu -std=c++20 -I${PROJECT_SOURCE_DIR}/tests
+            -fverify-intermediate-code)
+
+function(compile_kernels object source)
+  add_custom_command(OUTPUT ${object}
+    COMMAND ${compile} ${ARGN} -fPIC -MD -MF ${object}.d -c ${source} -o ${CMAKE_CURRENT_BINARY_DIR}/${object}
+    DEPENDS ${source} sheaf_driver sheaf_plugin DEPFILE ${object}.d VERBATIM)
+endfunction()
+
+add_custom_command(OUTPUT generated.cpp
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_kernels.py generated.cpp ${SHEAF_FIRST_SEED}
+          ${SHEAF_SEEDS}
+  DEPENDS generate_kernels.py VERBATIM)
+compile_kernels(generated.o ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp -O2 -w -ffp-contract=off)
+compile_kernels(corner_cases.o ${CMAKE_CURRENT_SOURCE_DIR}/corner_cases.cpp -O3 -g -Wall -Wextra -Werror)
+sheaf_add_test(compiler_cpu INTERNAL SOURCES differential_test.cpp corner_cases_test.cpp generated.o corner_cases.o)
+
+# Has FileCheck match the lines of emitted_code.cpp that have `prefix` against what the compiler prints for it.
+function(check_output name prefix)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/emitted_code.cpp)
+  add_test(NAME compiler_cpu.${name}
+    COMMAND bash -o pipefail -c [["${@:3}" "$1" 2>&1 | "$0" --check-prefix="$2" "$1"]]
+            ${SHEAF_FILECHECK} ${source} ${prefix} ${compile} -S -emit-llvm -fno-caret-diagnostics ${ARGN})
+endfunction()
+
+check_output(EmitsVectorCode IR -O2 -o -)
+check_output(EmitsOneVersionForAGivenProcessor MARCH -O2 -march=x86-64-v3 -o -)
+check_output(KeepsSourceLines DEBUG -O2 -g -o -)
+check_output(LetsSanitizersSeeAccesses ASAN -O1 -fsanitize=address -o -)
+check_output(RemarksOnEachKernel REMARK -O2 -Rpass=sheaf -o /dev/null)
+check_output(LeavesCheckedArraysToFibers SANITIZED -O1 -fsanitize=address -Rpass=sheaf -o /dev/null)
+check_output(LeavesUnoptimisedKernelsToFibers O0 -O0 -Rpass=sheaf -o /dev/null)

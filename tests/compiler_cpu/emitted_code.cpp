@@ -1,0 +1,108 @@
+// What the passes emit and say, checked by FileCheck. CMakeLists.txt gives each prefix its flags.
+#include <cmath>
+
+#include "compiler_cpu/test_kernel.hpp"
+
+using namespace sheaf::test;
+
+struct Args {
+  float* data;
+  u32* counts;
+  int n;
+  void (*callback)();
+};
+
+static float* tile() { return static_cast<float*>(__sheaf_local_memory()); }
+void defined_elsewhere();
+
+// Ids are computed again and the counter is uniform, so this needs no frame. All its accesses are contiguous.
+// IR-LABEL: define {{.*}}tree_body{{.*}}.span(
+// IR-NOT: __sheaf_frame
+// IR: load i32, ptr @__sheaf_cpu_level
+// IR-LABEL: define {{.*}}tree_body{{.*}}.avx512(
+// IR-NOT: {{gather|scatter|barrier}}
+// IR: fadd <16 x float>
+// IR-NOT: {{gather|scatter|barrier}}
+// IR-LABEL: define {{.*}}tree_body{{.*}}.avx2(
+// IR: fadd <8 x float>
+// IR-LABEL: define {{.*}}tree_body{{.*}}.scalar(
+// IR-NOT: {{gather|scatter|barrier}}
+// MARCH-NOT: {{__sheaf_cpu_level|\.avx512}}
+// MARCH: define {{.*}}tree_body{{.*}}.avx2(
+// MARCH-NOT: {{__sheaf_cpu_level|\.avx512}}
+// ASAN-NOT: .avx
+// ASAN-LABEL: define {{.*}}tree_body{{.*}}.scalar(
+// ASAN: call void @__asan_report_store4
+// ASAN-NOT: .avx
+// REMARK: kernel 'tree' runs as 2 loops over work-items, vectorised
+// O0: kernel 'tree' runs on fibers: it is compiled without optimisation
+GROUP_KERNEL(tree, Args) {
+  const u64 me = local_x();
+  tile()[me] = k.data[global_x()];
+  for (u64 half = k.n; half > 0; half /= 2) {
+    __sheaf_group_barrier();
+    // DEBUG: define {{.*}}tree_body{{.*}}.avx512(
+    // DEBUG: fadd <16 x float> {{.*}} !dbg ![[SUM:[0-9]+]]
+    // DEBUG: ![[SUM]] = !DILocation(line: [[@LINE+1]],
+    if (me < half) tile()[me] += tile()[me + half];
+  }
+}
+
+// IR-LABEL: define {{.*}}kept_body{{.*}}.span(
+// IR: call ptr @__sheaf_frame(
+// IR-LABEL: define {{.*}}kept_body{{.*}}.avx512(
+// IR-NOT: {{gather|scatter}}
+// IR-LABEL: define {{.*}}kept_body{{.*}}.avx2(
+// SANITIZED: kernel 'kept' runs on fibers: a sanitizer checks its private arrays only on a fiber's stack
+GROUP_KERNEL(kept, Args) {
+  float own[100];
+  for (int i = 0; i < k.n; ++i) own[i] = k.data[global_x() + i];
+  __sheaf_group_barrier();
+  k.data[global_x()] = own[k.n / 2];
+}
+
+// The inner loop stays a loop on a scalar counter, and what it reads is broadcast.
+// IR-LABEL: define {{.*}}inner_loop_body{{.*}}.avx512(
+// IR-NOT: gather
+// IR: load float, ptr
+// IR: call <16 x float> @_ZGVeN16v_expf(
+// IR-LABEL: define {{.*}}inner_loop_body{{.*}}.avx2(
+// IR: call <8 x float> @_ZGVdN8v_expf(
+RANGE_KERNEL(inner_loop, Args) {
+  float sum = 0;
+  for (int j = 0; j < k.n; ++j) sum += std::exp(k.data[j] - k.data[global_x()]);
+  k.data[k.n + global_x()] = sum;
+}
+
+// IR-LABEL: define {{.*}}shuffles_body{{.*}}.span(
+// IR: call void @__sheaf_run_on_fibers(
+// IR-LABEL: define {{.*}}shuffles_body{{.*}}.avx512(
+// IR-NOT: __sheaf_shuffle
+// IR: vpermi2var
+// IR-LABEL: define {{.*}}shuffles_body{{.*}}.avx2(
+GROUP_KERNEL(shuffles, Args) { k.counts[global_x()] = __sheaf_shuffle(~0U, k.counts[global_x()], local_x() + k.n); }
+
+// IR-LABEL: define {{.*}}local_atomic_body{{.*}}.span(
+// IR-NOT: atomicrmw
+// REMARK: kernel 'local_atomic' runs as 1 loop over work-items, 0 vectorised: most of its work would be done a lane
+GROUP_KERNEL(local_atomic, Args) { __atomic_fetch_add(tile() + k.counts[local_x()], 1, __ATOMIC_RELAXED); }
+
+// REMARK: kernel 'stray' runs as 3 loops over work-items, which may wait at different barriers, vectorised
+GROUP_KERNEL(stray, Args) {
+  if (local_x() < 3) __sheaf_group_barrier();
+  __sheaf_group_barrier();
+}
+
+// REMARK: kernel 'external' runs on fibers: it calls 'defined_elsewhere()', whose code is not in this file
+GROUP_KERNEL(external, Args) { defined_elsewhere(); }
+
+// REMARK: kernel 'indirect' runs on fibers: it calls through a function pointer
+GROUP_KERNEL(indirect, Args) { k.callback(); }
+
+static void descend(int depth) {
+  if (depth > 0) descend(depth - 1);
+  __sheaf_group_barrier();
+}
+
+// REMARK: kernel 'recursive' runs on fibers: 'descend(int){{.*}}' uses a built-in and cannot be inlined
+GROUP_KERNEL(recursive, Args) { descend(k.n); }
