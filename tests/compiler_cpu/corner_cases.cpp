@@ -30,6 +30,17 @@ GROUP_KERNEL(spin_lock, Arrays) {
   __atomic_store_n(lock, 0, __ATOMIC_RELEASE);
 }
 
+GROUP_KERNEL(locked_read, Arrays) {
+  u32* lock = k.out<u32>();
+  while (__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) != 0) {
+  }
+  lock[k.number] += 1;
+  const u32 ticket = k.in<u32>()[1];
+  __atomic_store_n(lock, 0, __ATOMIC_RELEASE);
+  __sheaf_group_barrier();
+  lock[1 + ticket] += 1;
+}
+
 GROUP_KERNEL(one_reader, Arrays) {
   SHEAF_GROUP_LOCAL static thread_local u32 cell;
   if (local_x() == 0) cell = 10;

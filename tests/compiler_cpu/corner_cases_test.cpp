@@ -67,6 +67,10 @@ TEST(Barriers, AValueThatOneWorkItemReadsAndOverwritesIsNotShared) {
   expect_output<u32>(one_reader, groups(1, 64), {}, 1, [](u32) { return 1011; });
 }
 
+TEST(Barriers, AValueReadUnderALockIsNotShared) {
+  expect_output<u32>(locked_read, groups(1, 20), {nullptr, nullptr, 1}, 22, [](u32 i) { return i < 2 ? i * 20 : 1; });
+}
+
 TEST(Barriers, WorkItemsThatLeftOnARacingFlagStayAway) {
   check_output<u32>(racing_exit, groups(1, 64), {}, 65, [](const std::vector<u32>& out) {
     for (u32 i = 0; i < 64; ++i) EXPECT_EQ(out[1 + i], i < out[0] ? 1 : 0);

@@ -209,6 +209,7 @@ Refusal flatten(Function& copy, Kernel& kernel, const Passes& passes) {
   }
   split_values(item, passes);
 
+  kernel.has_rows = !item.getArg(param::local_id + 1)->use_empty() || !item.getArg(param::local_id + 2)->use_empty();
   kernel.lockstep = kernel.uses_sub_groups;
   for (Instruction& instruction : instructions(item)) {
     Value* address = getLoadStorePointerOperand(&instruction);

@@ -27,9 +27,7 @@ class LoopBuilder {
     for (const unsigned memory : {4, 5, 6}) loops.addParamAttr(memory, Attribute::NoAlias);
     start_function(builder_, loops, *kernel_.item);
     for (const Region& region : kernel_.regions) {
-      const bool wide = target_ != nullptr && region.lanes != nullptr;
-      bodies_.push_back(wide ? vectorize(kernel_, *region.lanes, *target_) : region.function);
-      if (wide) passes_.run(*bodies_.back(), "mem2reg,instsimplify,adce,simplifycfg");
+      bodies_.push_back(target_ != nullptr && region.lanes != nullptr ? vector_form(*region.lanes) : region.function);
     }
     read_parameters(loops);
     kernel_.free ? run_rows(loops.getArg(2), loops.getArg(3)) : run_groups(loops.getArg(2), loops.getArg(3));
@@ -51,6 +49,16 @@ class LoopBuilder {
   }
 
  private:
+  bool is_packed() const { return target_ != nullptr && target_->packed; }
+
+  Function* vector_form(Function& lanes) {
+    Function* scalar = is_packed() ? pack_lanes(lanes) : &lanes;
+    Function* vector = vectorize(kernel_, *scalar, *target_);
+    if (is_packed()) passes_.erase(*scalar);
+    passes_.run(*vector, "mem2reg,instsimplify,adce,simplifycfg");
+    return vector;
+  }
+
   void read_parameters(Function& loops) {
     arguments_[param::closure] = loops.getArg(0);
     arguments_[param::local_memory] = loops.getArg(4);
@@ -72,6 +80,10 @@ class LoopBuilder {
       position_[axis] = variable(builder_, builder_.getInt64Ty());
       builder_.CreateStore(axis == 2 ? unit : builder_.CreateURem(unit, count), position_[axis]);
       if (axis < 2) unit = builder_.CreateUDiv(unit, count);
+    }
+    if (!is_packed()) return;
+    for (const unsigned axis : {0, 1}) {
+      arguments_[param::local_id + axis + 1] = reciprocal(builder_, arguments_[param::local_size + axis]);
     }
   }
 
@@ -121,7 +133,7 @@ class LoopBuilder {
           builder_.CreateVectorSplat(width, builder_.CreateTrunc(count, builder_.getInt32Ty())));
     };
     Value* zero = Constant::getNullValue(length->getType());
-    if (!wide || body->getInstructionCount() > max_duplicated_instructions) {
+    if (!wide || is_packed() || body->getInstructionCount() > max_duplicated_instructions) {
       return repeat(builder_, zero, length, width,
                     [&](Value* offset) { call(offset, wide ? first_lanes(offset) : nullptr); });
     }
@@ -141,8 +153,9 @@ class LoopBuilder {
     AllocaInst* position[] = {variable(builder_, builder_.getInt32Ty()), variable(builder_, builder_.getInt32Ty())};
     for (AllocaInst* coordinate : position) builder_.CreateStore(builder_.getInt32(0), coordinate);
     Value* rows = builder_.CreateMul(arguments_[param::local_size + 1], arguments_[param::local_size + 2]);
+    if (is_packed()) length = builder_.CreateMul(length, std::exchange(rows, builder_.getInt32(1)));
     repeat(builder_, builder_.getInt32(0), rows, 1, [&](Value* row) {
-      take_position(position, param::local_id + 1, param::local_size + 1, builder_.getInt32(1));
+      if (!is_packed()) take_position(position, param::local_id + 1, param::local_size + 1, builder_.getInt32(1));
       run_row(region, length, [&](Value* x) {
         // The mask changes nothing, but tells LLVM that no sum with the id wraps round.
         arguments_[param::local_id] = builder_.CreateAnd(x, detail::max_group_size - 1);

@@ -11,8 +11,11 @@ struct Target {
   detail::cpu_level level;
   bool assumed;  // The program is compiled for it anyway, so it needs no test at run time.
 
+  // A vector runs on from one row of the group into the next, as a sub-group does. The ids then cost more.
+  bool packed = false;
+
   unsigned vector_bits() const { return level == detail::cpu_level::avx512 ? 512 : 256; }
-  StringRef name() const { return level == detail::cpu_level::avx512 ? "avx512" : "avx2"; }
+  StringRef name() const { return packed ? "packed" : level == detail::cpu_level::avx512 ? "avx512" : "avx2"; }
   unsigned lanes(const Kernel& kernel) const { return kernel.lockstep ? detail::sub_group_size : vector_bits() / 32; }
 };
 
@@ -49,6 +52,11 @@ Refusal cut_barriers(Kernel& kernel, const Passes& passes);
 
 // prepare_lanes.cpp. Sets `region.lanes`, or says why not.
 Refusal prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes);
+
+// A copy of `region.lanes` for a packed target. In place of its local ids it takes the linear id, and then the
+// `reciprocal` of the group's size along the first axis and along the second.
+Function* pack_lanes(Function& lanes);
+Value* reciprocal(Builder& builder, Value* size);
 
 // vectorize.cpp. The result takes the first lane's parameters, and then a mask of the lanes to run.
 Function* vectorize(const Kernel& kernel, Function& lanes, const Target& target);

@@ -7,6 +7,9 @@
 namespace sheaf::compiler::cpu {
 namespace {
 
+// Enough for a product with a reciprocal to give the exact quotient of any local id, and few enough for 32 bits.
+constexpr unsigned reciprocal_bits = 21;
+
 // Whether the instruction could be how a loop waits for another work-item. An addition to a counter is not, nor is
 // an exchange that retries with the value it found: one lane or another gets on each time.
 bool polls(const Instruction& instruction, const Loop& loop) {
@@ -90,6 +93,28 @@ Refusal check_lanes(const Kernel& kernel, Function& lanes) {
 }
 
 }  // namespace
+
+Value* reciprocal(Builder& builder, Value* size) {
+  return builder.CreateAdd(builder.CreateUDiv(builder.getInt32((1 << reciprocal_bits) - 1), size), builder.getInt32(1));
+}
+
+Function* pack_lanes(Function& lanes) {
+  Function* packed = copy_from(lanes, lanes.getEntryBlock().getSingleSuccessor());
+  Builder builder(packed->getEntryBlock().getTerminator());
+  SmallVector<Use*> uses[3];
+  for (unsigned axis = 0; axis < 3; ++axis)
+    append_range(uses[axis], make_pointer_range(packed->getArg(param::local_id + axis)->uses()));
+  Value* rest = packed->getArg(param::local_id);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    Value* id = rest;
+    if (axis < 2) {
+      rest = builder.CreateLShr(builder.CreateMul(id, packed->getArg(param::local_id + axis + 1)), reciprocal_bits);
+      id = builder.CreateSub(id, builder.CreateMul(rest, packed->getArg(param::local_size + axis)));
+    }
+    for (Use* use : uses[axis]) use->set(id);
+  }
+  return packed;
+}
 
 Refusal prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes) {
   Function& lanes = *copy_from(*region.function, split_off_variables(*region.function));

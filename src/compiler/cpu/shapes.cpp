@@ -35,10 +35,30 @@ bool is_overwritten(LoadInst& load) {
   return follows(&load, overwrites, is_barrier);
 }
 
+// Whether the instruction can tell a work-item that others have got somewhere, as taking a lock does.
+bool may_synchronize(Instruction& instruction) {
+  if (isa<CallBase>(instruction)) {
+    return !isa<IntrinsicInst>(instruction) && !marker_of(instruction) && instruction.mayReadFromMemory();
+  }
+  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+}
+
+// The loads that find one value in all work-items that give one address, unless the kernel has a race.
+SmallPtrSet<const Value*, 16> settled_loads(Function& function) {
+  SmallPtrSet<const Value*, 16> settled;
+  for (LoadInst* load : all<LoadInst>(function)) settled.insert(load);
+  const auto unsettle = [&](Instruction& later) { return settled.erase(&later), false; };
+  for (Instruction& instruction : instructions(function)) {
+    if (may_synchronize(instruction)) follows(&instruction, unsettle, is_barrier);
+  }
+  return settled;
+}
+
 }  // namespace
 
 Shapes::Shapes(Function& function, unsigned lane_param, unsigned lanes, bool race_free)
-    : lane_param_(lane_param), lanes_(lanes), race_free_(race_free), schedule_(function) {
+    : lane_param_(lane_param), lanes_(lanes), schedule_(function) {
+  if (lanes == 0 && race_free) settled_ = settled_loads(function);
   for (bool changed = true; std::exchange(changed, false);) {
     for (const auto [index, step] : enumerate(schedule_.steps())) {
       if (step.ends_loop) {
@@ -112,7 +132,7 @@ Shape Shapes::of_load(LoadInst& load) const {
   if (!load.isSimple()) return varying_shape;
   const Shape address = of(load.getPointerOperand());
   if (address.is_uniform()) {
-    const bool same = lanes_ != 0 || is_invariant_load(load) || (race_free_ && !is_overwritten(load));
+    const bool same = lanes_ != 0 || is_invariant_load(load) || (settled_.contains(&load) && !is_overwritten(load));
     return same ? uniform_shape : varying_shape;
   }
   if (const MDNode* hint = load.getMetadata(stride_hint)) {

@@ -56,7 +56,7 @@ class Shapes {
 
   unsigned lane_param_;
   unsigned lanes_;  // Zero across a group, where nothing is strided.
-  bool race_free_;
+  SmallPtrSet<const Value*, 16> settled_;
   Schedule schedule_;
   DenseMap<const Value*, Shape> shapes_;
 };

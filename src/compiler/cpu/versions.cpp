@@ -133,6 +133,8 @@ Function* build_span(const Kernel& kernel, const KernelRecord& record, const Pas
     dispatcher.when(builder.CreateAnd(fits, dispatcher.runs(target)), build_loops(kernel, &target, passes), arguments);
   }
   if (kernel.uses_sub_groups) {
+    const Target packed{targets.back().level, targets.back().assumed, true};
+    if (kernel.has_rows) dispatcher.when(dispatcher.runs(packed), build_loops(kernel, &packed, passes), arguments);
     arguments = {record.item(), arguments[0], arguments[2], arguments[3]};
     dispatcher.otherwise(dispatcher.runtime("__sheaf_run_on_fibers", builder.getVoidTy(), arguments), arguments);
   } else {

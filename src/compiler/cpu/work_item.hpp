@@ -68,6 +68,7 @@ struct Kernel {
   bool free = false;         // It has no groups, and `param::group_id` is the work-item's id.
   bool sanitized = false;
   bool uses_sub_groups = false;  // It is only right with a sub-group to a vector.
+  bool has_rows = false;         // It asks for local ids along more than one axis.
   bool lockstep = false;         // A vector is to be a sub-group.
   bool in_step = true;           // Work-items that have not returned always wait at the same barrier.
   Frame frame;
