@@ -124,6 +124,10 @@ class Kernel:
                 f"{v} += __sheaf_shuffle({place.mask}, {self.value(1)}, ({lane}) % 32);",
                 f"{v} ^= __sheaf_ballot({place.mask}, {self.condition(False)});",
             )
+        if self.kind == "barriers" and place.together and self.random.random() < 0.4:
+            few = self.pick("x == 0", "me == 0", "x < u % 40", "2 * x + 1 <= t", "int(x) < int(u % 50) - 9", "x > t % 9")
+            step = f"if ({few}) k.out[k.items + id] += {self.value(1)};"
+            return f"__sheaf_group_barrier(); {step} __sheaf_group_barrier();"
         if self.kind == "range" or not (place.together or self.kind == "stray barriers"):
             return self.simple(place)
         return (

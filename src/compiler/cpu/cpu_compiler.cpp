@@ -57,6 +57,9 @@ std::string compile(Kernel& kernel, Function& copy, const KernelRecord& record, 
   if (const Refusal why = flatten(copy, kernel, passes)) return refused(record, *why);
   mark_atomics(kernel);
   if (const Refusal why = cut_barriers(kernel, passes)) return refused(record, *why);
+  for (Region& region : kernel.regions) {
+    if (kernel.regions.size() > 1) region.is_busy = find_idle_items(*region.function);
+  }
   const Refusal scalar = prepare_regions(kernel, passes);
   if (scalar && kernel.uses_sub_groups) return refused(record, "it has sub-group operations, and " + *scalar);
   record.set_span(build_span(kernel, record, passes));
@@ -78,8 +81,9 @@ void write_span(const KernelRecord& record, Function* copy, const Passes& passes
     const DISubprogram* place = users_function(*copy);
     remark(record, place, compile(kernel, *copy, record, passes));
     for (const Region& region : kernel.regions) {
-      passes.erase(*region.function);
-      if (region.lanes != nullptr) passes.erase(*region.lanes);
+      for (Function* part : {region.function, region.lanes, region.is_busy}) {
+        if (part != nullptr) passes.erase(*part);
+      }
     }
     passes.erase(*kernel.item);
     passes.erase(*copy);

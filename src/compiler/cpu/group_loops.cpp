@@ -132,15 +132,23 @@ class LoopBuilder {
           builder_.CreateStepVector(FixedVectorType::get(builder_.getInt32Ty(), width)),
           builder_.CreateVectorSplat(width, builder_.CreateTrunc(count, builder_.getInt32Ty())));
     };
+    Function* is_busy = is_packed() ? nullptr : kernel_.regions[region].is_busy;
+    const auto goes_on = [&](Value* offset) -> Value* {
+      if (is_busy == nullptr) return builder_.getTrue();
+      place(offset);
+      return calls_.emplace_back(builder_.CreateCall(is_busy, arguments_));
+    };
     Value* zero = Constant::getNullValue(length->getType());
     if (!wide || is_packed() || body->getInstructionCount() > max_duplicated_instructions) {
-      return repeat(builder_, zero, length, width,
-                    [&](Value* offset) { call(offset, wide ? first_lanes(offset) : nullptr); });
+      return repeat(
+          builder_, zero, length, width, [&](Value* offset) { call(offset, wide ? first_lanes(offset) : nullptr); },
+          goes_on);
     }
     Value* whole = builder_.CreateSub(length, builder_.CreateAnd(length, width - 1));
     only_if(builder_, builder_.CreateIsNotNull(whole), [&] {
-      repeat(builder_, zero, whole, width,
-             [&](Value* offset) { call(offset, builder_.getAllOnesMask(ElementCount::getFixed(width))); });
+      repeat(
+          builder_, zero, whole, width,
+          [&](Value* offset) { call(offset, builder_.getAllOnesMask(ElementCount::getFixed(width))); }, goes_on);
     });
     only_if(builder_, builder_.CreateICmpNE(whole, length), [&] { call(whole, first_lanes(whole)); });
   }

@@ -137,7 +137,8 @@ void only_if(Builder& builder, Value* condition, function_ref<void()> then) {
   either(builder, condition, [&]() -> Value* { return then(), nullptr; }, []() -> Value* { return nullptr; });
 }
 
-void repeat(Builder& builder, Value* begin, Value* end, unsigned step, function_ref<void(Value*)> body) {
+void repeat(Builder& builder, Value* begin, Value* end, unsigned step, function_ref<void(Value*)> body,
+            function_ref<Value*(Value*)> goes_on) {
   LLVMContext& context = builder.getContext();
   BasicBlock* after = break_block(builder);
   BasicBlock* head = new_block(builder);
@@ -146,7 +147,9 @@ void repeat(Builder& builder, Value* begin, Value* end, unsigned step, function_
   PHINode* index = builder.CreatePHI(begin->getType(), 2);
   body(index);
   Value* next = builder.CreateNUWAdd(index, ConstantInt::get(begin->getType(), step));
-  BranchInst* latch = builder.CreateCondBr(builder.CreateICmpULT(next, end), head, after);
+  Value* again = builder.CreateICmpULT(next, end);
+  if (goes_on) again = builder.CreateLogicalAnd(again, goes_on(next));
+  BranchInst* latch = builder.CreateCondBr(again, head, after);
   index->addIncoming(begin, before);
   index->addIncoming(next, latch->getParent());
 

@@ -82,7 +82,9 @@ Value* either(Builder& builder, Value* condition, function_ref<Value*()> then, f
               bool likely = false);
 void only_if(Builder& builder, Value* condition, function_ref<void()> then);
 // Emits `i = begin; do body(i); while ((i += step) < end);` as a loop that LLVM is not to unroll or vectorise.
-void repeat(Builder& builder, Value* begin, Value* end, unsigned step, function_ref<void(Value*)> body);
+// If `goes_on` is given, the loop also ends where that yields false for the next `i`.
+void repeat(Builder& builder, Value* begin, Value* end, unsigned step, function_ref<void(Value*)> body,
+            function_ref<Value*(Value*)> goes_on = {});
 
 // Whether `found` holds for an instruction that can run after `from` with none between them for which `stop` does.
 bool follows(Instruction* from, function_ref<bool(Instruction&)> found, function_ref<bool(Instruction&)> stop);

@@ -50,6 +50,9 @@ std::uint64_t padded_size(const AllocaInst& array);
 // cut_barriers.cpp. Sets `kernel.regions`.
 Refusal cut_barriers(Kernel& kernel, const Passes& passes);
 
+// idle_items.cpp. Returns what `Region::is_busy` is to be.
+Function* find_idle_items(Function& region);
+
 // prepare_lanes.cpp. Sets `region.lanes`, or says why not.
 Refusal prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes);
 

@@ -52,6 +52,9 @@ struct Region {
   SmallVector<unsigned, 2> next;  // The regions that can follow.
   // Made from `function` by `prepare_lanes`. Null if the work-items are to run one at a time.
   Function* lanes = nullptr;
+  // If not null, it takes a work-item's parameters and returns false if neither that nor any later in the row has
+  // anything to do.
+  Function* is_busy = nullptr;
 };
 
 // `param::shared_in` and `param::shared_out` point at these fields, which the group's uniform values follow.
