@@ -16,8 +16,9 @@ target_link_options(sheaf PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
 set_target_properties(sheaf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 add_library(Sheaf::sycl ALIAS sheaf)
 
-add_subdirectory(core)
+add_subdirectory(support)
 add_subdirectory(backends)
+add_subdirectory(core)
 add_subdirectory(sycl)
 if(SHEAF_COMPILER)
   add_subdirectory(compiler)

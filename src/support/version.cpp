@@ -1,4 +1,4 @@
-#include "core/version.hpp"
+#include "support/version.hpp"
 
 namespace sheaf::detail {
 

@@ -1,0 +1,136 @@
+// The part of NVIDIA's driver interface that Sheaf uses, declared here so that no toolkit is needed to build, and
+// loaded at run time so that no driver is needed to run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "support/error.hpp"
+
+namespace sheaf::detail::cuda {
+
+using Result = int;
+using Address = std::uint64_t;
+using ContextHandle = struct OpaqueContext*;
+using StreamHandle = struct OpaqueStream*;
+using EventHandle = struct OpaqueEvent*;
+using ModuleHandle = struct OpaqueModule*;
+using FunctionHandle = struct OpaqueFunction*;
+
+inline constexpr Result success = 0;
+inline constexpr Result out_of_memory = 2;
+inline constexpr Result not_ready = 600;
+
+enum class DeviceAttribute {
+  max_block_threads = 1,
+  max_block_x = 2,  // y and z follow.
+  max_grid_x = 5,   // y and z follow.
+  clock_khz = 13,
+  multiprocessors = 16,
+  corrects_errors = 32,
+  l2_bytes = 38,
+  capability_major = 75,
+  capability_minor = 76,
+  managed_memory = 83,
+  max_shared_bytes = 97,
+};
+enum class FunctionAttribute { max_block_threads = 0, static_shared_bytes = 1, max_dynamic_shared_bytes = 8 };
+enum class JitOption { error_log = 5, error_log_bytes = 6 };
+
+inline constexpr unsigned stream_non_blocking = 1;
+inline constexpr unsigned event_untimed = 2;
+inline constexpr unsigned host_portable_and_mapped = 3;
+inline constexpr unsigned attach_global = 1;
+
+// A copy of rows between unified addresses.
+struct RowCopy {
+  struct Side {
+    std::size_t x = 0;
+    std::size_t y = 0;
+    int memory_type = 4;  // Unified.
+    const void* host = nullptr;
+    Address address = 0;
+    void* array = nullptr;
+    std::size_t pitch = 0;
+  };
+  Side source;
+  Side destination;
+  std::size_t row_bytes;
+  std::size_t rows;
+};
+
+// Our name, the symbol, and the parameters.
+#define SHEAF_CUDA_ENTRY_POINTS(X)                                                                                \
+  X(init, cuInit, unsigned)                                                                                       \
+  X(version, cuDriverGetVersion, int*)                                                                            \
+  X(error_name, cuGetErrorName, Result, const char**)                                                             \
+  X(error_text, cuGetErrorString, Result, const char**)                                                           \
+  X(device_count, cuDeviceGetCount, int*)                                                                         \
+  X(device_get, cuDeviceGet, int*, int)                                                                           \
+  X(device_name, cuDeviceGetName, char*, int, int)                                                                \
+  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, int)                                                        \
+  X(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, int)                                           \
+  X(context_retain, cuDevicePrimaryCtxRetain, ContextHandle*, int)                                                \
+  X(context_release, cuDevicePrimaryCtxRelease_v2, int)                                                           \
+  X(context_get, cuCtxGetCurrent, ContextHandle*)                                                                 \
+  X(context_set, cuCtxSetCurrent, ContextHandle)                                                                  \
+  X(allocate_device, cuMemAlloc_v2, Address*, std::size_t)                                                        \
+  X(allocate_managed, cuMemAllocManaged, Address*, std::size_t, unsigned)                                         \
+  X(allocate_host, cuMemHostAlloc, void**, std::size_t, unsigned)                                                 \
+  X(free_device, cuMemFree_v2, Address)                                                                           \
+  X(free_host, cuMemFreeHost, void*)                                                                              \
+  X(copy, cuMemcpyAsync, Address, Address, std::size_t, StreamHandle)                                             \
+  X(copy_rows, cuMemcpy2DAsync_v2, const RowCopy*, StreamHandle)                                                  \
+  X(set8, cuMemsetD8Async, Address, std::uint8_t, std::size_t, StreamHandle)                                      \
+  X(set16, cuMemsetD16Async, Address, std::uint16_t, std::size_t, StreamHandle)                                   \
+  X(set32, cuMemsetD32Async, Address, std::uint32_t, std::size_t, StreamHandle)                                   \
+  X(prefetch, cuMemPrefetchAsync, Address, std::size_t, int, StreamHandle)                                        \
+  X(stream_create, cuStreamCreate, StreamHandle*, unsigned)                                                       \
+  X(stream_destroy, cuStreamDestroy_v2, StreamHandle)                                                             \
+  X(stream_query, cuStreamQuery, StreamHandle)                                                                    \
+  X(stream_synchronize, cuStreamSynchronize, StreamHandle)                                                        \
+  X(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                          \
+  X(event_create, cuEventCreate, EventHandle*, unsigned)                                                          \
+  X(event_destroy, cuEventDestroy_v2, EventHandle)                                                                \
+  X(event_record, cuEventRecord, EventHandle, StreamHandle)                                                       \
+  X(event_query, cuEventQuery, EventHandle)                                                                       \
+  X(event_synchronize, cuEventSynchronize, EventHandle)                                                           \
+  X(event_elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle)                                          \
+  X(module_load, cuModuleLoadDataEx, ModuleHandle*, const void*, unsigned, JitOption*, void**)                    \
+  X(module_unload, cuModuleUnload, ModuleHandle)                                                                  \
+  X(module_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                             \
+  X(module_variable, cuModuleGetGlobal_v2, Address*, std::size_t*, ModuleHandle, const char*)                     \
+  X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                              \
+  X(function_set_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                           \
+  X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+    StreamHandle, void**, void**)
+
+struct Driver {
+#define SHEAF_DECLARE(name, symbol, ...) Result (*name)(__VA_ARGS__) = nullptr;
+  SHEAF_CUDA_ENTRY_POINTS(SHEAF_DECLARE)
+#undef SHEAF_DECLARE
+};
+
+// Filled in by `load_driver`, before any device exists.
+extern Driver driver;
+
+// Opens and initialises the driver, or throws an `Error` that says why it cannot be used.
+void load_driver();
+
+// As in "CUDA_ERROR_ILLEGAL_ADDRESS (an illegal memory access was encountered)".
+std::string describe(Result result);
+
+// Whether the result is a fault of some earlier kernel, which every later call in the context repeats.
+bool is_kernel_fault(Result result);
+
+[[noreturn]] void raise(Result result, const char* action);
+
+// `action` completes "CUDA could not ...".
+inline void check(Result result, const char* action) {
+  if (result != success) raise(result, action);
+}
+
+inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+
+}  // namespace sheaf::detail::cuda

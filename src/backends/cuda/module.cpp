@@ -1,0 +1,75 @@
+#include "backends/cuda/module.hpp"
+
+#include <array>
+
+#include "backends/images.hpp"
+
+namespace sheaf::detail::cuda {
+namespace {
+
+ModuleHandle compile(const image_code& ptx) {
+  std::array<char, 8192> log{};
+  std::array options{JitOption::error_log, JitOption::error_log_bytes};
+  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
+  ModuleHandle module = nullptr;
+  const Result result = driver.module_load(&module, ptx.data, options.size(), options.data(), values.data());
+  if (result == out_of_memory || is_kernel_fault(result)) raise(result, "load kernels");
+  if (result != success) {
+    throw Error(Fault::build, "CUDA could not compile the kernels: " + describe(result) + "\n" + log.data());
+  }
+  return module;
+}
+
+}  // namespace
+
+Module::~Module() {
+  if (handle_ == nullptr) return;
+  if (const Gpu::Call call(gpu_); call) gpu_.unload(handle_);
+}
+
+ModuleHandle Module::handle() {
+  const image_code* ptx = backend::find_code(image_, image_format::ptx);
+  if (handle_ != nullptr || ptx == nullptr) return handle_;
+  ModuleHandle module = compile(*ptx);
+  try {
+    gpu_.adopt(module);
+    set_slot(module, assert_slot, gpu_.asserts());
+  } catch (...) {
+    gpu_.unload(module);
+    throw;
+  }
+  return handle_ = module;
+}
+
+std::unique_ptr<backend::Function> Module::function(const kernel_record& kernel) {
+  backend::require_format(kernel, image_format::ptx, "cuda");
+  const Gpu::Call call(gpu_);
+  call.require();
+  FunctionHandle native = nullptr;
+  check(driver.module_function(&native, handle(), kernel.entry), "find a kernel");
+  int group_size = 0;
+  int fixed_bytes = 0;
+  check(driver.function_attribute(&group_size, FunctionAttribute::max_block_threads, native), "describe a kernel");
+  check(driver.function_attribute(&fixed_bytes, FunctionAttribute::static_shared_bytes, native), "describe a kernel");
+  const int local_bytes = static_cast<int>(gpu_.info().local_memory_bytes) - fixed_bytes;
+  check(driver.function_set_attribute(native, FunctionAttribute::max_dynamic_shared_bytes, local_bytes),
+        "give a kernel its local memory");
+  return std::make_unique<Function>(kernel, group_size, local_bytes, native);
+}
+
+void Module::bind(const char* slot, void* address) {
+  const Gpu::Call call(gpu_);
+  call.require();
+  if (ModuleHandle module = handle()) set_slot(module, slot, address);
+}
+
+void Module::set_slot(ModuleHandle module, const char* slot, const void* address) {
+  constexpr Result not_found = 500;  // No kernel of the module uses it.
+  Address place = 0;
+  const Result result = driver.module_variable(&place, nullptr, module, slot);
+  if (result == not_found) return;
+  check(result, "find a variable");
+  gpu_.write(place, &address, sizeof(address));
+}
+
+}  // namespace sheaf::detail::cuda

@@ -1,0 +1,26 @@
+// A point that a user holds. It holds neither its command nor what that depended on, so chains cannot recurse.
+#pragma once
+
+#include "core/command.hpp"
+#include "core/error_sink.hpp"
+#include "core/timeline.hpp"
+
+namespace sheaf::detail {
+
+class Event final : public Object, public blocks::Pooled {
+ public:
+  static constexpr Rank rank = Rank::queue;
+
+  explicit Event(ErrorSink& sink) noexcept : Object(Kind::event), sink(sink) {}
+  ~Event() override {
+    if (point && !is_also_held_by_storage) point.timeline->forget(point.ticket);
+  }
+
+  // Set by the submission, before anybody else has the event.
+  Point point;
+  bool is_also_held_by_storage = false;
+  Owned<ErrorSink, rank> sink;
+  Owned<Profile, rank> profile;  // Null unless the queue profiles.
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,60 @@
+// Builds one command and submits it. Until `submit` returns nothing has happened, so any failure leaves no trace.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+
+#include "core/command.hpp"
+#include "core/event.hpp"
+#include "core/queue.hpp"
+#include "core/storage.hpp"
+
+namespace sheaf::detail {
+
+class Submission {
+ public:
+  struct Requirement {
+    Ref<Storage> storage;
+    Use use;
+    void* address;  // Of the storage's copy in `use.device`.
+  };
+  using Requirements = boost::container::small_vector<Requirement, 8>;
+
+  explicit Submission(Queue& queue);
+
+  Queue& queue() const { return queue_; }
+  Command& command() const { return *command_; }
+  Requirements& requirements() { return requirements_; }
+
+  void depend_on(const Event& event);
+  // Returns the address of the storage's copy in `use.device`.
+  void* require(Storage& storage, const Use& use);
+
+  // Returns the offset of the room in each work-group's local memory.
+  std::size_t reserve_local(std::size_t bytes, std::size_t alignment);
+
+  // A command does at most one thing. Launches and host tasks first put their closure in this room.
+  void* allocate_closure(std::size_t size, std::size_t alignment);
+  void set_launch(kernel_record& kernel, const launch_shape& shape);
+  void set_host_task(void (*call)(void*));
+  void set_copy(void* destination, const void* source, std::size_t bytes);
+  // `owner` is kept until the copy has run.
+  void set_copy(std::vector<backend::CopyPiece> pieces, std::shared_ptr<const void> owner);
+  void set_fill(void* destination, const void* pattern, std::size_t pattern_size, std::size_t count);
+  void set_prefetch(const void* address, std::size_t bytes);
+  void set_nothing();
+
+  Ref<Event> submit();
+
+ private:
+  void claim_action();
+  void set_transfer(backend::Operation::Kind kind, void* destination, std::size_t bytes);
+  Point submit_with_storage();
+
+  Queue& queue_;
+  CommandPtr command_;
+  Requirements requirements_;
+  std::size_t local_bytes_ = 0;
+  bool has_action_ = false;
+};
+
+}  // namespace sheaf::detail

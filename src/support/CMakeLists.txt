@@ -1,0 +1,2 @@
+target_sources(sheaf_objects PRIVATE blocks.cpp error.cpp sanitizers.cpp text.cpp threads.cpp version.cpp waiting.cpp)
+target_compile_definitions(sheaf_objects PRIVATE SHEAF_VERSION="${PROJECT_VERSION}")
