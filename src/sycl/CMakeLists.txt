@@ -1,2 +1,4 @@
-target_sources(sheaf_objects PRIVATE launch_shape.cpp)
-target_sources(sheaf_objects PRIVATE stream.cpp)
+target_sources(
+  sheaf_objects
+  PRIVATE accessor.cpp bridge.cpp buffer.cpp context.cpp event.cpp exception.cpp handler.cpp info.cpp
+          kernel_bundle.cpp launch_shape.cpp queue.cpp selection.cpp stream.cpp usm.cpp)

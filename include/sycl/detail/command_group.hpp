@@ -10,6 +10,7 @@
 
 #include <sheaf/detail/export.hpp>
 #include <sheaf/detail/kernel_abi.hpp>
+#include <sycl/detail/accessor_core.hpp>
 #include <sycl/detail/specialization_values.hpp>
 
 namespace sheaf::detail {
@@ -48,6 +49,21 @@ class SHEAF_API command_group {
     emplace(std::forward<Task>(task));
     set_host_call([](void* stored) { (*static_cast<std::decay_t<Task>*>(stored))(); });
   }
+
+  // Does nothing unless the accessor is a placeholder. `buffer_bytes` is the size of its buffer or sub-buffer.
+  void require(const accessor_core& accessor, const access_request& request, std::size_t buffer_bytes);
+  // The first element of an accessor that the command requires.
+  char* address_of(const accessor_core& accessor) const;
+
+  // Makes the command a copy of as many bytes as `source` has. `owner` is kept until it has run.
+  void set_copy(const strided_region& destination, const strided_region& source, std::shared_ptr<const void> owner);
+  void set_fill(void* destination, const void* pattern, std::size_t pattern_size, std::size_t count);
+  void set_update_host(const accessor_core& accessor);
+
+  // Called when the command group function has returned: gives the accessors in the closure their addresses.
+  void finish();
+
+  bool has_specializations() const { return specializations_ && !specializations_->empty(); }
 
   specialization_values& specializations() {
     if (!specializations_) specializations_ = std::make_unique<specialization_values>();

@@ -64,6 +64,21 @@ class specialization_values {
     return value;
   }
 
+  // Adds the values that `other` has and this lacks.
+  void merge(const specialization_values& other) {
+    if (count_ + other.count_ >= slot_count || other.used_ > sizeof(bytes_) - used_) {
+      fail(errc::invalid, "the kernel bundles have too many specialization constants between them");
+    }
+    __builtin_memcpy(bytes_ + used_, other.bytes_, other.used_);
+    for (const std::uint64_t slot : other.slots_) {
+      std::uint64_t& own = slots_[find(slot & ~offset_mask)];
+      if (slot == 0 || own != 0) continue;
+      own = slot + used_;
+      ++count_;
+    }
+    used_ += other.used_;
+  }
+
   bool empty() const { return count_ == 0; }
 
  private:

@@ -1,0 +1,202 @@
+// sycl::handler: builds one command, inside a command group function.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include <sheaf/detail/library.hpp>
+#include <sycl/detail/command_group.hpp>
+#include <sycl/detail/kernel_forms.hpp>
+#include <sycl/event.hpp>
+#include <sycl/ext/oneapi/device_global.hpp>
+#include <sycl/kernel_bundle.hpp>
+
+namespace sycl {
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_accessor = false;
+template <class T, int D, access_mode Mode, target Target, access::placeholder Holder>
+inline constexpr bool is_accessor<accessor<T, D, Mode, Target, Holder>> = true;
+
+template <class T>
+using if_accessor = std::enable_if_t<is_accessor<T>, int>;
+
+// Fills a block of a buffer that is not contiguous.
+template <class Accessor>
+struct fill_kernel {
+  template <class Item>
+  void operator()(Item item) const {
+    destination[item.get_id()] = value;
+  }
+
+  Accessor destination;
+  typename Accessor::value_type value;
+};
+
+}  // namespace detail
+
+class SHEAF_API handler {
+  template <class T, class Properties>
+  using global = ext::oneapi::experimental::device_global<T, Properties>;
+
+ public:
+  handler(const handler&) = delete;
+  handler& operator=(const handler&) = delete;
+
+  void depends_on(detail::event_list events);
+
+  template <class Accessor, detail::if_accessor<Accessor> = 0>
+  void require(const Accessor& needed) {
+    needed.require_in(impl_);
+  }
+
+  void use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle);
+
+  template <auto& Id>
+  void set_specialization_constant(detail::specialization_t<Id> value) {
+    refuse_if_bundled();
+    impl_.specialize<Id>(value);
+  }
+  template <auto& Id>
+  detail::specialization_t<Id> get_specialization_constant() {
+    refuse_if_bundled();
+    return impl_.specializations().get<Id>();
+  }
+
+  // Kernels. `rest` is any reductions, and then the kernel.
+
+  template <class Name = detail::unnamed_kernel, class Kernel>
+  SHEAF_LOCAL void single_task(const Kernel& kernel) {
+    detail::launch_single<Name>(impl_, kernel);
+  }
+
+#define SHEAF_PARALLEL_FOR(Dimensions)                                                              \
+  template <class Name = detail::unnamed_kernel, class... Rest>                                     \
+  SHEAF_LOCAL void parallel_for(range<Dimensions> extent, Rest&&... rest) {                         \
+    detail::launch_range<Name>(impl_, extent, std::forward<Rest>(rest)...);                         \
+  }                                                                                                 \
+  template <class Name = detail::unnamed_kernel, class Kernel>                                      \
+  SHEAF_LOCAL void parallel_for(range<Dimensions> extent, id<Dimensions> offset, Kernel&& kernel) { \
+    detail::launch_range_offset<Name>(impl_, extent, offset, kernel);                               \
+  }
+  SHEAF_PARALLEL_FOR(1)
+  SHEAF_PARALLEL_FOR(2)
+  SHEAF_PARALLEL_FOR(3)
+#undef SHEAF_PARALLEL_FOR
+
+  template <class Name = detail::unnamed_kernel, int Dimensions, class... Rest>
+  SHEAF_LOCAL void parallel_for(nd_range<Dimensions> space, Rest&&... rest) {
+    detail::launch_nd_range<Name>(impl_, space, std::forward<Rest>(rest)...);
+  }
+
+  template <class Name = detail::unnamed_kernel, class Kernel, int Dimensions>
+  SHEAF_LOCAL void parallel_for_work_group(range<Dimensions> groups, const Kernel& kernel) {
+    detail::launch_work_groups<Name>(impl_, groups, kernel);
+  }
+  template <class Name = detail::unnamed_kernel, class Kernel, int Dimensions>
+  SHEAF_LOCAL void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> size, const Kernel& kernel) {
+    detail::launch_work_groups<Name>(impl_, groups, size, kernel);
+  }
+
+  template <class Task>
+  void host_task(Task&& task) {
+    impl_.set_host_task(std::forward<Task>(task));
+  }
+
+  // Unified shared memory.
+
+  void memcpy(void* destination, const void* source, std::size_t bytes);
+  void memset(void* destination, int value, std::size_t bytes);
+  void prefetch(const void* address, std::size_t bytes);
+  void mem_advise(const void* address, std::size_t bytes, int advice);
+
+  template <class T>
+  void copy(const T* source, T* destination, std::size_t count) {
+    memcpy(destination, source, count * sizeof(T));
+  }
+  template <class T>
+  void fill(void* destination, const T& pattern, std::size_t count) {
+    impl_.set_fill(destination, std::addressof(pattern), sizeof(T), count);
+  }
+
+  // Buffers.
+
+  template <class Accessor, class T, detail::if_accessor<Accessor> = 0>
+  void copy(const Accessor& source, T* destination) {
+    copy_out(source.region_in(impl_), destination, nullptr);
+  }
+  template <class Accessor, class T, detail::if_accessor<Accessor> = 0>
+  void copy(const Accessor& source, const std::shared_ptr<T>& destination) {
+    copy_out(source.region_in(impl_), destination.get(), destination);
+  }
+  template <class T, class Accessor, detail::if_accessor<Accessor> = 0>
+  void copy(const T* source, const Accessor& destination) {
+    copy_in(source, destination.region_in(impl_), nullptr);
+  }
+  template <class T, class Accessor, detail::if_accessor<Accessor> = 0>
+  void copy(const std::shared_ptr<T>& source, const Accessor& destination) {
+    copy_in(source.get(), destination.region_in(impl_), source);
+  }
+  template <class Source, class Destination, detail::if_accessor<Source> = 0, detail::if_accessor<Destination> = 0>
+  void copy(const Source& source, const Destination& destination) {
+    impl_.set_copy(destination.region_in(impl_), source.region_in(impl_), nullptr);
+  }
+
+  template <class Accessor, detail::if_accessor<Accessor> = 0>
+  void update_host(const Accessor& updated) {
+    require(updated);
+    impl_.set_update_host(detail::internals::of(updated));
+  }
+
+  template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder Holder>
+  SHEAF_LOCAL void fill(const accessor<T, Dimensions, Mode, Target, Holder>& destination,
+                        const std::remove_const_t<T>& value) {
+    const detail::strided_region region = destination.region_in(impl_);
+    if constexpr (Dimensions > 1) {
+      using kernel = detail::fill_kernel<accessor<T, Dimensions, Mode, Target, Holder>>;
+      if (!region.is_contiguous()) return parallel_for(destination.get_range(), kernel{destination, value});
+    }
+    fill(region.first, value, destination.size());
+  }
+
+  // Device globals.
+
+  template <class T, class Properties>
+  void memcpy(global<T, Properties>& destination, const void* source, std::size_t bytes = sizeof(T),
+              std::size_t offset = 0) {
+    memcpy(part_of_global(&destination, sizeof(T), bytes, offset), source, bytes);
+  }
+  template <class T, class Properties>
+  void memcpy(void* destination, const global<T, Properties>& source, std::size_t bytes = sizeof(T),
+              std::size_t offset = 0) {
+    memcpy(destination, part_of_global(&source, sizeof(T), bytes, offset), bytes);
+  }
+  template <class T, class Properties, class Element = std::remove_all_extents_t<T>>
+  void copy(const std::remove_all_extents_t<T>* source, global<T, Properties>& destination,
+            std::size_t count = sizeof(T) / sizeof(Element), std::size_t start = 0) {
+    memcpy(destination, source, count * sizeof(Element), start * sizeof(Element));
+  }
+  template <class T, class Properties, class Element = std::remove_all_extents_t<T>>
+  void copy(const global<T, Properties>& source, std::remove_all_extents_t<T>* destination,
+            std::size_t count = sizeof(T) / sizeof(Element), std::size_t start = 0) {
+    memcpy(destination, source, count * sizeof(Element), start * sizeof(Element));
+  }
+
+ private:
+  friend struct detail::internals;
+  handler(detail::internals, sheaf::detail::Submission& submission) : impl_(submission) {}
+
+  void copy_out(const detail::strided_region& source, void* destination, std::shared_ptr<const void> owner);
+  void copy_in(const void* source, const detail::strided_region& destination, std::shared_ptr<const void> owner);
+  void* part_of_global(const void* host, std::size_t size, std::size_t bytes, std::size_t offset);
+  void refuse_if_bundled() const;
+
+  detail::command_group impl_;
+  bool has_bundle_ = false;
+};
+
+}  // namespace sycl

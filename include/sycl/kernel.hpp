@@ -1,0 +1,72 @@
+// sycl::kernel_id and sycl::kernel. Neither has any say in the life of a launch, or of the kernel's library.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <sycl/context.hpp>
+#include <sycl/detail/kernel_record.hpp>
+
+namespace sycl {
+
+enum class bundle_state { input, object, executable };
+
+template <bundle_state State>
+class kernel_bundle;
+
+class SHEAF_API kernel_id : public detail::shared_identity<kernel_id> {
+ public:
+  const char* get_name() const noexcept { return name_->c_str(); }
+
+ private:
+  friend struct detail::internals;
+  kernel_id(detail::internals, const void* key, std::string name)
+      : impl_(key), name_(std::make_shared<const std::string>(std::move(name))) {}
+
+  [[maybe_unused]] const void* impl_;  // Where its library has the name. It is compared, never read.
+  std::shared_ptr<const std::string> name_;
+};
+
+namespace detail {
+SHEAF_API kernel_id find_kernel_id(const char* name);
+}
+
+template <class Name>
+SHEAF_LOCAL kernel_id get_kernel_id() {
+  return detail::find_kernel_id(detail::kernel_name<Name>());
+}
+
+SHEAF_API std::vector<kernel_id> get_kernel_ids();
+
+SHEAF_API bool is_compatible(const std::vector<kernel_id>& kernels, const device& target);
+
+template <class Name>
+SHEAF_LOCAL bool is_compatible(const device& target) {
+  return is_compatible({get_kernel_id<Name>()}, target);
+}
+
+class SHEAF_API kernel : public detail::shared_identity<kernel> {
+ public:
+  backend get_backend() const noexcept { return get_context().get_backend(); }
+  context get_context() const;
+  kernel_bundle<bundle_state::executable> get_kernel_bundle() const;
+
+  template <class Param>
+  SHEAF_API typename Param::return_type get_info() const;
+  template <class Param>
+  SHEAF_API typename Param::return_type get_info(const device& target) const;
+
+ private:
+  friend struct detail::internals;
+  kernel(detail::internals, detail::handle impl) : impl_(std::move(impl)) {}
+
+  detail::handle impl_;
+};
+
+}  // namespace sycl
+
+template <>
+struct std::hash<sycl::kernel_id> : sycl::detail::identity_hash<sycl::kernel_id> {};
+template <>
+struct std::hash<sycl::kernel> : sycl::detail::identity_hash<sycl::kernel> {};

@@ -1,0 +1,72 @@
+#include "core/waits.hpp"
+#include "sycl/bridge.hpp"
+
+namespace sycl {
+namespace {
+
+using detail::guarded;
+using detail::unwrap;
+namespace core = sheaf::detail;
+
+info::event_command_status status_of(const core::Event* source) {
+  if (source == nullptr) return info::event_command_status::complete;
+  source->require_own();
+  const core::Point point = source->point;
+  if (core::query(point)) return info::event_command_status::complete;
+  return point.timeline->has_started(point.ticket) ? info::event_command_status::running
+                                                   : info::event_command_status::submitted;
+}
+
+}  // namespace
+
+backend event::get_backend() const noexcept {
+  const core::Event* source = unwrap(*this);
+  return source != nullptr ? detail::backend_of(source->point.timeline->device().platform()) : device().get_backend();
+}
+
+void event::wait() const {
+  const core::Event* source = unwrap(*this);
+  if (source == nullptr) return;
+  guarded([&] {
+    source->require_own();
+    core::wait_for_command(source->point);
+  });
+}
+
+void event::wait_and_throw() const {
+  wait();
+  if (const core::Event* source = unwrap(*this)) detail::deliver_errors(*source->sink);
+}
+
+void event::wait(const std::vector<event>& events) {
+  for (const event& each : events) each.wait();
+}
+
+void event::wait_and_throw(const std::vector<event>& events) {
+  wait(events);
+  for (const event& each : events) each.wait_and_throw();
+}
+
+template <class Param>
+typename Param::return_type event::get_info() const {
+  return guarded([&] { return status_of(unwrap(*this)); });
+}
+
+template <class Param>
+typename Param::return_type event::get_profiling_info() const {
+  const core::Event* source = unwrap(*this);
+  if (source == nullptr || !source->profile) {
+    detail::fail(errc::invalid, "the event's queue was not made with property::queue::enable_profiling");
+  }
+  const core::backend::Timing& timing = source->profile->timing;
+  if constexpr (std::is_same_v<Param, info::event_profiling::command_submit>) return timing.submit;
+  wait();
+  return std::is_same_v<Param, info::event_profiling::command_start> ? timing.start : timing.end;
+}
+
+#define SHEAF_FOR_EVENT(name, type) SHEAF_INSTANTIATE_INFO(event, get_info, event, name, )
+#define SHEAF_FOR_PROFILING(name, type) SHEAF_INSTANTIATE_INFO(event, get_profiling_info, event_profiling, name, )
+SHEAF_EVENT_INFO(SHEAF_FOR_EVENT)
+SHEAF_EVENT_PROFILING_INFO(SHEAF_FOR_PROFILING)
+
+}  // namespace sycl
