@@ -34,6 +34,9 @@ class Allocation final : public Object, public blocks::Pooled, private Deferred 
   std::uintptr_t key() const { return key_; }
   AllocationInfo info() const { return {block().address, size_, memory_kind_, &device_, context_.get()}; }
 
+  // Not called once the checker has been told of the free.
+  void describe(Description& description) const override { description.holds(context_.get()); }
+
   // Called by somebody who holds the context, so that no user's handler is destroyed here or later.
   void free_after(Points stamps) noexcept {
     context_ = {};
@@ -76,6 +79,7 @@ void* Allocations::allocate(Context& context, Device& device, MemoryKind kind, s
   allocation->hold(block);
   const std::lock_guard lock(mutex_);
   live_.emplace(allocation->key(), allocation.get());
+  if (checker) checker->allocated(*allocation, allocation->info());
   allocation.detach();
   return block.address;
 }
@@ -90,10 +94,13 @@ void Allocations::free(void* address, Context& context) {
                          : containing(address) != nullptr
                              ? "it is inside an allocation, not at its start"
                              : "it has been freed already, or was never allocated by Sheaf";
+    lock.unlock();
+    if (checker) checker->refused_free(address);
     throw Error(Fault::invalid, "cannot free " + format_address(address) + ": " + reason);
   }
   Allocation& allocation = *found->second;
   live_.erase(found);
+  if (checker) checker->freed(address);
   lock.unlock();
   allocation.free_after(std::move(stamps));
 }

@@ -66,6 +66,7 @@ class Command final : public blocks::Pooled, public Waiter, public HostJob {
   Timeline* timeline = nullptr;
   Command* next_unreleased = nullptr;
   std::unique_ptr<sanitizers::Ordering> ordering;
+  const void* origin = nullptr;  // The checker's: where it was submitted.
 
  private:
   // A command with a destructor to run waits for its own ticket.

@@ -20,6 +20,10 @@ Context::~Context() { Root::get().contexts().remove(id_); }
 
 bool Context::has(const Device& device) const { return std::ranges::find(devices_, &device) != devices_.end(); }
 
+void Context::describe(Description& description) const {
+  if (handler_) description.holds_closure("async handler", handler_.get(), sizeof(*handler_));
+}
+
 Variables& Context::variables(const Device& device) {
   return *variables_[std::ranges::find(devices_, &device) - devices_.begin()];
 }

@@ -27,6 +27,8 @@ class Context final : public Object {
   bool has(const Device& device) const;
   const ErrorHandler& handler() const { return handler_; }
 
+  void describe(Description& description) const override;
+
   Variables& variables(const Device& device);
   // The modules that are bound to this context's variables.
   Modules& modules() { return modules_; }

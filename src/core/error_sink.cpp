@@ -12,6 +12,10 @@ ErrorSink::~ErrorSink() {
   }
 }
 
+void ErrorSink::describe(Description& description) const {
+  if (handler_) description.holds_closure("async handler", handler_.get(), sizeof(*handler_));
+}
+
 void ErrorSink::add(std::exception_ptr error) noexcept {
   sanitizers::release(this);
   const std::lock_guard lock(mutex_);

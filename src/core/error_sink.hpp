@@ -27,6 +27,8 @@ class ErrorSink final : public Object, public blocks::Pooled {
 
   const ErrorHandler& handler() const { return handler_; }
 
+  void describe(Description& description) const override;
+
   void add(std::exception_ptr error) noexcept;
   Errors take();
 

@@ -16,6 +16,8 @@ class Event final : public Object, public blocks::Pooled {
     if (point && !is_also_held_by_storage) point.timeline->forget(point.ticket);
   }
 
+  void describe(Description& description) const override { description.holds(sink.get()); }
+
   // Set by the submission, before anybody else has the event.
   Point point;
   bool is_also_held_by_storage = false;

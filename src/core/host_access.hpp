@@ -17,6 +17,8 @@ class HostAccess {
 
   // The start of the storage.
   std::byte* data() const { return data_; }
+  // Where it holds up the commands that conflict.
+  const Timeline& timeline() const { return *hold_.timeline; }
 
  private:
   std::byte* data_;

@@ -58,6 +58,7 @@ void close_library(const void* address) noexcept {
   const Library library = library_at(address);
   if (!library.contains(address)) return;
   kernel_names::withdraw(library);
+  if (checker) checker->closing_library();
   Root* root = Root::if_started();
   if (root == nullptr) return;
   finish_work(*root, library);

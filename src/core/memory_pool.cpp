@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/waits.hpp"
+#include "core/watchers.hpp"
 #include "support/sanitizers.hpp"
 
 namespace sheaf::detail {
@@ -55,6 +56,7 @@ Block MemoryPool::reuse(MemoryKind kind, std::size_t bytes, std::size_t alignmen
 }
 
 void MemoryPool::release(Block block) noexcept {
+  if (checker && checker->withholds(*this, block)) return;
   if (block.capacity > limit_ || sanitizers::watch_memory()) return device_.free(block.kind, block.address);
   shrink_to(limit_ - block.capacity);
   try {
@@ -71,6 +73,11 @@ void MemoryPool::release(Block block) noexcept {
 void MemoryPool::release_expected(Block block) noexcept {
   release(block);
   pending_.remove(block.capacity);
+}
+
+void MemoryPool::trim() noexcept {
+  if (checker) checker->give_back(*this);
+  shrink_to(0);
 }
 
 std::size_t MemoryPool::cached_bytes() {

@@ -35,7 +35,7 @@ class MemoryPool {
   void release_expected(Block block) noexcept;
 
   // Gives all unused blocks back to the device.
-  void trim() noexcept { shrink_to(0); }
+  void trim() noexcept;
 
   std::size_t cached_bytes();
 

@@ -21,7 +21,10 @@ bool Object::try_retain() noexcept {
 
 void Object::last_released() noexcept {
   sanitizers::acquire(this);
-  if (!is_inherited()) return destroy();
+  if (!is_inherited()) {
+    if (record_ != nullptr) checker->released(*record_);
+    return destroy();
+  }
   if (auto* entry = new (std::nothrow) Abandoned{this, nullptr}) entry->next = abandoned.exchange(entry);
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/fork.hpp"
 #include "core/ledger.hpp"
+#include "core/watchers.hpp"
 #include "support/sanitizers.hpp"
 
 namespace sheaf::detail {
@@ -40,6 +41,15 @@ class Object : public Birthplace {
     if (references_.fetch_sub(1, std::memory_order_acq_rel) == 1) last_released();
   }
 
+  // Tells the checker what the object keeps alive. Any thread may call it while there is a reference to the object.
+  // It takes no lock under which an object is made or released.
+  virtual void describe(Description& /*description*/) const {}
+
+  // The checker follows an object from when `make` has finished it until its last reference goes.
+  void start_checking() noexcept { record_ = checker->created(*this); }
+  Checker::Record* record() const { return record_; }
+  std::uint32_t references() const { return references_.load(std::memory_order_relaxed); }
+
  protected:
   // The creator holds the first reference.
   explicit Object(Kind kind) noexcept : kind_(kind) { ledger::count_created(kind_); }
@@ -54,6 +64,7 @@ class Object : public Birthplace {
   const Kind kind_;
   // Dropping a reference releases what its holder did, and the last drop acquires it all.
   std::atomic<std::uint32_t> references_{1};
+  Checker::Record* record_ = nullptr;
 };
 
 // A counted reference for variables and parameters. Members use `Owned`.
@@ -97,7 +108,9 @@ class Ref {
 
 template <class T, class... Arguments>
 Ref<T> make(Arguments&&... arguments) {
-  return Ref<T>::adopt(new T(std::forward<Arguments>(arguments)...));
+  T* object = new T(std::forward<Arguments>(arguments)...);
+  if (checker) object->start_checking();
+  return Ref<T>::adopt(object);
 }
 
 // A counted reference that is a member of something of rank `Owner`.

@@ -44,6 +44,11 @@ Queue::~Queue() {
   }
 }
 
+void Queue::describe(Description& description) const {
+  description.holds(context_.get());
+  description.holds(sink_.get());
+}
+
 Point Queue::enqueue(CommandPtr& command) {
   if (options_.is_in_order) {
     command->is_in_order = true;

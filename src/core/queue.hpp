@@ -35,6 +35,8 @@ class Queue final : public Object, public blocks::Pooled {
   Sponsor sponsor() const { return {*context_, *sink_, id_}; }
   backend::Variables& variables() const { return variables_; }
 
+  void describe(Description& description) const override;
+
   // As `Timeline::submit`. It does not block.
   Point enqueue(CommandPtr& command);
   // Called after `enqueue`, with no lock held: slows a thread that is far ahead of the device.

@@ -80,6 +80,8 @@ __attribute__((destructor(101))) void finalise() {
   root->host_threads().stop_idle();
   for_each_started_device(*root, [](Device& device) { device.close(); });
   for (Timeline& timeline : root->timelines()) timeline.tidy();
+  if (tracer) tracer->finish();
+  if (checker) checker->finish();
   blocks::trim();
 }
 

@@ -139,6 +139,7 @@ void Submission::set_transfer(OperationKind kind, void* destination, std::size_t
 Ref<Event> Submission::submit() {
   Ref<Event> event = make<Event>(queue_.sink());
   if (queue_.options().profiles) event->profile = command_->profile();
+  if (checker) checker->submitting(*command_, queue_.context(), event.get());
   command_->is_observed = true;
   if (command_->place == Command::Place::lane && queue_.device().has_gone()) [[unlikely]] {
     // The caller may be a destructor, so this is not thrown.

@@ -53,6 +53,7 @@ Point Timeline::append(CommandPtr& owner) {
   command.timeline = this;
   command.operation.ticket = ticket;
   if (sanitizers::watch_order()) describe_ordering(command, *this, command.is_in_order);
+  if (tracer) tracer->appended(command);
   if (ticket % sweep_interval == 0) sweep();
 
   // Whoever sees the ticket complete must see it here too, so this comes before the lane has the command.
@@ -163,6 +164,7 @@ bool Timeline::finish_on_host(Command& command) noexcept {
 
 void Timeline::end_hold() noexcept {
   sanitizers::release(this);
+  if (on_host_->operation.timing != nullptr) on_host_->operation.timing->end = now_ns();
   finish_on_host(*on_host_);
 }
 
@@ -245,6 +247,14 @@ Obstacle Timeline::obstacle(Ticket ticket) {
     return blocker_ ? Obstacle{Obstacle::Kind::other, blocker_} : Obstacle{Obstacle::Kind::device};
   if (on_host_->place == Command::Place::hold) return {Obstacle::Kind::hold};
   return {on_host_ == Command::running_task() ? Obstacle::Kind::caller : Obstacle::Kind::host_task};
+}
+
+std::pair<const Object*, const Object*> Timeline::inspect(const std::function<void(const Command&)>& visit) {
+  const std::lock_guard lock(mutex_);
+  if (lease_ == Lease::none) return {};
+  if (on_host_ != nullptr) visit(*on_host_);
+  parked_.for_each(visit);
+  return {context_.get(), sink_.get()};
 }
 
 Point Timeline::last_using(const Library& library) {

@@ -10,6 +10,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 
 #include "backends/backend.hpp"
@@ -95,6 +96,10 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   // The last pending command that needs the library's code, and a way out for those that cannot run before it goes.
   Point last_using(const Library& library);
   void cancel_using(const Library& library) noexcept;
+
+  // For the checker: visits the commands that the lane has not been given, in order and under the lock, and returns
+  // the addresses of what the lease holds.
+  std::pair<const Object*, const Object*> inspect(const std::function<void(const Command&)>& visit);
 
   // Frees commands that have completed, which otherwise a later submission does.
   void tidy() noexcept;

@@ -50,6 +50,11 @@ class HostAccessor final : public core::Object {
 
   std::byte* data() const { return access_.data(); }
 
+  void describe(core::Description& description) const override {
+    description.holds(buffer_.get());
+    description.blocks(access_.timeline());
+  }
+
  private:
   core::Owned<Buffer, rank> buffer_;
   core::HostAccess access_;

@@ -20,6 +20,11 @@ class SubBuffer final : public Buffer {
 
   bool is_sub_buffer() const override { return true; }
 
+  void describe(core::Description& description) const override {
+    Buffer::describe(description);
+    description.holds(parent_.get());
+  }
+
  private:
   core::Owned<Buffer, rank> parent_;
 };
@@ -48,6 +53,11 @@ Buffer::Buffer(const Buffer& parent, std::size_t offset, std::size_t bytes)
       begin_(offset),
       end_(offset + bytes),
       properties_(parent.properties_) {}
+
+void Buffer::describe(core::Description& description) const {
+  description.holds(storage_.get());
+  description.holds_closure("final data", &final_data_, sizeof(final_data_));
+}
 
 void Buffer::set_final_data(std::function<void(const void*)> write) {
   spare_host_memory();

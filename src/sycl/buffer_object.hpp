@@ -23,6 +23,8 @@ class Buffer : public sheaf::detail::Object {
   virtual bool is_sub_buffer() const { return false; }
   const property_list& properties() const { return properties_; }
 
+  void describe(sheaf::detail::Description& description) const override;
+
   void set_final_data(std::function<void(const void*)> write);
   void set_write_back(bool enabled);
 

@@ -21,6 +21,7 @@ struct Bundle final : core::Object {
   static constexpr core::Rank rank = core::Rank::timeline;
 
   explicit Bundle(core::Context& context) : Object(core::Kind::kernel_bundle), owner(context) {}
+  void describe(core::Description& description) const override { description.holds(owner.get()); }
 
   core::Owned<core::Context, rank> owner;
   std::vector<device> devices;
@@ -32,6 +33,7 @@ struct Kernel final : core::Object {
   static constexpr core::Rank rank = core::Rank::queue;
 
   Kernel(Bundle& source, kernel_id name) : Object(core::Kind::kernel), bundle(source), id(std::move(name)) {}
+  void describe(core::Description& description) const override { description.holds(bundle.get()); }
 
   core::Owned<Bundle, rank> bundle;
   kernel_id id;

@@ -38,6 +38,7 @@ void* allocate(std::size_t alignment, std::size_t bytes, usm::alloc kind, core::
 // Memory that came through a fork is the parent's to free, and a destructor may be the caller.
 void release(void* address, core::Context& owner) {
   if (address == nullptr || owner.is_inherited()) return;
+  if (core::checker) core::checker->freeing_unordered(address, owner);
   guarded([&] { core::Root::get().allocations().free(address, owner); });
 }
 

@@ -1,0 +1,46 @@
+#include "tools/devices.hpp"
+
+#include <cstdio>
+#include <string>
+
+#include "core/root.hpp"
+#include "support/text.hpp"
+
+namespace sheaf::detail::tools {
+namespace {
+
+void print_device(const Device& device, bool is_default) {
+  const backend::DeviceInfo& info = device.info();
+  std::string selector = device.platform().backend().name;
+  if (device.platform().all_devices().size() > 1) selector += ":" + std::to_string(device.index());
+  std::printf("%s%s\n", info.name.c_str(), is_default ? " (default)" : "");
+  const auto row = [](const char* label, const std::string& value) {
+    if (!value.empty()) std::printf("  %-14s %s\n", label, value.c_str());
+  };
+  row("select with", "SHEAF_DEVICE=" + selector);
+  row("type", info.is_gpu ? "GPU" : "CPU");
+  row("architecture", info.architecture);
+  row("compute units", std::to_string(info.compute_units));
+  row("memory", format_bytes(info.memory_bytes));
+  row("driver", device.platform().backend().platform_name + (" " + info.driver_version));
+}
+
+}  // namespace
+
+int list_devices() {
+  Root& root = Root::get();
+  const Device& preferred = root.default_device();
+  const char* gap = "";
+  for (const auto& platform : root.platforms()) {
+    for (const Device* device : platform->devices()) {
+      std::fputs(std::exchange(gap, "\n"), stdout);
+      print_device(*device, device == &preferred);
+    }
+  }
+  if (const std::string absences = root.explain_absences(); !absences.empty()) {
+    std::printf("\nNot available:%s\n", absences.c_str());
+  }
+  return 0;
+}
+
+}  // namespace sheaf::detail::tools
