@@ -47,6 +47,10 @@ constexpr promoted_t<Value> read(const T& source, [[maybe_unused]] std::size_t i
   }
 }
 
+// A `vec` is copied whole, as that is a load whose alignment a GPU compiler knows.
+template <class T>
+using held_t = std::conditional_t<operand<T>::is_vec, const T, const T&>;
+
 template <class T, class U>
 constexpr void write(T& element, U value) {
   element = static_cast<T>(value);
@@ -73,10 +77,12 @@ inline constexpr bool receives = std::is_same_v<value_t<std::decay_t<L>>, Value>
 #define SHEAF_BINARY(op, Result, types, expression)                                                             \
   template <class L, class R, class Value = common_t<L, R>, std::enable_if_t<types<element_t<Value>>, int> = 0> \
   constexpr Result operator op(const L& left, const R& right) {                                                 \
+    held_t<L> xs = left;                                                                                        \
+    held_t<R> ys = right;                                                                                       \
     Result result{};                                                                                            \
     for (std::size_t i = 0; i < operand<Value>::count; ++i) {                                                   \
-      const auto x = elementwise::read<Value>(left, i);                                                         \
-      const auto y = elementwise::read<Value>(right, i);                                                        \
+      const auto x = elementwise::read<Value>(xs, i);                                                           \
+      const auto y = elementwise::read<Value>(ys, i);                                                           \
       elementwise::write(result[i], expression);                                                                \
     }                                                                                                           \
     return result;                                                                                              \
