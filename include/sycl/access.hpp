@@ -7,7 +7,18 @@ namespace sycl {
 
 enum class access_mode { read, write, read_write, discard_write, discard_read_write, atomic };
 
-enum class target { device, host_task, constant_buffer, local, host_buffer, global_buffer = device };
+// No accessor has one of the three image targets, as no device has images.
+enum class target {
+  device,
+  host_task,
+  constant_buffer,
+  local,
+  host_buffer,
+  image,
+  host_image,
+  image_array,
+  global_buffer = device
+};
 
 namespace access {
 

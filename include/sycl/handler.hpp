@@ -11,6 +11,7 @@
 #include <sycl/detail/kernel_forms.hpp>
 #include <sycl/event.hpp>
 #include <sycl/ext/oneapi/device_global.hpp>
+#include <sycl/interop_handle.hpp>
 #include <sycl/kernel_bundle.hpp>
 
 namespace sycl {
@@ -104,8 +105,25 @@ class SHEAF_API handler {
 
   template <class Task>
   void host_task(Task&& task) {
-    impl_.set_host_task(std::forward<Task>(task));
+    if constexpr (std::is_invocable_v<Task&>) {
+      impl_.set_host_task(std::forward<Task>(task));
+    } else {
+      impl_.use_device_memory();
+      impl_.set_host_task(
+          [task = std::forward<Task>(task), native = detail::internals::make<interop_handle>(impl_)]() mutable {
+            task(interop_handle(native));
+            native.finish();
+          });
+    }
   }
+  template <class Task>
+  void ext_codeplay_enqueue_native_command(Task&& task) {
+    host_task(std::forward<Task>(task));
+  }
+
+  // The queue's later commands wait for all its earlier ones, or for the events.
+  void ext_oneapi_barrier();
+  void ext_oneapi_barrier(detail::event_list events);
 
   // Unified shared memory.
 

@@ -127,4 +127,9 @@ struct max_work_item_sizes {
 }  // namespace device
 
 }  // namespace info
+
+namespace ext::oneapi::info::device {
+using num_compute_units = sycl::info::device::max_compute_units;
+}
+
 }  // namespace sycl

@@ -127,6 +127,9 @@ class SHEAF_API queue : public detail::shared_identity<queue> {
   SHEAF_PARALLEL_FOR(nd_range<Dimensions>, int Dimensions, )
 #undef SHEAF_PARALLEL_FOR
 
+  event ext_oneapi_submit_barrier() const;
+  event ext_oneapi_submit_barrier(events after) const;
+
   event memcpy(void* destination, const void* source, std::size_t bytes, events after = {}) const;
   event memset(void* destination, int value, std::size_t bytes, events after = {}) const;
   event prefetch(const void* address, std::size_t bytes, events after = {}) const;

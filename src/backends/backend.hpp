@@ -108,6 +108,13 @@ class Lane {
 
   // From now on the lane reports by itself, for as long as it has work up to `LaneObserver::awaited`.
   virtual void watch() noexcept = 0;
+
+  // The driver's stream, on which users may put work of their own, or null if there is none.
+  virtual void* stream() { return nullptr; }
+  virtual void finish_stream() {}
+  // While the lane is idle: makes it use a stream that its device `owns_stream`, or its own again.
+  virtual void borrow_stream(void* /*stream*/) noexcept {}
+  virtual void return_stream() noexcept {}
 };
 
 class Device {
@@ -128,6 +135,12 @@ class Device {
 
   // The device owns the lane.
   virtual Lane& open_lane(LaneObserver& observer) = 0;
+
+  // For users who also call the driver: its number for the device; its context, which this makes the calling thread's
+  // current one; and whether a stream belongs to that.
+  virtual int driver_handle() const { return 0; }
+  virtual void* enter_driver_context() { return nullptr; }
+  virtual bool owns_stream(void* /*stream*/) { return false; }
 
   // The process is exiting. A device with a driver lets its work end, releases all that it holds but for memory that
   // the host can still read, and never calls the driver again: from then on calls that need it throw

@@ -54,6 +54,10 @@ Point Queue::enqueue(CommandPtr& command) {
     command->is_in_order = true;
     return timelines_.front()->submit(command);
   }
+  if (has_barrier_.load(std::memory_order_relaxed)) {
+    const std::lock_guard lock(mutex_);
+    command->depend_on(barrier_);
+  }
   if (has_gone_aside_.load(std::memory_order_relaxed)) {
     for (const Point point : command->after) {
       if (const Point extended = point.timeline->extend(id_, point.ticket, command)) return extended;
@@ -104,8 +108,25 @@ Points Queue::ends() {
   return points;
 }
 
+void Queue::set_barrier(Point point) {
+  const std::lock_guard lock(mutex_);
+  barrier_ = point;
+  has_barrier_.store(true, std::memory_order_relaxed);
+}
+
+backend::Lane& Queue::share_lane() {
+  require_own();
+  shares_lane_.store(true, std::memory_order_relaxed);
+  return timelines_.front()->lane();
+}
+
+void Queue::finish_shared_lane() {
+  if (shares_lane_.load(std::memory_order_relaxed)) timelines_.front()->lane().finish_stream();
+}
+
 void Queue::wait() {
   for (const Point end : ends()) wait_for_timeline(end);
+  finish_shared_lane();
   sanitizers::acquire(sink_.get());
 }
 

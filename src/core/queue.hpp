@@ -47,6 +47,14 @@ class Queue final : public Object, public blocks::Pooled {
   // Waits for that work, and for its closures to be destroyed.
   void wait();
 
+  // Later commands come after the point, even if the queue is out of order.
+  void set_barrier(Point point);
+
+  // The lane of its first timeline, whose stream a user is going to put work on. From now on `wait` covers that work.
+  backend::Lane& share_lane();
+  // Waits for that work, if there can be any. It does not wait for parked commands, so a host task may call it.
+  void finish_shared_lane();
+
  private:
   static constexpr unsigned most_timelines = 4;
 
@@ -60,7 +68,10 @@ class Queue final : public Object, public blocks::Pooled {
   Owned<ErrorSink, rank> sink_;
   backend::Variables& variables_;
 
-  std::mutex mutex_;  // For adding timelines.
+  std::mutex mutex_;  // For adding timelines, and for the barrier.
+  Point barrier_;
+  std::atomic<bool> has_barrier_{false};  // Relaxed, as `has_gone_aside_` is.
+  std::atomic<bool> shares_lane_{false};  // Likewise.
   std::array<Timeline*, most_timelines> timelines_{};
   std::atomic<unsigned> timeline_count_{0};  // Releases the entries below it.
   std::atomic<unsigned> turn_{0};            // Relaxed: any value will do.

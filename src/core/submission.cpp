@@ -128,6 +128,11 @@ void Submission::set_prefetch(const void* address, std::size_t bytes) {
 
 void Submission::set_nothing() { claim_action(); }
 
+void Submission::set_barrier() {
+  claim_action();
+  is_barrier_ = true;
+}
+
 void Submission::set_transfer(OperationKind kind, void* destination, std::size_t bytes) {
   if (bytes == 0) return;
   if (destination == nullptr) throw Error(Fault::invalid, "the destination of a copy or fill is a null pointer");
@@ -151,6 +156,7 @@ Ref<Event> Submission::submit() {
   }
   event->is_also_held_by_storage = !requirements_.empty();
   event->point = requirements_.empty() ? queue_.enqueue(command_) : submit_with_storage();
+  if (is_barrier_) queue_.set_barrier(event->point);
   queue_.keep_pace(event->point);
   return event;
 }

@@ -42,6 +42,8 @@ class Submission {
   void set_fill(void* destination, const void* pattern, std::size_t pattern_size, std::size_t count);
   void set_prefetch(const void* address, std::size_t bytes);
   void set_nothing();
+  // Nothing, but the queue's later commands come after it.
+  void set_barrier();
 
   Ref<Event> submit();
 
@@ -55,6 +57,7 @@ class Submission {
   Requirements requirements_;
   std::size_t local_bytes_ = 0;
   bool has_action_ = false;
+  bool is_barrier_ = false;
 };
 
 }  // namespace sheaf::detail

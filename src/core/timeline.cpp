@@ -91,13 +91,23 @@ Point Timeline::first_blocker(const Command& command) const {
   return is_for_lane || is_complete(previous) ? Point{} : previous;
 }
 
-// Hands the command to the lane. If this throws, the lane does not have it.
-void Timeline::issue(Command& command) {
+backend::Lane& Timeline::lane() {
+  const std::lock_guard lock(mutex_);
+  return opened_lane();
+}
+
+backend::Lane& Timeline::opened_lane() {
   backend::Lane* lane = lane_.load(std::memory_order_relaxed);
   if (lane == nullptr) [[unlikely]] {
     lane = &device_.native().open_lane(*this);
     lane_.store(lane);
   }
+  return *lane;
+}
+
+// Hands the command to the lane. If this throws, the lane does not have it.
+void Timeline::issue(Command& command) {
+  backend::Lane* lane = &opened_lane();
   const Ticket ticket = command.operation.ticket;
   if (joins_lanes_) {
     for (const Point point : command.after) {

@@ -72,6 +72,9 @@ class Timeline final : public backend::LaneObserver, private HostJob {
 
   void end_hold() noexcept;
 
+  // The lane, for its stream. One that it borrows goes back when the lease ends.
+  backend::Lane& lane();
+
   Device& device() const { return device_; }
   Ticket completed() const { return progress_.completed(); }
   Point end() const { return {const_cast<Timeline*>(this), submitted_.load(std::memory_order_acquire)}; }
@@ -127,6 +130,7 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   Ticket awaited() const noexcept override { return progress_.awaited(); }
 
   // With the mutex held.
+  backend::Lane& opened_lane();
   Point append(CommandPtr& command);
   Point first_blocker(const Command& command) const;
   void issue(Command& command);

@@ -68,6 +68,7 @@ void Timeline::run_on_host() noexcept {
   const Ref<Context> context = std::move(context_);
   const Ref<ErrorSink> sink = std::move(sink_);
   context->strike(*this);
+  if (backend::Lane* lane = lane_.load()) lane->return_stream();
   device_.return_timeline(*this);
   context->draining().remove(1);
 }

@@ -169,7 +169,7 @@ void command_group::finish() {
   const core::Command& command = submission_.command();
   if (command.place == core::Command::Place::host) {
     for (auto& requirement : submission_.requirements()) {
-      if (requirement.use.device != nullptr) move_to_host(submission_, requirement);
+      if (requirement.use.device != nullptr && !uses_device_memory_) move_to_host(submission_, requirement);
     }
   } else if (command.kernel == nullptr) {
     return;

@@ -111,6 +111,19 @@ void handler::depends_on(detail::event_list events) {
   });
 }
 
+void handler::ext_oneapi_barrier() {
+  guarded([&] {
+    core::Submission& submission = impl_.submission();
+    submission.set_barrier();
+    for (const core::Point end : submission.queue().ends()) submission.command().depend_on(end);
+  });
+}
+
+void handler::ext_oneapi_barrier(detail::event_list events) {
+  depends_on(events);
+  guarded([&] { impl_.submission().set_barrier(); });
+}
+
 void handler::memcpy(void* destination, const void* source, std::size_t bytes) {
   guarded([&] { impl_.submission().set_copy(destination, source, bytes); });
 }

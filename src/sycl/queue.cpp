@@ -74,6 +74,14 @@ event queue::submit_erased(void* commands, void (*call)(void*, handler&)) const 
   });
 }
 
+event queue::ext_oneapi_submit_barrier() const {
+  return submit([](handler& group) { group.ext_oneapi_barrier(); });
+}
+
+event queue::ext_oneapi_submit_barrier(events after) const {
+  return submit([&](handler& group) { group.ext_oneapi_barrier(after); });
+}
+
 event queue::memcpy(void* destination, const void* source, std::size_t bytes, events after) const {
   return submit_after(after, [&](handler& group) { group.memcpy(destination, source, bytes); });
 }

@@ -50,6 +50,9 @@ class SHEAF_API command_group {
     set_host_call([](void* stored) { (*static_cast<std::decay_t<Task>*>(stored))(); });
   }
 
+  // The host task hands its accessors' memory to the driver, so that stays on the device.
+  void use_device_memory() { uses_device_memory_ = true; }
+
   // Does nothing unless the accessor is a placeholder. `buffer_bytes` is the size of its buffer or sub-buffer.
   void require(const accessor_core& accessor, const access_request& request, std::size_t buffer_bytes);
   // The first element of an accessor that the command requires.
@@ -102,6 +105,7 @@ class SHEAF_API command_group {
   sheaf::detail::Submission& submission_;
   std::unique_ptr<specialization_values> specializations_;
   bool specializations_bound_ = false;
+  bool uses_device_memory_ = false;
 };
 
 }  // namespace sycl::detail

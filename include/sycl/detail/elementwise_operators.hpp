@@ -88,13 +88,13 @@ inline constexpr bool receives = std::is_same_v<value_t<std::decay_t<L>>, Value>
     return result;                                                                                              \
   }
 
-#define SHEAF_WITH_ASSIGNMENT(op, types)                                              \
-  SHEAF_BINARY(op, Value, types, x op y)                                              \
-  template <class L, class R, class Value = common_t<std::decay_t<L>, R>,             \
-            std::enable_if_t<types<element_t<Value>> && receives<L, Value>, int> = 0> \
-  constexpr L& operator op## = (L && left, const R& right) {                          \
-    left = left op right;                                                             \
-    return static_cast<L&>(left);                                                     \
+#define SHEAF_WITH_ASSIGNMENT(op, types)                                                             \
+  SHEAF_BINARY(op, Value, types, x op y)                                                             \
+  template <class L, class R = value_t<std::decay_t<L>>, class Value = common_t<std::decay_t<L>, R>, \
+            std::enable_if_t<types<element_t<Value>> && receives<L, Value>, int> = 0>                \
+  constexpr L& operator op## = (L && left, const R& right) {                                         \
+    left = left op right;                                                                            \
+    return static_cast<L&>(left);                                                                    \
   }
 SHEAF_WITH_ASSIGNMENT(+, arithmetic)
 SHEAF_WITH_ASSIGNMENT(-, arithmetic)

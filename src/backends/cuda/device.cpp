@@ -68,6 +68,22 @@ class Device final : public backend::Device {
     return lanes_.emplace_back(gpu_, monitor_, observer);
   }
 
+  int driver_handle() const override { return gpu_.handle(); }
+
+  void* enter_driver_context() override {
+    Gpu::Call call(gpu_);
+    call.require();
+    call.leave_current();
+    return gpu_.context();
+  }
+
+  bool owns_stream(void* stream) override {
+    const Gpu::Call call(gpu_);
+    call.require();
+    ContextHandle owner = nullptr;
+    return driver.stream_context(static_cast<StreamHandle>(stream), &owner) == success && owner == gpu_.context();
+  }
+
   void close() noexcept override {
     monitor_.stop();
     if (!gpu_.begin_closing()) return;

@@ -88,6 +88,7 @@ struct RowCopy {
   X(prefetch, cuMemPrefetchAsync, Address, std::size_t, int, StreamHandle)                                        \
   X(stream_create, cuStreamCreate, StreamHandle*, unsigned)                                                       \
   X(stream_destroy, cuStreamDestroy_v2, StreamHandle)                                                             \
+  X(stream_context, cuStreamGetCtx, StreamHandle, ContextHandle*)                                                 \
   X(stream_query, cuStreamQuery, StreamHandle)                                                                    \
   X(stream_synchronize, cuStreamSynchronize, StreamHandle)                                                        \
   X(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                          \

@@ -25,6 +25,7 @@ class Gpu {
 
     explicit operator bool() const { return pass_ && result_ == success; }
     void require() const;
+    void leave_current() { displaced_ = nullptr; }
 
    private:
     backend::DriverGate::Pass pass_;
@@ -34,6 +35,8 @@ class Gpu {
 
   const backend::DeviceInfo& info() const { return info_; }
   int handle() const { return handle_; }
+  // Null before the first `Call`.
+  ContextHandle context() const { return context_.load(std::memory_order_acquire); }
 
   // These are called inside a `Call`.
 

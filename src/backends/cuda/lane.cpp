@@ -10,7 +10,26 @@ namespace sheaf::detail::cuda {
 
 Lane::Lane(Gpu& gpu, backend::Monitor& monitor, backend::LaneObserver& observer)
     : gpu_(gpu), monitor_(monitor), observer_(observer), marks_(gpu) {
-  check(driver.stream_create(&stream_, stream_non_blocking), "create a stream");
+  check(driver.stream_create(&own_stream_, stream_non_blocking), "create a stream");
+  stream_ = own_stream_;
+}
+
+void* Lane::stream() {
+  const std::lock_guard lock(mutex_);
+  return stream_;
+}
+
+void Lane::finish_stream() {
+  const Gpu::Call call(gpu_);
+  if (!call) return;
+  // A kernel's fault is reported with the commands that it fails.
+  const Result result = driver.stream_synchronize(static_cast<StreamHandle>(stream()));
+  if (!is_kernel_fault(result)) check(result, "finish the work on a stream");
+}
+
+void Lane::borrow_stream(void* stream) noexcept {
+  const std::lock_guard lock(mutex_);
+  stream_ = static_cast<StreamHandle>(stream);
 }
 
 void Lane::enqueue(backend::Operation& operation) {
@@ -53,8 +72,9 @@ void Lane::help(Ticket ticket) noexcept {
   EventHandle event = ticket < issued_ ? marks_.covering(ticket) : nullptr;
   if (event != nullptr && !marks_.pin(event)) event = nullptr;
   if (event == nullptr) ticket = issued_;
+  StreamHandle stream = stream_;
   lock.unlock();
-  const Result result = event != nullptr ? driver.event_synchronize(event) : driver.stream_synchronize(stream_);
+  const Result result = event != nullptr ? driver.event_synchronize(event) : driver.stream_synchronize(stream);
   lock.lock();
   if (event != nullptr) marks_.unpin(event);
   report(lock, ticket, result);
@@ -84,12 +104,13 @@ bool Lane::look() noexcept {
 }
 
 void Lane::close() noexcept {
-  const Result result = driver.stream_synchronize(stream_);
+  // A user may have destroyed a stream that the lane has finished with.
+  const Result result = driver.stream_synchronize(reached_ < issued_ ? stream_ : own_stream_);
   std::unique_lock lock(mutex_);
   report(lock, issued_, result);
   marks_.destroy();
   for (const Address block : scratch_) driver.free_device(block);
-  driver.stream_destroy(stream_);
+  driver.stream_destroy(own_stream_);
 }
 
 void Lane::mark_end() noexcept {

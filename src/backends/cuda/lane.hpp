@@ -19,6 +19,10 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
   void help(Ticket ticket) noexcept override;
   void poll() noexcept override;
   void watch() noexcept override;
+  void* stream() override;
+  void finish_stream() override;
+  void borrow_stream(void* stream) noexcept override;
+  void return_stream() noexcept override { borrow_stream(own_stream_); }
 
   // Waits for the stream and releases it, while the GPU is closing.
   void close() noexcept;
@@ -33,9 +37,10 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
   Gpu& gpu_;
   backend::Monitor& monitor_;
   backend::LaneObserver& observer_;
-  StreamHandle stream_ = nullptr;
+  StreamHandle own_stream_ = nullptr;
 
   std::mutex mutex_;
+  StreamHandle stream_ = nullptr;  // Its own, or a user's.
   Ticket issued_ = 0;
   Ticket reached_ = 0;
   Marks marks_;

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include <sheaf/detail/builtins.hpp>
+#include <sycl/ext/oneapi/properties.hpp>
 #include <sycl/multi_ptr.hpp>
 
 #define SYCL_EXT_ONEAPI_DEVICE_GLOBAL 1
@@ -14,12 +15,6 @@
 namespace sycl::ext::oneapi::experimental {
 
 // The properties promise things that Sheaf has no use for, so they only have to be spelt.
-template <class... Values>
-struct properties {
-  constexpr properties(Values... /*values*/) {}
-};
-using empty_properties_t = properties<>;
-
 enum class host_access_enum { read, write, read_write, none };
 
 struct device_image_scope_key {};

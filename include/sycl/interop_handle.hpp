@@ -1,0 +1,103 @@
+// The CUDA objects behind SYCL's, and the handle through which a host task gets them.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <sycl/access.hpp>
+#include <sycl/context.hpp>
+#include <sycl/detail/command_group.hpp>
+
+// What <cuda.h> calls `CUstream` and `CUcontext` are pointers to these.
+struct CUstream_st;
+struct CUctx_st;
+
+namespace sycl {
+
+class queue;
+
+namespace detail {
+
+template <backend Backend, class Object>
+struct native_type {};
+template <>
+struct native_type<backend::ext_oneapi_cuda, queue> {
+  using type = CUstream_st*;
+};
+template <>
+struct native_type<backend::ext_oneapi_cuda, device> {
+  using type = int;
+};
+template <>
+struct native_type<backend::ext_oneapi_cuda, context> {
+  using type = std::vector<CUctx_st*>;
+};
+
+// Each throws `errc::backend_mismatch` if the object is not CUDA's.
+SHEAF_API CUstream_st* cuda_object(const queue& object);
+SHEAF_API int cuda_object(const device& object);
+SHEAF_API std::vector<CUctx_st*> cuda_object(const context& object);
+
+}  // namespace detail
+
+template <backend Backend>
+class backend_traits {
+ public:
+  template <class Object>
+  using input_type = typename detail::native_type<Backend, Object>::type;
+  template <class Object>
+  using return_type = input_type<Object>;
+};
+
+template <backend Backend, class Object>
+using backend_input_t = typename detail::native_type<Backend, Object>::type;
+template <backend Backend, class Object>
+using backend_return_t = typename detail::native_type<Backend, Object>::type;
+
+// The task's command is complete when the task has returned and the work that it put on the queue's stream has ended.
+class SHEAF_API interop_handle {
+ public:
+  backend get_backend() const noexcept;
+
+  // This makes the device's context the thread's current one.
+  template <backend Backend>
+  backend_return_t<Backend, queue> get_native_queue() const {
+    return cuda_stream();
+  }
+  template <backend Backend>
+  backend_return_t<Backend, device> get_native_device() const {
+    return detail::cuda_object(get_device());
+  }
+  template <backend Backend>
+  typename backend_return_t<Backend, context>::value_type get_native_context() const {
+    return cuda_context();
+  }
+
+  // The start of the accessor's buffer on the device: a `CUdeviceptr`, or on the CPU a pointer.
+  template <backend Backend, class T, int Dimensions, access_mode Mode, access::placeholder Holder>
+  auto get_native_mem(const accessor<T, Dimensions, Mode, target::device, Holder>& source) const {
+    check_memory(Backend, source.is_placeholder());
+    auto* start = source.template get_multi_ptr<access::decorated::no>().get();
+    if constexpr (Backend == backend::ext_oneapi_cuda) {
+      return static_cast<unsigned long long>(reinterpret_cast<std::uintptr_t>(start));
+    } else {
+      static_assert(Backend == backend::ext_sheaf_cpu, "only the CUDA and CPU back ends give their native memory");
+      return start;
+    }
+  }
+
+ private:
+  friend class handler;
+  friend struct detail::internals;
+  interop_handle(detail::internals, const detail::command_group& commands);
+
+  device get_device() const;
+  CUstream_st* cuda_stream() const;
+  CUctx_st* cuda_context() const;
+  void check_memory(backend expected, bool is_unbound) const;
+  void finish() const;
+
+  detail::handle queue_;
+};
+
+}  // namespace sycl
