@@ -30,6 +30,7 @@ endif()
 
 include(cmake/AddSyclToTarget.cmake)
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(SHEAF_TESTS)
   enable_testing()
