@@ -1,6 +1,8 @@
 // Starts and ends fibers, and lays out their stacks.
 #include "backends/cpu/fiber.hpp"
 
+#include <utility>
+
 #include "backends/cpu/mapping.hpp"
 
 namespace sheaf::detail::cpu {
@@ -33,8 +35,18 @@ void Fiber::destroy() noexcept {
 __attribute__((no_sanitize("address"))) void Fiber::enter(Transfer transfer) {
   Fiber& self = *static_cast<Fiber*>(transfer.data);
   self.arrive(transfer);
-  self.body_(self, self.argument_);
+  std::exchange(self.body_, nullptr)(self, self.argument_);
 }
+
+// Runs on top of the next fiber's stack.
+Fiber::Transfer Fiber::save_context(Transfer from) noexcept {
+  static_cast<Fiber*>(from.data)->context_ = from.fctx;
+  return from;
+}
+
+void Fiber::start(Fiber& next) noexcept { leave(next, nullptr); }
+
+void Fiber::switch_watched(Fiber& next) noexcept { arrive(leave(next, &fake_stack_)); }
 
 FiberPool::~FiberPool() {
   for (std::uint32_t i = 0; i < fiber_count_; ++i) fibers_[i].destroy();

@@ -27,13 +27,29 @@ class Fiber {
   void destroy() noexcept;
 
   // The caller runs on this fiber. Returns when some fiber switches back to it.
-  void switch_to(Fiber& next) noexcept { arrive(leave(next, &fake_stack_)); }
+  //
+  // The usual way leaves nothing to do after the jump, so it is a tail call all the way from the kernel. Calls and
+  // returns then stay paired, and the processor predicts the return into the next work-item.
+  void switch_to(Fiber& next) noexcept {
+    if (__sanitizer_start_switch_fiber || __tsan_switch_to_fiber) [[unlikely]] {
+      return switch_watched(next);
+    }
+    if (next.body_ != nullptr) return start(next);
+    jump_and_call(next.context_, this, save_context);
+  }
   void exit_to(Fiber& next) noexcept { leave(next, nullptr); }
 
  private:
   using Transfer = boost::context::detail::transfer_t;
 
+  // Boost's own declaration lacks `noexcept`, which would cost the tail call.
+  static Transfer jump_and_call(void* context, void* data, Transfer (*function)(Transfer)) noexcept
+      __asm__("ontop_fcontext");
+
   static void enter(Transfer transfer);
+  static Transfer save_context(Transfer from) noexcept;
+  void start(Fiber& next) noexcept;
+  void switch_watched(Fiber& next) noexcept;
 
   [[gnu::always_inline]] Transfer leave(Fiber& next, void** fake_stack) noexcept {
     next.previous_ = this;
@@ -56,7 +72,7 @@ class Fiber {
   std::size_t stack_size_;
   void* fake_stack_;
   void* tsan_;
-  Body body_;
+  Body body_;  // Null once it has started.
   void* argument_;
 };
 

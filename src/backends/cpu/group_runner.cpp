@@ -75,8 +75,7 @@ void GroupRunner::begin_switching() noexcept {
   switching_ = true;
   current_ = state_.returned;
   started_ = current_ + 1;
-  last_started_ = local_id();
-  fiber_of_[current_] = &home_;
+  items_[current_] = {&home_, local_id()};
   for (std::uint32_t first = 0; first < size_; first += sub_group_size) {
     sub_groups_[first / sub_group_size].reset(lanes_below(size_, first) & ~lanes_below(current_, first));
   }
@@ -84,7 +83,7 @@ void GroupRunner::begin_switching() noexcept {
 }
 
 // Some work-item must be alive. Those that have not started come up in order.
-inline void GroupRunner::pick_next() noexcept {
+[[gnu::always_inline]] inline void GroupRunner::pick_next() noexcept {
   std::uint32_t index = current_ / sub_group_size;
   while (!sub_groups_[index].can_run()) {
     if (++index * sub_group_size < size_) continue;
@@ -93,21 +92,27 @@ inline void GroupRunner::pick_next() noexcept {
   current_ = index * sub_group_size + sub_groups_[index].take_lane();
 }
 
+// Returns the fiber to switch to.
+inline Fiber& GroupRunner::resume_current() noexcept {
+  set_local_id(items_[current_].id);
+  return *items_[current_].fiber;
+}
+
 [[gnu::always_inline]] inline void GroupRunner::block() noexcept {
-  Fiber& self = *fiber_of_[current_];
-  const LocalId own = local_id();
+  Fiber& self = *items_[current_].fiber;
   pick_next();
-  Fiber& next = current_ == started_ ? fibers_.take() : *fiber_of_[current_];
-  if (&next == &self) return;
-  self.switch_to(next);
-  set_local_id(own);
+  Fiber& next = current_ == started_ ? fibers_.take() : resume_current();
+  if (&next != &self) self.switch_to(next);
 }
 
 void GroupRunner::start_current(Fiber& self) noexcept {
   const std::uint32_t* size = state_.shape->local;
-  for (int axis = 0; ++last_started_[axis] == size[axis]; ++axis) last_started_[axis] = 0;
-  set_local_id(last_started_);
-  fiber_of_[started_++] = &self;
+  const auto [x, y, z] = items_[started_ - 1].id;
+  const LocalId id = x + 1 < size[0]   ? LocalId{x + 1, y, z}
+                     : y + 1 < size[1] ? LocalId{0, y + 1, z}
+                                       : LocalId{0, 0, z + 1};
+  set_local_id(id);
+  items_[started_++] = {&self, id};
   item_(closure_);
 }
 
@@ -119,7 +124,7 @@ bool GroupRunner::retire_current(Fiber& self) noexcept {
   if (++state_.returned < size_) {
     pick_next();
     if (current_ == started_) return true;
-    next = fiber_of_[current_];
+    next = &resume_current();
   }
   const bool at_home = &self == &home_;
   if (!at_home) fibers_.give_back(self);

@@ -34,10 +34,16 @@ class GroupRunner {
  private:
   using LocalId = std::array<std::uint32_t, 3>;
 
+  struct Started {
+    Fiber* fiber;
+    LocalId id;
+  };
+
   static void fiber_body(Fiber& self, void* runner);
 
   void begin_switching() noexcept;
   void pick_next() noexcept;
+  Fiber& resume_current() noexcept;
   void block() noexcept;
   void start_current(Fiber& self) noexcept;
   bool retire_current(Fiber& self) noexcept;
@@ -55,10 +61,9 @@ class GroupRunner {
 
   std::uint32_t current_ = 0;  // The linear id of the running work-item.
   std::uint32_t started_ = 0;  // How many have started.
-  LocalId last_started_{};
   Fiber home_{};
   FiberPool fibers_;
-  std::array<Fiber*, max_group_size> fiber_of_;
+  std::array<Started, max_group_size> items_;
   std::array<SubGroup, max_group_size / sub_group_size> sub_groups_;
 };
 
