@@ -2,6 +2,7 @@
 
 #include "backends/cpu/device.hpp"
 #include "backends/cuda/device.hpp"
+#include "backends/opencl/device.hpp"
 
 namespace sheaf::detail::backend {
 
@@ -10,6 +11,10 @@ std::vector<Backend> built_in_backends() {
       {"cuda", "Sheaf CUDA", "Install NVIDIA's driver, release 535 or later. The CUDA toolkit is not needed.", true,
        cuda::start},
       {"cpu", "Sheaf CPU", "", false, cpu::start},
+      {"opencl", "Sheaf OpenCL",
+       "For an Intel GPU install the packages ocl-icd-libopencl1 and intel-opencl-icd, and for Intel's CPU driver "
+       "intel-opencl-rt from conda-forge or PyPI.",
+       true, opencl::start, opencl::machine_has_gpu},
   };
 }
 

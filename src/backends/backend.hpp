@@ -156,6 +156,8 @@ struct Backend {
   bool has_driver;            // It may have GPUs, is closed early in `exit`, and does not survive a fork.
   // Finds the devices, at least one, or throws an `Error` that says why there is none.
   std::vector<std::unique_ptr<Device>> (*start)();
+  // For a back end that is listed after the CPU because it is slow to start: whether starting it may find a GPU.
+  bool (*may_have_gpu)() = nullptr;
 };
 
 // The back ends that are built in, the preferred ones first.

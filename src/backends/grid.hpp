@@ -24,4 +24,32 @@ inline launch_shape choose_groups(launch_shape shape, const DeviceInfo& device, 
   return shape;
 }
 
+// Calls `launch(shape)` for as long as it returns true: once, or for each part of a `one_item` kernel's range if no
+// grid of the device holds it whole. The closure says where the part starts, so `launch` has to take a copy of it.
+template <class Launch>
+void for_each_grid(const Operation& operation, const DeviceInfo& device, std::uint32_t max_group_size, Launch launch) {
+  launch_shape shape = choose_groups(operation.shape, device, max_group_size);
+  const std::uint64_t* items = operation.shape.groups;
+  const auto covered = [&](int axis) { return shape.groups[axis] * shape.local[axis]; };
+  const std::uint64_t step[3] = {covered(0), covered(1), covered(2)};
+  if ((operation.function->record.flags & kernel_record::one_item) == 0) return void(launch(shape));
+
+  auto* origin = static_cast<std::uint64_t*>(operation.closure);
+  const auto start = [&](int axis, std::uint64_t first) {
+    if (step[axis] >= items[axis]) return;
+    origin[axis] = first;
+    shape.groups[axis] = (std::min(step[axis], items[axis] - first) - 1) / shape.local[axis] + 1;
+  };
+  for (std::uint64_t z = 0; z < items[2]; z += step[2]) {
+    start(2, z);
+    for (std::uint64_t y = 0; y < items[1]; y += step[1]) {
+      start(1, y);
+      for (std::uint64_t x = 0; x < items[0]; x += step[0]) {
+        start(0, x);
+        if (!launch(shape)) return;
+      }
+    }
+  }
+}
+
 }  // namespace sheaf::detail::backend

@@ -18,7 +18,8 @@ backend::Function& Modules::resolve(kernel_record& kernel, Device& device, Conte
     throw Error(Fault::kernel_not_supported,
                 backend::describe(kernel) + " was built with a later release of Sheaf than is running it");
   }
-  const bool is_bound = !device.info().runs_spans && kernel.image != nullptr && kernel.image->variable_count != 0;
+  const bool is_bound = !device.info().runs_spans && kernel.image != nullptr &&
+                        (kernel.image->variable_count != 0 || kernel.image->import_count != 0);
   return is_bound ? context.modules().load(kernel, device, &context)
                   : Root::get().shared_modules().load(kernel, device, nullptr);
 }
@@ -30,8 +31,10 @@ backend::Function& Modules::load(kernel_record& kernel, Device& device, Context*
   if (!loaded.module) {
     std::unique_ptr<backend::Module> module = device.native().load(image);
     if (owner != nullptr) {
-      for (const image_variable& variable : std::span(image->variables, image->variable_count)) {
-        module->bind(variable.slot, owner->variables(device).address_of(variable.host, variable.size));
+      for (const module_image* part : backend::linked_images(*image)) {
+        for (const image_variable& variable : std::span(part->variables, part->variable_count)) {
+          module->bind(variable.slot, owner->variables(device).address_of(variable.host, variable.size));
+        }
       }
     }
     loaded.module = std::move(module);

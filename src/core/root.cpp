@@ -55,8 +55,8 @@ void Root::abandon_after_fork() noexcept {
 Device& Root::default_device() {
   Device* first = nullptr;
   for (const auto& platform : platforms_) {
-    // Looking further for a GPU would start drivers that come after the CPU because they are slow to start.
-    if (first != nullptr && !first->platform().backend().has_driver) break;
+    const auto may_have_gpu = platform->backend().may_have_gpu;
+    if (first != nullptr && !first->platform().backend().has_driver && !(may_have_gpu && may_have_gpu())) continue;
     for (Device* device : platform->devices()) {
       if (device->info().is_gpu) return *device;
       if (first == nullptr) first = device;

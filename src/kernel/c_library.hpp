@@ -29,21 +29,15 @@ inline int compare(const void* left, const void* right, std::size_t size, bool s
   return 0;
 }
 
-extern "C" {
-
-[[noreturn, gnu::cold, gnu::noinline]] void SHEAF_REPLACE(__assert_fail)(const char* expression, const char* file,
-                                                                         unsigned line, const char* function) {
-  using detail::assert_record;
-  assert_record& record = *__sheaf_assert_record;
+// False if another work-item has failed first.
+[[gnu::cold, gnu::noinline]] inline bool record_failure(detail::assert_record& record, const char* expression,
+                                                        const char* file, unsigned line, const char* function) {
   // Only this device claims the record. Atomics of the system's scope would need more of the bus than reads and writes.
   auto* state = static_cast<std::uint32_t*>(__sheaf_atomic_scope(&record.state, detail::scope::device));
-  std::uint32_t expected = assert_record::empty;
-  if (!__atomic_compare_exchange_n(state, &expected, assert_record::claimed, false, __ATOMIC_RELAXED,
-                                   __ATOMIC_RELAXED)) {
-    stop_work_item();
-  }
+  std::uint32_t expected = record.empty;
+  if (!__atomic_compare_exchange_n(state, &expected, record.claimed, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    return false;
   record.line = line;
-#pragma unroll
   for (unsigned axis = 0; axis < 3; ++axis) {
     record.local_id[axis] = __sheaf_local_id(axis);
     record.global_id[axis] = __sheaf_group_id(axis) * __sheaf_local_size(axis) + __sheaf_local_id(axis);
@@ -51,9 +45,17 @@ extern "C" {
   copy_text(record.expression, expression);
   copy_text(record.file, file);
   copy_text(record.function, function);
-  __atomic_store_n(&record.state, assert_record::written, __ATOMIC_RELEASE);
+  __atomic_store_n(&record.state, record.written, __ATOMIC_RELEASE);
   __sheaf_fence(__ATOMIC_SEQ_CST, detail::scope::system);
-  stop_kernel();
+  return true;
+}
+
+extern "C" {
+
+[[noreturn]] void SHEAF_REPLACE(__assert_fail)(const char* expression, const char* file, unsigned line,
+                                               const char* function) {
+  if (record_failure(*__sheaf_assert_record, expression, file, line, function)) stop_kernel();
+  stop_work_item();
 }
 
 int SHEAF_REPLACE(puts)(const char* text) { return printf("%s\n", text); }

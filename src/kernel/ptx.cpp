@@ -48,8 +48,6 @@ void stop_kernel() { __builtin_trap(); }
 extern "C" {
 
 alignas(detail::local_memory_alignment) extern SHEAF_GROUP_SPACE char sheaf_dynamic_local[];
-[[clang::loader_uninitialized]] alignas(32) static SHEAF_GROUP_SPACE
-    char sheaf_scratch[detail::gpu_group_scratch_bytes];
 
 detail::target SHEAF_REPLACE(__sheaf_target)() { return detail::target::nvptx; }
 
@@ -58,9 +56,7 @@ uint64_t SHEAF_REPLACE(__sheaf_group_count)(unsigned axis) { return nctaid(axis)
 uint32_t SHEAF_REPLACE(__sheaf_local_id)(unsigned axis) { return tid(axis); }
 uint32_t SHEAF_REPLACE(__sheaf_local_size)(unsigned axis) { return ntid(axis); }
 
-// Only a cast in the style of C may change an address space.
 void* SHEAF_REPLACE(__sheaf_local_memory)() { return (void*)sheaf_dynamic_local; }
-void* SHEAF_REPLACE(__sheaf_group_scratch)() { return (void*)sheaf_scratch; }
 
 void SHEAF_REPLACE(__sheaf_group_barrier)() { bar_sync(0); }
 void SHEAF_REPLACE(__sheaf_sub_group_barrier)(uint32_t mask) { bar_warp_sync(mask); }

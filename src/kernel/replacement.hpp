@@ -23,4 +23,9 @@ namespace sheaf::kernel {
 [[noreturn]] void stop_work_item();
 [[noreturn]] void stop_kernel();
 
+extern "C" void* SHEAF_REPLACE(__sheaf_group_scratch)() {
+  [[clang::loader_uninitialized]] alignas(32) static SHEAF_GROUP_SPACE char scratch[detail::gpu_group_scratch_bytes];
+  return (void*)scratch;  // Only a cast in the style of C may change an address space.
+}
+
 }  // namespace sheaf::kernel

@@ -40,7 +40,8 @@ struct image_code {
   image_format format;
   const void* data;
   std::size_t size;
-  const char* entry;  // If not null, this code holds that kernel alone.
+  const char* entry;     // If not null, this code holds that kernel alone.
+  std::uint32_t traits;  // What the format's back ends need to know about it.
 };
 
 // A variable that exists once per device and context. Device code reaches it through `slot`, a pointer-sized
@@ -95,7 +96,8 @@ struct kernel_record {
   enum : std::uint32_t {
     may_assert = 1,  // Set by the plug-in: the kernel can reach an `assert`.
     // Set by the headers on a free launch whose `item`, for `target::cpu_loops`, runs the one work-item whose id is
-    // `__sheaf_group_id`.
+    // `__sheaf_group_id`. On a GPU it does not stride either. Its closure starts with a 64-bit origin for each of its
+    // axes, which is zero unless the lane has to cover the range with several launches.
     one_item = 2,
     // Set by the plug-in: `span` puts a work-item's ids in `__sheaf_item` before that fails an `assert`.
     publishes_ids = 4,

@@ -35,8 +35,16 @@ struct range_form {
     kernel(builder::make<Item>(index, extent));
   }
   SHEAF_KERNEL_INLINE void run_item() const {
-    if (on_gpu()) return for_each_stride(extent, *this);
-    (*this)(work_item<Item::dimensions>::group_id());
+    if (!on_gpu()) return (*this)(work_item<Item::dimensions>::group_id());
+    // A loop here, however seldom it went round, would cost every work-item its set-up and its registers.
+    id_type index = work_item<Item::dimensions>::global_id();
+    SHEAF_UNROLL(3)
+    for (int dimension = 0; dimension < Item::dimensions; ++dimension) {
+      if (__sheaf_target() == sheaf::detail::target::nvptx)
+        index[dimension] += origin[Item::dimensions - 1 - dimension];
+      if (index[dimension] >= extent[dimension]) return;
+    }
+    (*this)(index);
   }
   SHEAF_KERNEL_INLINE void run_span(std::uint64_t* position, std::uint64_t begin, std::uint64_t end) const {
     // The plug-in marks the kernels that may assert, and those are run a work-item at a time.
@@ -45,6 +53,7 @@ struct range_form {
     });
   }
 
+  std::uint64_t origin[Item::dimensions];
   range<Item::dimensions> extent;
   Kernel kernel;
 };
@@ -98,7 +107,7 @@ SHEAF_LOCAL void launch_range(command_group& commands, range<Dimensions> extent,
     using item_type = item_for<kernel_type, Dimensions>;
     using form = range_form<item_type, bound_kernel<kernel_type, item_type>>;
     set_kernel<name_or_type<Name, kernel_type>>(commands, free_shape(extent),
-                                                form{extent, bind_handler<item_type>(commands, rest...)});
+                                                form{{}, extent, bind_handler<item_type>(commands, rest...)});
   } else {
     reducing_launch<Name, range<Dimensions>, std::decay_t<Rest>...>::launch(commands, extent, rest...);
   }

@@ -61,23 +61,4 @@ SHEAF_KERNEL_INLINE inline void for_each_in_run(id<Dimensions> index, std::size_
   }
 }
 
-// Calls `visit(index)` for this work-item's share of a range that the launch may be smaller or larger than.
-template <int Dimension = 0, int Dimensions, class Visit>
-SHEAF_KERNEL_INLINE inline void for_each_stride(const range<Dimensions>& extent, const Visit& visit,
-                                                id<Dimensions> index = {}) {
-  constexpr unsigned axis = Dimensions - 1 - Dimension;
-  const std::size_t size = __sheaf_local_size(axis);
-  // Nearly always there is one trip.
-  SHEAF_UNROLL(1)
-  for (std::size_t i = __sheaf_group_id(axis) * size + __sheaf_local_id(axis); i < extent[Dimension];
-       i += __sheaf_group_count(axis) * size) {
-    index[Dimension] = i;
-    if constexpr (axis == 0) {
-      visit(index);
-    } else {
-      for_each_stride<Dimension + 1>(extent, visit, index);
-    }
-  }
-}
-
 }  // namespace sycl::detail

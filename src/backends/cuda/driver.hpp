@@ -16,6 +16,7 @@ using ContextHandle = struct OpaqueContext*;
 using StreamHandle = struct OpaqueStream*;
 using EventHandle = struct OpaqueEvent*;
 using ModuleHandle = struct OpaqueModule*;
+using LinkHandle = struct OpaqueLink*;
 using FunctionHandle = struct OpaqueFunction*;
 
 inline constexpr Result success = 0;
@@ -42,6 +43,7 @@ inline constexpr unsigned stream_non_blocking = 1;
 inline constexpr unsigned event_untimed = 2;
 inline constexpr unsigned host_portable_and_mapped = 3;
 inline constexpr unsigned attach_global = 1;
+inline constexpr int input_ptx = 1;
 
 // A copy of rows between unified addresses.
 struct RowCopy {
@@ -61,50 +63,54 @@ struct RowCopy {
 };
 
 // Our name, the symbol, and the parameters.
-#define SHEAF_CUDA_ENTRY_POINTS(X)                                                                                \
-  X(init, cuInit, unsigned)                                                                                       \
-  X(version, cuDriverGetVersion, int*)                                                                            \
-  X(error_name, cuGetErrorName, Result, const char**)                                                             \
-  X(error_text, cuGetErrorString, Result, const char**)                                                           \
-  X(device_count, cuDeviceGetCount, int*)                                                                         \
-  X(device_get, cuDeviceGet, int*, int)                                                                           \
-  X(device_name, cuDeviceGetName, char*, int, int)                                                                \
-  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, int)                                                        \
-  X(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, int)                                           \
-  X(context_retain, cuDevicePrimaryCtxRetain, ContextHandle*, int)                                                \
-  X(context_release, cuDevicePrimaryCtxRelease_v2, int)                                                           \
-  X(context_get, cuCtxGetCurrent, ContextHandle*)                                                                 \
-  X(context_set, cuCtxSetCurrent, ContextHandle)                                                                  \
-  X(allocate_device, cuMemAlloc_v2, Address*, std::size_t)                                                        \
-  X(allocate_managed, cuMemAllocManaged, Address*, std::size_t, unsigned)                                         \
-  X(allocate_host, cuMemHostAlloc, void**, std::size_t, unsigned)                                                 \
-  X(free_device, cuMemFree_v2, Address)                                                                           \
-  X(free_host, cuMemFreeHost, void*)                                                                              \
-  X(copy, cuMemcpyAsync, Address, Address, std::size_t, StreamHandle)                                             \
-  X(copy_rows, cuMemcpy2DAsync_v2, const RowCopy*, StreamHandle)                                                  \
-  X(set8, cuMemsetD8Async, Address, std::uint8_t, std::size_t, StreamHandle)                                      \
-  X(set16, cuMemsetD16Async, Address, std::uint16_t, std::size_t, StreamHandle)                                   \
-  X(set32, cuMemsetD32Async, Address, std::uint32_t, std::size_t, StreamHandle)                                   \
-  X(prefetch, cuMemPrefetchAsync, Address, std::size_t, int, StreamHandle)                                        \
-  X(stream_create, cuStreamCreate, StreamHandle*, unsigned)                                                       \
-  X(stream_destroy, cuStreamDestroy_v2, StreamHandle)                                                             \
-  X(stream_context, cuStreamGetCtx, StreamHandle, ContextHandle*)                                                 \
-  X(stream_query, cuStreamQuery, StreamHandle)                                                                    \
-  X(stream_synchronize, cuStreamSynchronize, StreamHandle)                                                        \
-  X(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                          \
-  X(event_create, cuEventCreate, EventHandle*, unsigned)                                                          \
-  X(event_destroy, cuEventDestroy_v2, EventHandle)                                                                \
-  X(event_record, cuEventRecord, EventHandle, StreamHandle)                                                       \
-  X(event_query, cuEventQuery, EventHandle)                                                                       \
-  X(event_synchronize, cuEventSynchronize, EventHandle)                                                           \
-  X(event_elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle)                                          \
-  X(module_load, cuModuleLoadDataEx, ModuleHandle*, const void*, unsigned, JitOption*, void**)                    \
-  X(module_unload, cuModuleUnload, ModuleHandle)                                                                  \
-  X(module_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                             \
-  X(module_variable, cuModuleGetGlobal_v2, Address*, std::size_t*, ModuleHandle, const char*)                     \
-  X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                              \
-  X(function_set_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                           \
-  X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+#define SHEAF_CUDA_ENTRY_POINTS(X)                                                                                    \
+  X(init, cuInit, unsigned)                                                                                           \
+  X(version, cuDriverGetVersion, int*)                                                                                \
+  X(error_name, cuGetErrorName, Result, const char**)                                                                 \
+  X(error_text, cuGetErrorString, Result, const char**)                                                               \
+  X(device_count, cuDeviceGetCount, int*)                                                                             \
+  X(device_get, cuDeviceGet, int*, int)                                                                               \
+  X(device_name, cuDeviceGetName, char*, int, int)                                                                    \
+  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, int)                                                            \
+  X(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, int)                                               \
+  X(context_retain, cuDevicePrimaryCtxRetain, ContextHandle*, int)                                                    \
+  X(context_release, cuDevicePrimaryCtxRelease_v2, int)                                                               \
+  X(context_get, cuCtxGetCurrent, ContextHandle*)                                                                     \
+  X(context_set, cuCtxSetCurrent, ContextHandle)                                                                      \
+  X(allocate_device, cuMemAlloc_v2, Address*, std::size_t)                                                            \
+  X(allocate_managed, cuMemAllocManaged, Address*, std::size_t, unsigned)                                             \
+  X(allocate_host, cuMemHostAlloc, void**, std::size_t, unsigned)                                                     \
+  X(free_device, cuMemFree_v2, Address)                                                                               \
+  X(free_host, cuMemFreeHost, void*)                                                                                  \
+  X(copy, cuMemcpyAsync, Address, Address, std::size_t, StreamHandle)                                                 \
+  X(copy_rows, cuMemcpy2DAsync_v2, const RowCopy*, StreamHandle)                                                      \
+  X(set8, cuMemsetD8Async, Address, std::uint8_t, std::size_t, StreamHandle)                                          \
+  X(set16, cuMemsetD16Async, Address, std::uint16_t, std::size_t, StreamHandle)                                       \
+  X(set32, cuMemsetD32Async, Address, std::uint32_t, std::size_t, StreamHandle)                                       \
+  X(prefetch, cuMemPrefetchAsync, Address, std::size_t, int, StreamHandle)                                            \
+  X(stream_create, cuStreamCreate, StreamHandle*, unsigned)                                                           \
+  X(stream_destroy, cuStreamDestroy_v2, StreamHandle)                                                                 \
+  X(stream_context, cuStreamGetCtx, StreamHandle, ContextHandle*)                                                     \
+  X(stream_query, cuStreamQuery, StreamHandle)                                                                        \
+  X(stream_synchronize, cuStreamSynchronize, StreamHandle)                                                            \
+  X(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                              \
+  X(event_create, cuEventCreate, EventHandle*, unsigned)                                                              \
+  X(event_destroy, cuEventDestroy_v2, EventHandle)                                                                    \
+  X(event_record, cuEventRecord, EventHandle, StreamHandle)                                                           \
+  X(event_query, cuEventQuery, EventHandle)                                                                           \
+  X(event_synchronize, cuEventSynchronize, EventHandle)                                                               \
+  X(event_elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle)                                              \
+  X(module_load, cuModuleLoadDataEx, ModuleHandle*, const void*, unsigned, JitOption*, void**)                        \
+  X(link_create, cuLinkCreate_v2, unsigned, JitOption*, void**, LinkHandle*)                                          \
+  X(link_add, cuLinkAddData_v2, LinkHandle, int, const void*, std::size_t, const char*, unsigned, JitOption*, void**) \
+  X(link_complete, cuLinkComplete, LinkHandle, const void**, std::size_t*)                                            \
+  X(link_destroy, cuLinkDestroy, LinkHandle)                                                                          \
+  X(module_unload, cuModuleUnload, ModuleHandle)                                                                      \
+  X(module_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                                 \
+  X(module_variable, cuModuleGetGlobal_v2, Address*, std::size_t*, ModuleHandle, const char*)                         \
+  X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                                  \
+  X(function_set_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                               \
+  X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,     \
     StreamHandle, void**, void**)
 
 struct Driver {

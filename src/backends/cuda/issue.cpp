@@ -11,10 +11,14 @@ namespace {
 
 Result launch(const Gpu& gpu, const backend::Operation& operation, StreamHandle stream) {
   const auto& function = static_cast<const Function&>(*operation.function);
-  const launch_shape shape = backend::choose_groups(operation.shape, gpu.info(), function.max_group_size);
-  void* parameter = operation.closure;
-  return driver.launch(function.handle, shape.groups[0], shape.groups[1], shape.groups[2], shape.local[0],
-                       shape.local[1], shape.local[2], shape.local_bytes, stream, &parameter, nullptr);
+  Result result = success;
+  backend::for_each_grid(operation, gpu.info(), function.max_group_size, [&](const launch_shape& shape) {
+    void* parameter = operation.closure;
+    result = driver.launch(function.handle, shape.groups[0], shape.groups[1], shape.groups[2], shape.local[0],
+                           shape.local[1], shape.local[2], shape.local_bytes, stream, &parameter, nullptr);
+    return result == success;
+  });
+  return result;
 }
 
 Result copy_pieces(const backend::Operation& operation, StreamHandle stream) {

@@ -7,12 +7,28 @@
 namespace sheaf::detail::cuda {
 namespace {
 
-ModuleHandle compile(const image_code& ptx) {
+// `others` are the files whose functions the code calls.
+ModuleHandle compile(const image_code& ptx, std::vector<const image_code*> others) {
   std::array<char, 8192> log{};
   std::array options{JitOption::error_log, JitOption::error_log_bytes};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
   ModuleHandle module = nullptr;
-  const Result result = driver.module_load(&module, ptx.data, options.size(), options.data(), values.data());
+  LinkHandle link = nullptr;
+  const void* code = ptx.data;
+  Result result = success;
+  if (!others.empty()) {
+    others.push_back(&ptx);
+    result = driver.link_create(options.size(), options.data(), values.data(), &link);
+    for (const image_code* part : others) {
+      if (result == success)
+        result = driver.link_add(link, input_ptx, part->data, part->size, "kernels", 0, nullptr, nullptr);
+    }
+    std::size_t size = 0;
+    if (result == success) result = driver.link_complete(link, &code, &size);
+  }
+  if (result == success)
+    result = driver.module_load(&module, code, link != nullptr ? 0 : options.size(), options.data(), values.data());
+  if (link != nullptr) driver.link_destroy(link);
   if (result == out_of_memory || is_kernel_fault(result)) raise(result, "load kernels");
   if (result != success) {
     throw Error(Fault::build, "CUDA could not compile the kernels: " + describe(result) + "\n" + log.data());
@@ -30,7 +46,7 @@ Module::~Module() {
 ModuleHandle Module::handle() {
   const image_code* ptx = backend::find_code(image_, image_format::ptx);
   if (handle_ != nullptr || ptx == nullptr) return handle_;
-  ModuleHandle module = compile(*ptx);
+  ModuleHandle module = compile(*ptx, backend::imported_codes(*image_, image_format::ptx, "cuda"));
   try {
     gpu_.adopt(module);
     set_slot(module, assert_slot, gpu_.asserts());

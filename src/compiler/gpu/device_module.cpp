@@ -5,6 +5,7 @@
 
 #include "compiler/gpu/math.hpp"
 #include "compiler/gpu/steps.hpp"
+#include "kernel/spirv_abi.hpp"
 
 namespace sheaf::compiler {
 namespace {
@@ -59,7 +60,7 @@ DeviceModule::DeviceModule(const Job& job, const TargetDescription& target)
       module(std::make_unique<llvm::Module>("sheaf", job.host->getContext())),
       optimizer(target.machine) {
   module->setTargetTriple(target.machine.getTargetTriple());
-  module->setDataLayout(target.machine.createDataLayout());
+  module->setDataLayout(target.layout);
 
   extract(*this);
   use_math_intrinsics(*module);
@@ -71,7 +72,8 @@ DeviceModule::DeviceModule(const Job& job, const TargetDescription& target)
 }
 
 bool DeviceModule::is_slot(const llvm::GlobalVariable& variable) const {
-  return variable.getName() == detail::assert_slot || variable.getName().starts_with(job.slot_prefix);
+  const llvm::StringRef name = variable.getName();
+  return name == detail::assert_slot || name == detail::spirv::print_slot || name.starts_with(job.slot_prefix);
 }
 
 llvm::SmallVector<llvm::CallInst*> calls_of(llvm::Function* function) {

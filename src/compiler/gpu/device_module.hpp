@@ -20,13 +20,16 @@ namespace sheaf::compiler {
 inline constexpr unsigned global_space = 1;
 inline constexpr unsigned group_space = 3;
 
+// On the function that a launch starts.
+inline constexpr llvm::StringLiteral kernel_attribute = "sheaf-kernel";
+
 class MathLibrary;
 
 struct TargetDescription {
   llvm::TargetMachine& machine;
+  llvm::DataLayout layout;  // It must place the members of every structure as the host's does.
   llvm::StringRef library;  // The bitcode of its file in src/kernel.
   MathLibrary& math;
-  bool inlines_everything;
 };
 
 // LLVM's analyses for one module, with no C library and none of the host's instrumentation.

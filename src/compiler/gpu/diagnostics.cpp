@@ -28,7 +28,8 @@ std::string name_of(const Root& root) {
 void Objections::add(llvm::StringRef target, const Refusal& refusal) {
   const auto headline = [](const Refusal& each) { return llvm::StringRef(each.reason).split('\n').first; };
   for (Reason& reason : reasons_) {
-    if (headline(*reason.refusal) == headline(refusal)) return reason.targets.push_back(target);
+    if (headline(*reason.refusal) == headline(refusal))
+      return void(reason.targets.insert(llvm::lower_bound(reason.targets, target), target));
   }
   reasons_.push_back({&refusal, {target}});
 }
@@ -41,8 +42,11 @@ std::string Objections::Reason::text(const Root& root) const {
   return name_of(root) + " cannot run on " + llvm::join(targets, " or ") + " devices: " + refusal->reason;
 }
 
-std::string Objections::text(const Root& root) const {
-  return llvm::join(llvm::map_range(reasons_, [&](const Reason& reason) { return reason.text(root); }), "\n");
+std::string Objections::text() const {
+  const auto line = [](const Reason& reason) {
+    return "on " + llvm::join(reason.targets, " and ") + " " + reason.refusal->reason;
+  };
+  return llvm::join(llvm::map_range(reasons_, line), "\n");
 }
 
 void Objections::report(const Root& root, bool is_error) const {

@@ -17,7 +17,7 @@ class Objections {
   bool come_from(llvm::StringRef target) const;
 
   // For the exception that a launch throws.
-  std::string text(const Root& root) const;
+  std::string text() const;
   // Through clang, so that the source line is shown and -w applies.
   void report(const Root& root, bool is_error) const;
 

@@ -47,6 +47,7 @@ void make_entry(const Root& root, llvm::Function& item) {
   llvm::Function* entry =
       llvm::Function::Create(item.getFunctionType(), llvm::GlobalValue::ExternalLinkage, root.symbol, item.getParent());
   entry->addFnAttrs(llvm::AttrBuilder(context, item.getAttributes().getFnAttrs()));
+  entry->addFnAttr(kernel_attribute);
   entry->removeFnAttr(llvm::Attribute::AlwaysInline);
   entry->removeFnAttr(llvm::Attribute::NoInline);
   item.removeFnAttr(llvm::Attribute::NoInline);

@@ -48,7 +48,7 @@ class Flattener {
     constexpr unsigned small = 250;
     const State state = states_.lookup(&callee);
     if (!state.can_inline || state.is_recursive) return false;
-    if (device_.target.inlines_everything || callee.hasFnAttribute(llvm::Attribute::AlwaysInline)) return true;
+    if (callee.hasFnAttribute(llvm::Attribute::AlwaysInline)) return true;
     return !callee.hasFnAttribute(llvm::Attribute::NoInline) && (state.size <= small || callee.hasOneUse());
   }
 

@@ -110,7 +110,8 @@ void keep_portable_attributes(llvm::Function& function) {
     if (is_portable) kept.addAttribute(attribute);
   }
   // Any function may hold a barrier until the optimiser has shown that it does not.
-  kept.addAttribute(Attribute::NoUnwind).addAttribute(Attribute::Convergent);
+  if (!function.isDeclaration() || !function.doesNotAccessMemory()) kept.addAttribute(Attribute::Convergent);
+  kept.addAttribute(Attribute::NoUnwind);
   function.setAttributes(function.getAttributes().removeFnAttributes(context).addFnAttributes(context, kept));
 }
 

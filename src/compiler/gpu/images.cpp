@@ -15,6 +15,7 @@
 #include "compiler/gpu/isolation.hpp"
 #include "compiler/gpu/options.hpp"
 #include "compiler/ptx/ptx.hpp"
+#include "compiler/spirv/spirv.hpp"
 #include "compiler/target_names.hpp"
 
 namespace sheaf::compiler {
@@ -22,6 +23,7 @@ namespace {
 
 // A target that finds slots by position comes first, so that its order is the image's.
 const GpuTarget gpu_targets[] = {
+    {"opencl", detail::image_format::spirv, lower_to_spirv},
     {"cuda", detail::image_format::ptx, lower_to_ptx},
 };
 
@@ -91,8 +93,8 @@ class ImageBuilder {
 
   llvm::Constant* code(detail::image_format format, const Code& code) {
     llvm::Constant* bytes = llvm::ConstantDataArray::getString(module_.getContext(), code.bytes, /*AddNull=*/false);
-    return llvm::ConstantStruct::getAnon(
-        {number(32, static_cast<unsigned>(format)), constant(bytes), number(64, code.bytes.size()), text(code.symbol)});
+    return llvm::ConstantStruct::getAnon({number(32, static_cast<unsigned>(format)), constant(bytes),
+                                          number(64, code.bytes.size()), text(code.symbol), number(32, code.traits)});
   }
 
   llvm::Constant* variable(llvm::StringRef name) {
@@ -167,7 +169,7 @@ void embed_kernels(Job job, llvm::ArrayRef<KernelRecord> all) {
       if (!against.come_from(outcome.target->name)) kernel.add_format(outcome.target->format);
     }
     if (against.empty()) continue;
-    kernel.set_unsupported(against.text(root));
+    kernel.set_unsupported(against.text());
     against.report(root, /*is_error=*/!options::targets.empty());
   }
 }

@@ -4,10 +4,9 @@
 // caused it, and nothing else. It also lets the targets be compiled at the same time.
 #pragma once
 
-#include <sys/types.h>
-
 #include <optional>
 
+#include "compiler/gpu/child_process.hpp"
 #include "compiler/gpu/lowering.hpp"
 
 namespace sheaf::compiler {
@@ -16,9 +15,6 @@ class IsolatedLowering {
  public:
   // Starts the work, on the host's module as it is now.
   IsolatedLowering(const GpuTarget& target, Job job);
-  IsolatedLowering(const IsolatedLowering&) = delete;
-  IsolatedLowering& operator=(const IsolatedLowering&) = delete;
-  ~IsolatedLowering();
 
   // Waits for the result. After a crash it finds the roots that cause one, refuses them and lowers the rest, so the
   // host's functions must not have changed.
@@ -31,10 +27,7 @@ class IsolatedLowering {
 
   const GpuTarget& target_;
   Job job_;
-  pid_t child_ = -1;
-  int result_;
-  int log_;
-  std::string failure_;
+  ChildProcess child_;
 };
 
 }  // namespace sheaf::compiler

@@ -48,6 +48,7 @@ struct Refusal {
 struct Code {
   std::string bytes;
   std::string symbol;  // The one kernel that it holds, or empty if it holds all the roots.
+  unsigned traits = 0;
 };
 
 struct Lowered {

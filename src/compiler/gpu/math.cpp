@@ -29,7 +29,9 @@ constexpr MathFunction math_functions[] = {
     {"powi", intrinsic::powi}, {"ldexp", intrinsic::ldexp}, {"frexp", intrinsic::frexp}, {"modf", intrinsic::modf},
     {"asinh"}, {"acosh"}, {"atanh"}, {"expm1"}, {"log1p"}, {"logb"}, {"ilogb"}, {"cbrt"}, {"hypot"}, {"rsqrt"},
     {"erf"}, {"erfc"}, {"tgamma"}, {"lgamma"}, {"fmod"}, {"remainder"}, {"remquo"}, {"fdim"}, {"nextafter"},
-    {"sinpi"}, {"cospi"}, {"j0"}, {"j1"}, {"jn"}, {"y0"}, {"y1"}, {"yn"},
+    {"sinpi"}, {"cospi"},
+    // OpenCL has all of the above, and none of these.
+    {"j0"}, {"j1"}, {"jn"}, {"y0"}, {"y1"}, {"yn"},
     {"erfinv"}, {"erfcinv"}, {"erfcx"}, {"normcdf"}, {"normcdfinv"}, {"rcbrt"}, {"rhypot"},
     {"cyl_bessel_i0"}, {"cyl_bessel_i1"}};
 // clang-format on
@@ -156,6 +158,13 @@ llvm::Value* bound(llvm::Instruction& instruction, MathLibrary& library) {
 }
 
 }  // namespace
+
+bool is_opencl_math(llvm::StringRef name) {
+  const auto place = [](llvm::StringRef wanted) {
+    return llvm::find_if(math_functions, [&](const MathFunction& each) { return each.name == wanted; });
+  };
+  return place(name) < place("j0");
+}
 
 std::string opencl_math_symbol(llvm::StringRef name, llvm::FunctionType* type) {
   if (name == "powi") name = "pown";

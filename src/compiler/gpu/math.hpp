@@ -16,6 +16,7 @@ class MathLibrary {
   virtual std::string why_missing() const = 0;
 };
 
+bool is_opencl_math(llvm::StringRef name);
 // The mangled name of the built-in of OpenCL C. Pointers are private ones.
 std::string opencl_math_symbol(llvm::StringRef name, llvm::FunctionType* type);
 

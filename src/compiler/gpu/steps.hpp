@@ -41,7 +41,4 @@ struct Limits {
 };
 void refuse_illegal_roots(DeviceModule& device, const Limits& limits);
 
-// print_format.cpp: respells every length modifier of a 64-bit integer in a format of `printf` as `wide`.
-std::string with_wide_modifier(llvm::StringRef format, llvm::StringRef wide);
-
 }  // namespace sheaf::compiler

@@ -8,6 +8,7 @@
 #include "compiler/llvm_version.hpp"
 #include "compiler/ptx/nvptx_atomics.hpp"
 #include "compiler/ptx/nvptx_math.hpp"
+#include "compiler/ptx/print_format.hpp"
 
 extern "C" const char sheaf_ptx_library[], sheaf_ptx_library_end[];
 
@@ -34,7 +35,7 @@ void lower_printf(llvm::Module& module) {
     llvm::IRBuilder<> builder(call);
     llvm::Value* format = call->getArgOperand(0);
     if (llvm::StringRef text; llvm::getConstantStringInfo(format, text)) {
-      format = builder.CreateGlobalString(with_wide_modifier(text, "ll"));
+      format = builder.CreateGlobalString(with_cuda_modifiers(text));
     }
     const llvm::SmallVector<llvm::Value*> values(llvm::drop_begin(call->args()));
     auto* type = llvm::StructType::get(module.getContext(),
@@ -93,7 +94,8 @@ void optimize(DeviceModule& device, NvptxMath& math) {
 Lowered lower_to_ptx(const Job& job) {
   const std::unique_ptr<llvm::TargetMachine> machine = nvptx_machine(job);
   NvptxMath math(job.host->getContext());
-  const TargetDescription target{*machine, std::string_view(sheaf_ptx_library, sheaf_ptx_library_end), math, false};
+  const TargetDescription target{*machine, machine->createDataLayout(),
+                                 std::string_view(sheaf_ptx_library, sheaf_ptx_library_end), math};
   DeviceModule device(job, target);
   llvm::Module& module = *device.module;
 
@@ -118,7 +120,7 @@ Lowered lower_to_ptx(const Job& job) {
     if (function && !root.is_kernel) function->setLinkage(llvm::GlobalValue::WeakODRLinkage);
   }
   for (llvm::Function& function : module) lower_nvptx_atomics(function);
-  device.result.codes.push_back({emit_code(*machine, module, llvm::CodeGenFileType::AssemblyFile) + '\0', ""});
+  device.result.codes.push_back({emit_code(*machine, module, llvm::CodeGenFileType::AssemblyFile) + '\0', "", 0});
   return std::move(device.result);
 }
 

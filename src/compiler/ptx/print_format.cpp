@@ -1,9 +1,8 @@
-// A device's `printf` knows one way to say that an integer has 64 bits, where the host's knows five.
-#include "compiler/gpu/steps.hpp"
+#include "compiler/ptx/print_format.hpp"
 
 namespace sheaf::compiler {
 
-std::string with_wide_modifier(llvm::StringRef format, llvm::StringRef wide) {
+std::string with_cuda_modifiers(llvm::StringRef format) {
   std::string result;
   while (!format.empty()) {
     const std::size_t percent = std::min(format.find('%'), format.size() - 1);
@@ -14,7 +13,7 @@ std::string with_wide_modifier(llvm::StringRef format, llvm::StringRef wide) {
     const llvm::StringRef modifier = format.take_while([](char c) { return llvm::StringRef("lztj").contains(c); });
     const llvm::StringRef conversion = format.substr(modifier.size(), 1);
     // Before a floating-point conversion `l` means nothing.
-    if (!modifier.empty() && conversion.find_first_of("diouxX") == 0) result += wide;
+    if (!modifier.empty() && conversion.find_first_of("diouxX") == 0) result += "ll";
     result += conversion;
     format = format.substr(modifier.size() + 1);
   }
