@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
+#include <utility>
 #include <vector>
 
 #include <sycl/backend.hpp>
@@ -11,14 +13,15 @@
 
 namespace sycl {
 
-class SHEAF_API event : public detail::shared_identity<event> {
+class SHEAF_API event {
  public:
-  // Complete from the start.
-  event() = default;
+  // Complete from the start, and equal only to its copies.
+  event() noexcept : serial_(detail::new_identity()) {}
 
   backend get_backend() const noexcept;
-  // An event does not keep what it depended on, so this is empty.
-  std::vector<event> get_wait_list() const { return {}; }
+  // The commands that this one named or that its accessors wait for, unless they are complete. The event has kept only
+  // their places, so the results have no profiling information, and deliver the errors of this event's queue.
+  std::vector<event> get_wait_list() const;
 
   void wait() const;
   void wait_and_throw() const;
@@ -30,11 +33,19 @@ class SHEAF_API event : public detail::shared_identity<event> {
   template <class Param>
   SHEAF_API typename Param::return_type get_profiling_info() const;
 
+  friend bool operator==(const event& one, const event& other) { return one.identity() == other.identity(); }
+  friend bool operator!=(const event& one, const event& other) { return !(one == other); }
+
  private:
   friend struct detail::internals;
+  friend struct std::hash<event>;
   event(detail::internals, detail::handle impl) : impl_(std::move(impl)) {}
 
+  // Where its command is among all commands.
+  std::pair<const void*, std::uint64_t> identity() const noexcept;
+
   detail::handle impl_;
+  std::uint64_t serial_ = 0;  // For one without a command.
 };
 
 namespace detail {
@@ -59,4 +70,9 @@ class event_list {
 }  // namespace sycl
 
 template <>
-struct std::hash<sycl::event> : sycl::detail::identity_hash<sycl::event> {};
+struct std::hash<sycl::event> {
+  std::size_t operator()(const sycl::event& event) const noexcept {
+    const auto [timeline, place] = event.identity();
+    return sycl::detail::hash_of(timeline) * 31 + place;
+  }
+};

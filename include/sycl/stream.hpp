@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include <sheaf/detail/builtins.hpp>
+#include <sycl/detail/handle.hpp>
 #include <sycl/detail/operand.hpp>
 #include <sycl/detail/stream_text.hpp>
 #include <sycl/group.hpp>
@@ -112,14 +113,12 @@ auto print(stream_text& text, const T& value) -> decltype(text.put(value)) {
   text.put(value);
 }
 
-SHEAF_API std::uint64_t new_stream_identity() noexcept;
-
 }  // namespace detail
 
 class stream {
  public:
   stream(std::size_t total_size, std::size_t work_item_size, handler&, const property_list& = {})
-      : settings_{detail::new_stream_identity(), total_size, work_item_size} {}
+      : settings_{detail::new_identity(), total_size, work_item_size} {}
 
   // The first copy that a work-item makes holds its text. Copies of that one write to it.
   stream(const stream& other) : settings_(other.settings_), target_(other.target_) {

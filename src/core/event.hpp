@@ -20,6 +20,7 @@ class Event final : public Object, public blocks::Pooled {
 
   // Set by the submission, before anybody else has the event.
   Point point;
+  Points after;  // The places of what the command depended on.
   bool is_also_held_by_storage = false;
   Owned<ErrorSink, rank> sink;
   Owned<Profile, rank> profile;  // Null unless the queue profiles.

@@ -155,19 +155,24 @@ Ref<Event> Submission::submit() {
     requirements_.clear();
   }
   event->is_also_held_by_storage = !requirements_.empty();
-  event->point = requirements_.empty() ? queue_.enqueue(command_) : submit_with_storage();
+  event->point = requirements_.empty() ? enqueue(*event) : submit_with_storage(*event);
   if (is_barrier_) queue_.set_barrier(event->point);
   queue_.keep_pace(event->point);
   return event;
 }
 
-Point Submission::submit_with_storage() {
+Point Submission::enqueue(Event& event) {
+  if (!command_->after.empty()) event.after = command_->after;
+  return queue_.enqueue(command_);
+}
+
+Point Submission::submit_with_storage(Event& event) {
   const StorageLocks locks(requirements_);
   const Sponsor sponsor = queue_.sponsor();
   for (const Requirement& requirement : requirements_) {
     requirement.storage->prepare(requirement.use, sponsor, requirements_.size(), *command_);
   }
-  const Point point = queue_.enqueue(command_);
+  const Point point = enqueue(event);
   for (const Requirement& requirement : requirements_) requirement.storage->record(requirement.use, point);
   return point;
 }

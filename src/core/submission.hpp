@@ -50,7 +50,8 @@ class Submission {
  private:
   void claim_action();
   void set_transfer(backend::Operation::Kind kind, void* destination, std::size_t bytes);
-  Point submit_with_storage();
+  Point enqueue(Event& event);
+  Point submit_with_storage(Event& event);
 
   Queue& queue_;
   CommandPtr command_;

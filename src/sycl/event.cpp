@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include "core/waits.hpp"
 #include "sycl/bridge.hpp"
 
@@ -18,6 +20,32 @@ info::event_command_status status_of(const core::Event* source) {
 }
 
 }  // namespace
+
+std::uint64_t detail::new_identity() noexcept {
+  static constinit std::atomic<std::uint64_t> last{0};
+  return last.fetch_add(1, std::memory_order_relaxed) + 1;
+}
+
+std::pair<const void*, std::uint64_t> event::identity() const noexcept {
+  const core::Event* source = unwrap(*this);
+  if (source == nullptr) return {nullptr, serial_};
+  if (!source->point) return {source, 0};
+  return {source->point.timeline, source->point.ticket};
+}
+
+std::vector<event> event::get_wait_list() const {
+  std::vector<event> events;
+  const core::Event* source = unwrap(*this);
+  if (source == nullptr) return events;
+  for (const core::Point point : source->after) {
+    if (core::is_complete(point)) continue;
+    core::Ref<core::Event> twin = core::make<core::Event>(*source->sink);
+    twin->point = point;
+    twin->is_also_held_by_storage = true;  // Or by the event that this is a twin of.
+    events.push_back(detail::internals::make<event>(detail::to_handle(std::move(twin))));
+  }
+  return events;
+}
 
 backend event::get_backend() const noexcept {
   const core::Event* source = unwrap(*this);

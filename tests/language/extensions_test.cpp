@@ -56,21 +56,32 @@ TEST(GroupLoadStore, StripedAndBlockedTranspose) {
   EXPECT_EQ(std::vector<int>(got.begin(), got.begin() + 4), (std::vector<int>{32, 96, 33, 97}));
 }
 
+oneapi::device_global<const float[2]> weights{0.5, 3};
+
+TEST(DeviceGlobal, TakesAListThatNarrows) {
+  const auto got = run_group(64, [](sycl::nd_item<1> item, int* out) {
+    out[item.get_global_id(0)] = static_cast<int>(10 * (weights[0] + weights[1]));
+  });
+  EXPECT_EQ(got[63], 35);
+}
+
 TEST(QueueBarrier, OrdersAnOutOfOrderQueue) {
   sycl::queue queue;
   std::atomic<bool> released{false};
   int first = 0;
   int second = 0;
-  queue.submit([&](sycl::handler& h) {
+  const sycl::event written = queue.submit([&](sycl::handler& h) {
     h.host_task([&] {
       while (!released) std::this_thread::yield();
       first = 7;
     });
   });
-  queue.ext_oneapi_submit_barrier();
+  const sycl::event barrier = queue.ext_oneapi_submit_barrier();
   const sycl::event copied = queue.submit([&](sycl::handler& h) { h.host_task([&] { second = first; }); });
   EXPECT_EQ(copied.get_info<sycl::info::event::command_execution_status>(),
             sycl::info::event_command_status::submitted);
+  EXPECT_EQ(barrier.get_wait_list(), std::vector{written});
+  EXPECT_NE(sycl::event(), sycl::event());
   released = true;
   queue.wait_and_throw();
   EXPECT_EQ(second, 7);

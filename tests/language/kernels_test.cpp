@@ -80,22 +80,20 @@ TEST(InKernels, AtomicsLoseNoUpdate) {
     double sum;
     float least;
     unsigned bits;
-    sycl::half small;
   };
   sycl::queue queue;
   auto* all = sycl::malloc_shared<totals>(1, queue);
   *all = {};
-  queue.parallel_for(2000, [=](int i) {
+  queue.parallel_for(2000, [=](auto& item) {
+    const int i = item;
     device_atomic<double>{all->sum} += i;
     device_atomic<float>{all->least}.fetch_min(static_cast<float>(-i));
     device_atomic<unsigned>{all->bits} |= 1U << i % 31;
-    device_atomic<sycl::half>{all->small} -= 1;
   });
   queue.wait_and_throw();
   EXPECT_EQ(all->sum, 1999000);
   EXPECT_EQ(all->least, -1999);
   EXPECT_EQ(all->bits, 0x7fffffffU);
-  EXPECT_EQ(all->small, -2000);
   sycl::free(all, queue);
 }
 

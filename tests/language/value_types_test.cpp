@@ -95,6 +95,8 @@ TEST(Vec, OperatorsWorkOnEachElement) {
   EXPECT_EQ(values(10 - v * v % 5), (list{9, 6, 6, 9}));
   EXPECT_EQ(values(v > 2), (list{0, 0, -1, -1}));
   EXPECT_EQ(values(!(v & 1) && v), (list{0, -1, 0, -1}));
+  v += {0, 0, 0, 1};
+  v.w() -= 1;
   v <<= v.x();
   EXPECT_EQ(values(v++), (list{2, 4, 6, 8}));
   EXPECT_EQ(values(-v), (list{-3, -5, -7, -9}));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <utility>
 
@@ -30,6 +31,9 @@ struct internals {
     return T(internals{}, std::forward<Arguments>(arguments)...);
   }
 };
+
+// A number that no other call gives, for objects that have nothing else to tell them apart.
+SHEAF_API std::uint64_t new_identity() noexcept;
 
 // One counted reference, or none.
 class handle {

@@ -144,6 +144,17 @@ struct kernel_with_handler {
   specialization_values values;
 };
 
+// For a kernel that takes its item by a reference that is not const, as `auto&` is.
+template <class Kernel>
+struct kernel_with_lvalues {
+  template <class... Arguments>
+  SHEAF_KERNEL_INLINE void operator()(Arguments&&... arguments) const {
+    kernel(arguments...);
+  }
+
+  Kernel kernel;
+};
+
 // Runs each work-item on a copy of the function object, which is where a `stream` keeps the work-item's text.
 template <class Kernel>
 struct kernel_per_item {
@@ -170,6 +181,8 @@ decltype(auto) bind_handler([[maybe_unused]] command_group& commands, const Kern
     return bound;
   } else if constexpr (std::is_invocable_v<const Kernel&, Arguments...>) {
     return kernel;
+  } else if constexpr (std::is_invocable_v<const Kernel&, Arguments&...>) {
+    return kernel_with_lvalues<Kernel>{kernel};
   } else {
     static_assert(std::is_invocable_v<const Kernel&, Arguments..., kernel_handler>,
                   "a kernel needs a const call operator (no `mutable`) that takes: an item, id or integer for a range, "

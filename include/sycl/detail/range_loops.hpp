@@ -13,7 +13,8 @@ namespace sycl::detail {
 
 template <class Kernel, class... Arguments>
 using takes = std::disjunction<std::is_invocable<const Kernel&, Arguments...>,
-                               std::is_invocable<const Kernel&, Arguments..., kernel_handler>>;
+                               std::is_invocable<const Kernel&, Arguments..., kernel_handler>,
+                               std::is_invocable<const Kernel&, Arguments&...>>;
 
 // What a kernel over a range is given: an `item` with an offset, unless it asks for one without.
 template <class Kernel, int Dimensions, class... Reducers>

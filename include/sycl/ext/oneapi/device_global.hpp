@@ -33,12 +33,19 @@ template <class T, class Properties = empty_properties_t>
 class device_global {
   static_assert(std::is_trivially_destructible_v<T>, "a device_global's type must be trivially destructible");
 
+  // A list such as {0.5, 1} may narrow to the element type, as it would for a plain array.
+  using scalar = std::remove_all_extents_t<T>;
+  template <class U>
+  using initializer =
+      std::conditional_t<std::is_arithmetic_v<U> && std::is_arithmetic_v<scalar>, std::remove_cv_t<scalar>, const U&>;
+
  public:
   using element_type = std::remove_extent_t<T>;
 
   constexpr device_global() : initial_{} {}
   template <class First, class... Rest, std::enable_if_t<!std::is_same_v<First, device_global>, int> = 0>
-  constexpr explicit device_global(const First& first, const Rest&... rest) : initial_{first, rest...} {}
+  constexpr explicit device_global(const First& first, const Rest&... rest)
+      : initial_{static_cast<initializer<First>>(first), static_cast<initializer<Rest>>(rest)...} {}
   device_global(const device_global&) = delete;
   device_global& operator=(const device_global&) = delete;
 
