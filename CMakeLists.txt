@@ -28,6 +28,7 @@ if(SHEAF_SANITIZE)
   add_link_options(-fsanitize=${SHEAF_SANITIZE})
 endif()
 
+include(cmake/AddHipToTarget.cmake)
 include(cmake/AddSyclToTarget.cmake)
 add_subdirectory(src)
 include(cmake/Install.cmake)

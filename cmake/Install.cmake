@@ -13,13 +13,13 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/sheaf)
 if(SHEAF_COMPILER)
   set_target_properties(sheaf_plugin PROPERTIES EXPORT_NAME plugin EXPORT_PROPERTIES SHEAF_LLVM_VERSION)
   install(TARGETS sheaf_plugin EXPORT Sheaf LIBRARY DESTINATION lib/sheaf)
-  install(TARGETS sheaf_driver RUNTIME DESTINATION bin)
+  install(TARGETS sheaf_driver EXPORT Sheaf RUNTIME DESTINATION bin)
 endif()
 
 install(EXPORT Sheaf NAMESPACE Sheaf:: FILE SheafTargets.cmake DESTINATION lib/cmake/Sheaf)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/SheafConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/SheafConfig.cmake ${CMAKE_CURRENT_LIST_DIR}/AddSyclToTarget.cmake
-              ${PROJECT_BINARY_DIR}/SheafConfigVersion.cmake DESTINATION lib/cmake/Sheaf)
+              ${CMAKE_CURRENT_LIST_DIR}/AddHipToTarget.cmake ${PROJECT_BINARY_DIR}/SheafConfigVersion.cmake DESTINATION lib/cmake/Sheaf)
 
 configure_file(${CMAKE_CURRENT_LIST_DIR}/sheaf.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/sheaf.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/sheaf.pc DESTINATION lib/pkgconfig)

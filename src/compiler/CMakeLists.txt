@@ -35,6 +35,7 @@ endfunction()
 
 add_subdirectory(cpu)
 add_subdirectory(gpu)
+add_subdirectory(hip)
 add_subdirectory(ptx)
 add_subdirectory(spirv)
 add_subdirectory(../kernel ../kernel)

@@ -57,7 +57,11 @@ inline constexpr llvm::StringLiteral group_local_annotation = "sheaf.local";
 inline constexpr llvm::StringLiteral external_annotation = "sheaf.external";
 // On a call of inline assembly: it is PTX, not the host's.
 inline constexpr llvm::StringLiteral ptx_assembly_attribute = "sheaf-ptx";
+// On a function of a HIP file's device code.
+inline constexpr llvm::StringLiteral hip_device_attribute = "sheaf-hip-device";
 // On an `item`: no launch has larger work-groups than this.
 inline constexpr llvm::StringLiteral max_group_size_attribute = "sheaf-max-group-size";
+// On an `item`: it is to use so few registers that this many work-groups fit a compute unit.
+inline constexpr llvm::StringLiteral min_groups_attribute = "sheaf-min-groups";
 
 }  // namespace sheaf::compiler

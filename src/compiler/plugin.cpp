@@ -2,6 +2,7 @@
 // instrumented. The CPU's span functions are written later, from kernels that LLVM has simplified.
 #include "compiler/cpu/cpu_compiler.hpp"
 #include "compiler/gpu/images.hpp"
+#include "compiler/hip/hip.hpp"
 #include "compiler/kernel_records.hpp"
 #include "compiler/llvm_version.hpp"
 
@@ -13,10 +14,12 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
   explicit CompileKernels(llvm::OptimizationLevel level) : level_(level) {}
 
   llvm::PreservedAnalyses run(llvm::Module& module, [[maybe_unused]] llvm::ModuleAnalysisManager& analyses) {
+    hip::merge_device_code(module);
     const llvm::SmallVector<KernelRecord> kernels = find_kernels(module);
     // GPU images come first, as they are made from the kernels as written.
     mark_asserting_kernels(module, kernels);
     embed_gpu_images(module, kernels);
+    hip::remove_gpu_only_code(module);
 
     // Then the CPU's passes, which may rewrite them.
     cpu::prepare_kernels(module, kernels, level_);

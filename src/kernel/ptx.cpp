@@ -29,6 +29,8 @@ uint32_t shfl_down(uint32_t mask, uint32_t value, uint32_t distance, uint32_t la
     SHEAF_LLVM_NAME("llvm.nvvm.shfl.sync.down.i32");
 uint32_t vote_ballot(uint32_t mask, bool vote) SHEAF_LLVM_NAME("llvm.nvvm.vote.ballot.sync");
 uint32_t activemask() SHEAF_LLVM_NAME("llvm.nvvm.activemask");
+long long cycles() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg.clock64");
+long long nanoseconds() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg.globaltimer");
 [[noreturn]] void exit_thread() SHEAF_LLVM_NAME("llvm.nvvm.exit");
 
 float fast_sin(float) SHEAF_LLVM_NAME("llvm.nvvm.sin.approx.f");
@@ -71,6 +73,9 @@ uint32_t SHEAF_REPLACE(__sheaf_shuffle_down)(uint32_t mask, uint32_t value, uint
 }
 uint32_t SHEAF_REPLACE(__sheaf_ballot)(uint32_t mask, bool vote) { return vote_ballot(mask, vote); }
 uint32_t SHEAF_REPLACE(__sheaf_active_lanes)() { return activemask(); }
+
+long long SHEAF_REPLACE(__sheaf_clock)() { return cycles(); }
+long long SHEAF_REPLACE(__sheaf_wall_clock)() { return nanoseconds(); }
 
 float SHEAF_REPLACE(__sheaf_rsqrtf)(float x) { return rsqrt_approx(x); }
 

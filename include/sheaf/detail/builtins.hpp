@@ -47,7 +47,11 @@ inline constexpr std::size_t gpu_group_scratch_bytes = 2 * group_slot_bytes * (m
 extern "C" {
 
 // Null outside kernels.
+#ifdef __HIP_DEVICE_COMPILE__  // That pass has no `__thread`. The plug-in puts it back.
+extern __attribute__((device)) sheaf::detail::cpu_work_item* __sheaf_item;
+#else
 SHEAF_API extern __thread sheaf::detail::cpu_work_item* __sheaf_item __attribute__((tls_model("initial-exec")));
+#endif
 
 // Folds to a constant, so code may branch on it at no cost.
 inline sheaf::detail::target __sheaf_target() noexcept { return sheaf::detail::target::cpu_fibers; }

@@ -4,7 +4,6 @@
 #include <array>
 #include <cctype>
 #include <fstream>
-#include <initializer_list>
 #include <iterator>
 #include <string_view>
 #include <utility>
@@ -13,15 +12,6 @@
 
 namespace sheaf::driver {
 namespace {
-
-// A pattern that ends in `*` matches any word that starts with the rest of it.
-using Patterns = std::initializer_list<std::string_view>;
-
-bool matches(std::string_view word, Patterns patterns) {
-  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
-    return pattern.ends_with('*') ? word.starts_with(pattern.substr(0, pattern.size() - 1)) : word == pattern;
-  });
-}
 
 // clang-format off
 // Clang's options whose value is the next word.
@@ -36,7 +26,11 @@ const Patterns stops_early = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-
 const Patterns ignored = {
     "-fsycl*", "-fno-sycl*", "--gcc-toolchain=", "--offload-arch=*", "--cuda-gpu-arch=*", "--offload-compress",
     "-fcuda-prec-*", "-fcuda-short-ptr", "-fgpu-inline-threshold=*", "-ftarget-*", "-fpreview-breaking-changes",
-    "--acpp-*", "-Wno-sycl-*", "-Wno-unknown-cuda-version"};
+    "--acpp-*", "-Wno-sycl-*", "-Wno-unknown-cuda-version",
+    // The same for HIP.
+    "--hip-link", "--hip-path=*", "--rocm-*", "--amdgpu-target=*", "--offload-new-driver", "-munsafe-fp-atomics",
+    "-mno-unsafe-fp-atomics", "-mcumode", "-mno-wavefrontsize64", "-mcode-object-version=*", "-parallel-jobs=*",
+    "-lamdhip64"};
 const Patterns ignored_with_value = {"-Xsycl-target-*", "-Xs", "-Xcuda-ptxas"};
 // clang-format on
 
@@ -48,30 +42,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 6> synonyms 
     {"-fp-model=strict", "-ffp-model=strict"},
     {"-fp-model=fast", "-ffp-model=fast"},
 }};
-
-// Splits as gcc does: at white space, with quotes and backslashes.
-Words split_response(const std::string& text) {
-  Words words;
-  bool in_word = false;
-  char quote = 0;
-  for (auto c = text.begin(); c != text.end(); ++c) {
-    if (!quote && std::isspace(static_cast<unsigned char>(*c))) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (*c == '\\' && c + 1 != text.end()) {
-      words.back() += *++c;
-    } else if (*c == quote) {
-      quote = 0;
-    } else if (!quote && (*c == '"' || *c == '\'')) {
-      quote = *c;
-    } else {
-      words.back() += *c;
-    }
-  }
-  return words;
-}
 
 void expand_responses(const Words& words, int depth, Words& expanded) {
   constexpr int max_depth = 32;
@@ -115,6 +85,8 @@ bool take_own_option(const std::string& word, CommandLine& line) {
     line.for_plugin.push_back("-sheaf-math=" + value);
   } else if (word.starts_with("--cuda-path=")) {
     if (!value.empty()) line.for_plugin.push_back("-sheaf-cuda-path=" + value);
+  } else if (word == "-fgpu-rdc" || word == "-fno-gpu-rdc") {
+    line.relocatable_device_code = word == "-fgpu-rdc";
   } else if (word == "--help") {
     line.wants_help = true;
   } else if (word.starts_with("--sheaf")) {
@@ -135,6 +107,35 @@ bool is_header(const Input& input) {
 }
 
 }  // namespace
+
+bool matches(std::string_view word, Patterns patterns) {
+  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
+    return pattern.ends_with('*') ? word.starts_with(pattern.substr(0, pattern.size() - 1)) : word == pattern;
+  });
+}
+
+Words split_response(const std::string& text) {
+  Words words;
+  bool in_word = false;
+  char quote = 0;
+  for (auto c = text.begin(); c != text.end(); ++c) {
+    if (!quote && std::isspace(static_cast<unsigned char>(*c))) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (*c == '\\' && c + 1 != text.end()) {
+      words.back() += *++c;
+    } else if (*c == quote) {
+      quote = 0;
+    } else if (!quote && (*c == '"' || *c == '\'')) {
+      quote = *c;
+    } else {
+      words.back() += *c;
+    }
+  }
+  return words;
+}
 
 bool CommandLine::links() const { return !stops_before_link && !std::ranges::all_of(inputs, is_header); }
 

@@ -1,8 +1,10 @@
 // Reads sheaf++'s command line: clang's, with Sheaf's own options and those that other SYCL compilers take.
 #pragma once
 
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sheaf::driver {
@@ -13,6 +15,13 @@ struct Error : std::runtime_error {
 };
 
 using Words = std::vector<std::string>;
+
+// A pattern that ends in `*` matches any word that starts with the rest of it.
+using Patterns = std::initializer_list<std::string_view>;
+bool matches(std::string_view word, Patterns patterns);
+
+// Splits as gcc does: at white space, with quotes and backslashes.
+Words split_response(const std::string& text);
 
 struct Input {
   std::string path;
@@ -26,6 +35,7 @@ struct CommandLine {
   std::vector<Input> inputs;
   bool stops_before_link = false;
   bool picks_optimization = false;  // By -O, or by -g, which other SYCL compilers take to mean -O0.
+  bool relocatable_device_code = false;
   bool wants_help = false;
   bool wants_version = false;
 

@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "compiler/driver/command_line.hpp"
+#include "compiler/driver/hip.hpp"
 #include "compiler/driver/toolchain.hpp"
 
 namespace sheaf::driver {
@@ -18,13 +19,15 @@ Compiles and links programs whose kernels run on CPUs and GPUs. It takes clang's
                         The default is libdevice where it is found.
   --cuda-path=DIR       Look for libdevice in this CUDA toolkit.
 
+Files that end in .hip or .cu, or follow -x hip, are HIP. Other C++ files may use SYCL.
 Without -O or -g it optimises as -O2 does. SHEAF_CLANG names the clang to run.
 )";
 
 void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
 int run(const Words& arguments) {
-  const CommandLine line = parse(arguments);
+  CommandLine line = parse(arguments);
+  state_hip_languages(line);
   if (line.wants_help) return std::fputs(usage, stdout) < 0;
   if (line.wants_version) std::puts("sheaf++ " SHEAF_VERSION);
 
@@ -32,6 +35,7 @@ int run(const Words& arguments) {
   Words words = toolchain.compile_options(line);
   append(words, line.for_clang);
   if (line.links()) append(words, toolchain.link_options());
+  if (const std::optional<int> status = prepare_hip(toolchain, line, words)) return *status;
   toolchain.exec(words);
 }
 

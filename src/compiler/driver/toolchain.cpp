@@ -1,16 +1,11 @@
 #include "compiler/driver/toolchain.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <sstream>
+
+#include "compiler/driver/process.hpp"
 
 namespace sheaf::driver {
 namespace {
@@ -19,13 +14,6 @@ namespace fs = std::filesystem;
 
 constexpr const char* clang_advice =
     "install the package clang-" SHEAF_LLVM_VERSION ", or set SHEAF_CLANG to the path of its clang++";
-
-std::vector<char*> argv_of(const std::string& program, const Words& arguments) {
-  std::vector<char*> argv{const_cast<char*>(program.c_str())};
-  for (const std::string& word : arguments) argv.push_back(const_cast<char*>(word.c_str()));
-  argv.push_back(nullptr);
-  return argv;
-}
 
 bool is_program(const fs::path& path) {
   std::error_code error;
@@ -46,20 +34,10 @@ std::string find_program(const std::string& name) {
 
 // The first line that `program --version` prints.
 std::string version_line(const std::string& program) {
-  const int output = memfd_create("version", MFD_CLOEXEC);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  const Words arguments{"--version"};
-  pid_t child = 0;
-  if (posix_spawn(&child, program.c_str(), &actions, nullptr, argv_of(program, arguments).data(), environ) == 0) {
-    waitpid(child, nullptr, 0);
-  }
-  posix_spawn_file_actions_destroy(&actions);
-  char text[256] = {};
-  const bool has_text = pread(output, text, sizeof text - 1, 0) > 0;
-  close(output);
-  return has_text ? std::string(text, std::strcspn(text, "\n")) : "no version";
+  const MemoryFile output;
+  run_program(program, {"--version"}, STDOUT_FILENO, &output);
+  const std::string text = output.text();
+  return text.empty() ? "no version" : text.substr(0, text.find('\n'));
 }
 
 std::string find_clang() {
@@ -77,21 +55,6 @@ std::string find_clang() {
     throw Error("'" + clang + "' is not clang " SHEAF_LLVM_VERSION " (it says: " + version + "); " + clang_advice);
   }
   return clang;
-}
-
-// Moves arguments that the system finds too long into a response file that has no name, and so needs no removing.
-Words as_response_file(const Words& arguments) {
-  std::string text;
-  for (const std::string& word : arguments) {
-    text += '"';
-    for (const char c : word) text += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-    text += "\"\n";
-  }
-  const int file = memfd_create("arguments", 0);
-  if (write(file, text.data(), text.size()) != static_cast<ssize_t>(text.size())) {
-    throw Error(std::string("cannot write a response file: ") + std::strerror(errno));
-  }
-  return {"@/proc/self/fd/" + std::to_string(file)};
 }
 
 }  // namespace
@@ -127,12 +90,9 @@ Words Toolchain::link_options() const {
 }
 
 void Toolchain::exec(const Words& arguments) const {
-  std::fflush(nullptr);
   Words all{"--driver-mode=g++"};
   all.insert(all.end(), arguments.begin(), arguments.end());
-  execv(clang_.c_str(), argv_of(clang_, all).data());
-  if (errno == E2BIG) execv(clang_.c_str(), argv_of(clang_, as_response_file(all)).data());
-  throw Error("cannot run '" + clang_ + "': " + std::strerror(errno));
+  become_program(clang_, all);
 }
 
 }  // namespace sheaf::driver

@@ -19,6 +19,9 @@ class Toolchain {
   // What links the runtime. These go after the user's inputs.
   Words link_options() const;
 
+  const std::string& clang() const { return clang_; }
+  const std::filesystem::path& include_directory() const { return include_; }
+
   // Becomes clang.
   [[noreturn]] void exec(const Words& arguments) const;
 

@@ -9,6 +9,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "compiler/builtin_names.hpp"
 #include "compiler/gpu/options.hpp"
 #include "compiler/gpu/steps.hpp"
 
@@ -120,10 +121,12 @@ void strip_host_code(llvm::Function& function) {
   for (llvm::InvokeInst* invoke : instructions_in<llvm::InvokeInst>(function)) llvm::changeToCall(invoke);
   llvm::removeUnreachableBlocks(function);
 
+  // In HIP mode clang has already said which operations may be fused.
+  const bool contracts = options::contract && !function.hasFnAttribute(hip_device_attribute);
   for (llvm::Instruction* instruction : instructions_in(function)) {
     if (auto* call = llvm::dyn_cast<llvm::CallInst>(instruction)) {
       strip_call(*call);
-    } else if (options::contract &&
+    } else if (contracts &&
                llvm::is_contained({llvm::Instruction::FAdd, llvm::Instruction::FSub, llvm::Instruction::FMul},
                                   instruction->getOpcode())) {
       instruction->setHasAllowContract(true);

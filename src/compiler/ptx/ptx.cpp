@@ -76,6 +76,9 @@ void declare_kernel(llvm::Function& kernel) {
   if (const llvm::Attribute limit = kernel.getFnAttribute(max_group_size_attribute); limit.isValid()) {
     kernel.addFnAttr("nvvm.maxntid", limit.getValueAsString());
   }
+  if (const llvm::Attribute groups = kernel.getFnAttribute(min_groups_attribute); groups.isValid()) {
+    kernel.addFnAttr("nvvm.minctasm", groups.getValueAsString());
+  }
   mark_closure_pointers(kernel);
 }
 

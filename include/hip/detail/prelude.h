@@ -1,0 +1,20 @@
+/* What a HIP file has without including anything: the qualifiers, and the C and C++ libraries on the device.
+ *
+ * sheaf++ puts this in front of every file of a command that compiles HIP, whatever the file's own language. */
+#if defined(__HIP__) && !defined(SHEAF_HIP_PRELUDE)
+#define SHEAF_HIP_PRELUDE
+
+/* The device's pass borrows NVPTX's layouts, but its code is for every device. */
+#undef __NVPTX__
+#undef __PTX__
+#undef __CUDA_ARCH__
+
+#include <hip/detail/c_library.hpp>
+#include <hip/detail/math.hpp>
+
+#ifndef __HIP_DEVICE_COMPILE__
+/* Tells the plug-in that the file is HIP, and what attributes the host's functions have. */
+extern "C" inline __attribute__((used)) void __sheaf_hip_model() {}
+#endif
+
+#endif
