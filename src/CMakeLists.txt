@@ -25,3 +25,13 @@ add_subdirectory(tools)
 if(SHEAF_COMPILER)
   add_subdirectory(compiler)
 endif()
+
+# The standard headers take longer to parse than our code does, so each directory is one translation unit. Names in
+# unnamed namespaces must therefore differ within a directory.
+set_target_properties(sheaf_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+get_target_property(sources sheaf_objects SOURCES)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH directory)
+  cmake_path(GET directory FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()

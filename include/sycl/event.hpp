@@ -56,12 +56,14 @@ class event_list {
   event_list() = default;
   event_list(const event& only) : first_(&only), count_(1) {}
   event_list(const std::vector<event>& events) : first_(events.data()), count_(events.size()) {}
-  event_list(const std::initializer_list<event>& events) : first_(events.begin()), count_(events.size()) {}
+  event_list(const std::initializer_list<event>& events) : event_list(events.begin(), events.size()) {}
 
   const event* begin() const { return first_; }
   const event* end() const { return first_ + count_; }
 
  private:
+  event_list(const event* first, std::size_t count) : first_(first), count_(count) {}
+
   const event* first_ = nullptr;
   std::size_t count_ = 0;
 };

@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto patience = 100ms;
+constexpr auto free_patience = 100ms;
 
 std::size_t limit_for(const backend::DeviceInfo& device) {
   return std::min<std::size_t>(device.memory_bytes / 8, device.is_gpu ? 4ULL << 30 : 256 << 20);
@@ -30,13 +30,13 @@ Block MemoryPool::allocate(MemoryKind kind, std::size_t bytes, std::size_t align
 
   Block block = reuse(kind, bytes, alignment);
   if (block.address == nullptr && pending_.size() > limit_) {
-    pending_.wait_until_at_most(limit_ / 2, patience);
+    pending_.wait_until_at_most(limit_ / 2, free_patience);
     block = reuse(kind, bytes, alignment);
   }
   if (block.address == nullptr) block = {device_.allocate(kind, bytes, alignment), bytes, kind};
   if (block.address == nullptr && bytes <= device_.info().memory_bytes) {
     if (pending_.size() != 0) drain_runnable(Clock::now() + 1s);
-    pending_.wait_until_at_most(0, patience);
+    pending_.wait_until_at_most(0, free_patience);
     trim();
     block.address = device_.allocate(kind, bytes, alignment);
   }

@@ -1,5 +1,6 @@
 #include "core/progress.hpp"
 
+#include <thread>
 #include <utility>
 
 namespace sheaf::detail {
@@ -22,7 +23,13 @@ bool Progress::remove(Waiter& waiter) noexcept {
   return unlink(waiter);
 }
 
+void Progress::finish_waking() noexcept {
+  wake_due();
+  while (wakers_.load() != 0) std::this_thread::yield();
+}
+
 void Progress::wake_due() noexcept {
+  ++wakers_;
   Waiter* due = nullptr;
   {
     const std::lock_guard lock(mutex_);
@@ -37,6 +44,7 @@ void Progress::wake_due() noexcept {
     publish_awaited();
   }
   while (due != nullptr) std::exchange(due, due->next_)->wake();
+  --wakers_;
 }
 
 bool Progress::unlink(Waiter& waiter) {

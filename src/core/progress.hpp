@@ -39,6 +39,9 @@ class alignas(cache_line) Progress {
     if (awaited_.load() <= ticket) wake_due();
   }
 
+  // Returns when the waiters of all complete tickets have been woken, whichever thread is doing that.
+  void finish_waking() noexcept;
+
   // Returns false, and keeps nothing, if the ticket is already complete.
   bool add(Waiter& waiter, Ticket ticket) noexcept;
   // Returns false if it is too late: the waiter has been woken, or is about to be.
@@ -54,6 +57,7 @@ class alignas(cache_line) Progress {
   std::atomic<Ticket> completed_{0};
   std::atomic<Ticket> awaited_{nothing_awaited};
 
+  std::atomic<unsigned> wakers_{0};  // Threads in `wake_due`. Leaving releases what their waiters did.
   std::mutex mutex_;
   Waiter* first_ = nullptr;  // Sorted by ticket.
   Waiter* last_ = nullptr;

@@ -11,12 +11,12 @@ namespace sheaf::detail {
 namespace {
 
 constinit std::mutex start_mutex;
-constinit const Root* abandoned = nullptr;
+constinit const Root* abandoned_root = nullptr;
 
 }  // namespace
 
 Root::Root(const std::vector<backend::Backend>& backends)
-    : parents_(abandoned), filter_(setting("SHEAF_DEVICE"), setting("ONEAPI_DEVICE_SELECTOR"), backends) {
+    : parents_(abandoned_root), filter_(setting("SHEAF_DEVICE"), setting("ONEAPI_DEVICE_SELECTOR"), backends) {
   for (const backend::Backend& backend : backends) {
     const auto is_this_driver = [&](const std::unique_ptr<Platform>& old) {
       return std::string_view(old->backend().name) == backend.name && old->has_started() && !old->all_devices().empty();
@@ -49,7 +49,7 @@ void Root::start_with(const backend::Backend& backend) {
 
 void Root::abandon_after_fork() noexcept {
   std::construct_at(&start_mutex);
-  if (const Root* root = current_.exchange(nullptr)) abandoned = root;
+  if (const Root* root = current_.exchange(nullptr)) abandoned_root = root;
 }
 
 Device& Root::default_device() {

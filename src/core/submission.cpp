@@ -79,11 +79,17 @@ void Submission::set_launch(kernel_record& kernel, const launch_shape& shape) {
   backend::Operation& operation = command_->operation;
   operation.shape = shape;
   operation.shape.local_bytes = local_bytes_;
-  backend::Function& function = Modules::resolve(kernel, device, queue_.context());
-  check_launch(operation, function, device.info());
+  backend::Function* function = nullptr;
+  try {
+    function = &Modules::resolve(kernel, device, queue_.context());
+  } catch (const Error& error) {
+    if (error.fault() != Fault::lost) throw;
+    return queue_.sink().add(std::current_exception());  // Another command's fault is not this caller's error.
+  }
+  check_launch(operation, *function, device.info());
   if (std::ranges::count(shape.groups, 0) != 0) return;
   operation.kind = OperationKind::launch;
-  operation.function = &function;
+  operation.function = function;
   operation.variables = &queue_.variables();
   command_->kernel = &kernel;
 }

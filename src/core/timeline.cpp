@@ -60,10 +60,10 @@ Point Timeline::append(CommandPtr& owner) {
   const bool has_destructor = command.destroy != nullptr;
   if (has_destructor) add_unreleased(command);
   const bool is_next = parked_.empty() && on_host_ == nullptr;
-  const bool is_issued = is_next && command.place == Command::Place::lane && can_issue(command);
+  bool is_issued = is_next && command.place == Command::Place::lane && can_issue(command);
   if (is_issued) {
     try {
-      issue(command);
+      is_issued = issue_unless_lost(command);
     } catch (...) {
       if (has_destructor) remove_unreleased(command);
       throw;
@@ -125,6 +125,17 @@ void Timeline::issue(Command& command) {
     Root::get().host_threads().post(command);
   }
   if (joins_lanes_ && progress_.awaited() <= ticket) lane->watch();
+}
+
+// Another command's fault is not this submitter's error, so on a lost device the command parks, and fails from there.
+bool Timeline::issue_unless_lost(Command& command) {
+  try {
+    issue(command);
+    return true;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::lost) throw;
+    return false;
+  }
 }
 
 // Starts a command that has been parked, so has nobody left to throw to.

@@ -85,6 +85,8 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   bool notify_at(Ticket ticket, Waiter& waiter) noexcept;
   bool stop_notifying(Waiter& waiter) noexcept { return progress_.remove(waiter); }
 
+  void finish_notifying() noexcept { progress_.finish_waking(); }
+
   // See `Lane::help` and `Lane::poll`.
   void help(Ticket ticket) noexcept;
   void poll() noexcept;
@@ -134,6 +136,7 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   Point append(CommandPtr& command);
   Point first_blocker(const Command& command) const;
   void issue(Command& command);
+  bool issue_unless_lost(Command& command);
   void start(Command& command) noexcept;
   void unpark() noexcept;
   void sweep() noexcept;

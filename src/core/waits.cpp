@@ -92,6 +92,7 @@ bool drain_runnable(Clock::time_point give_up) noexcept {
     const Point end = timeline.end();
     const bool was_busy = !is_complete(end);
     has_waited |= wait_if_runnable(end, give_up) && was_busy;
+    timeline.finish_notifying();
   }
   return has_waited;
 }

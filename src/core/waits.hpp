@@ -24,7 +24,8 @@ bool query(Point point) noexcept;
 // or if it is behind another host task at `give_up`. Returns whether it is complete.
 bool wait_if_runnable(Point point, Clock::time_point give_up) noexcept;
 
-// Waits in that way for all that has been submitted. Returns whether there was anything to wait for.
+// Waits in that way for all that has been submitted, and for what was deferred until then.
+// Returns whether there was anything to wait for.
 bool drain_runnable(Clock::time_point give_up) noexcept;
 
 // Called after each submission, with no lock held: slows a thread that is far ahead of its timeline.

@@ -17,7 +17,8 @@ enum class Fault {
   kernel_argument,       // The closure cannot be passed to the device.
   kernel_not_supported,  // The program has no code for this kernel on this device.
   build,                 // The driver rejected the code.
-  device,                // The device faulted, or its driver failed.
+  device,                // The driver failed.
+  lost,                  // An earlier kernel faulted, and the device will run nothing more.
   shut_down,             // The process is exiting and the driver has been closed.
   forked,                // The object belongs to the parent process.
   configuration,         // An environment variable has a bad value, or leaves no device.

@@ -1,6 +1,7 @@
 // Between SYCL's classes and the core's: handles one way, errors the other.
 #pragma once
 
+#include <algorithm>
 #include <new>
 
 #include <sycl/context.hpp>
@@ -42,6 +43,11 @@ inline context wrap(core::Context& object) { return internals::make<context>(to_
 
 std::vector<device> wrap(const std::vector<core::Device*>& devices);
 backend backend_of(const core::Platform& platform) noexcept;
+
+template <class T>
+bool contains(const std::vector<T>& values, const T& wanted) {
+  return std::ranges::find(values, wanted) != values.end();
+}
 
 exception translate(const core::Error& error);
 

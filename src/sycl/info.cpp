@@ -13,6 +13,7 @@ namespace {
 
 namespace core = sheaf::detail;
 using core::backend::DeviceInfo;
+using detail::contains;
 
 std::vector<aspect> aspects_of(const DeviceInfo& facts) {
   std::vector<aspect> aspects{facts.is_gpu ? aspect::gpu : aspect::cpu,
@@ -147,11 +148,6 @@ range<Dimensions> answer(info::device::max_work_item_sizes<Dimensions>, const de
   range<Dimensions> sizes;
   for (int axis = 0; axis < Dimensions; ++axis) sizes[Dimensions - 1 - axis] = facts.max_local[axis];
   return sizes;
-}
-
-template <class T>
-bool contains(const std::vector<T>& values, const T& wanted) {
-  return std::ranges::find(values, wanted) != values.end();
 }
 
 }  // namespace

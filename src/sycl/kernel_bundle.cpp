@@ -12,6 +12,7 @@ void sheaf::detail::register_kernel(kernel_record& record) noexcept { kernel_nam
 namespace sycl {
 namespace {
 
+using detail::contains;
 using detail::guarded;
 using detail::internals;
 using detail::unwrap;
@@ -39,13 +40,8 @@ struct Kernel final : core::Object {
   kernel_id id;
 };
 
-Bundle& unwrap(const detail::bundle_core& held) { return detail::object_of<Bundle>(internals::of(held)); }
-Kernel& unwrap(const kernel& held) { return detail::object_of<Kernel>(internals::of(held)); }
-
-template <class T>
-bool contains(const std::vector<T>& values, const T& wanted) {
-  return std::ranges::find(values, wanted) != values.end();
-}
+Bundle& bundle_of(const detail::bundle_core& held) { return detail::object_of<Bundle>(internals::of(held)); }
+Kernel& kernel_of(const kernel& held) { return detail::object_of<Kernel>(internals::of(held)); }
 
 template <class T>
 void add_new(std::vector<T>& values, const std::vector<T>& more) {
@@ -133,11 +129,11 @@ bundle_core::bundle_core(const context& owner, const std::vector<device>& device
 bundle_core::bundle_core(const std::vector<bundle_core>& parts, const std::vector<device>* devices,
                          bundle_state state) {
   if (parts.empty()) fail(errc::invalid, "there are no kernel bundles to combine");
-  const Bundle& first = sycl::unwrap(parts.front());
+  const Bundle& first = bundle_of(parts.front());
   core::Ref<Bundle> bundle = core::make<Bundle>(*first.owner);
   add_new(bundle->devices, devices != nullptr ? *devices : first.devices);
   for (const bundle_core& each : parts) {
-    const Bundle& part = sycl::unwrap(each);
+    const Bundle& part = bundle_of(each);
     if (part.owner.get() != first.owner.get()) fail(errc::invalid, "kernel bundles of two contexts cannot be combined");
     const auto missing =
         std::erase_if(bundle->devices, [&](const device& target) { return !contains(part.devices, target); });
@@ -155,34 +151,34 @@ std::vector<kernel_id> bundle_core::kernels_for(const context& owner, const std:
   return ids;
 }
 
-context bundle_core::get_context() const noexcept { return wrap(*sycl::unwrap(*this).owner); }
+context bundle_core::get_context() const noexcept { return wrap(*bundle_of(*this).owner); }
 
-std::vector<device> bundle_core::get_devices() const noexcept { return sycl::unwrap(*this).devices; }
+std::vector<device> bundle_core::get_devices() const noexcept { return bundle_of(*this).devices; }
 
-std::vector<kernel_id> bundle_core::get_kernel_ids() const { return sycl::unwrap(*this).kernels; }
+std::vector<kernel_id> bundle_core::get_kernel_ids() const { return bundle_of(*this).kernels; }
 
 bool bundle_core::has_kernel(const kernel_id& wanted) const noexcept {
-  return contains(sycl::unwrap(*this).kernels, wanted);
+  return contains(bundle_of(*this).kernels, wanted);
 }
 
 bool bundle_core::has_kernel(const kernel_id& wanted, const device& target) const noexcept {
-  return has_kernel(wanted) && contains(sycl::unwrap(*this).devices, target) && runs_on(wanted, target);
+  return has_kernel(wanted) && contains(bundle_of(*this).devices, target) && runs_on(wanted, target);
 }
 
 kernel bundle_core::kernel_for(const kernel_id& wanted) const {
   if (!has_kernel(wanted)) fail(errc::invalid, std::string("the bundle does not have the kernel ") + wanted.get_name());
-  return internals::make<kernel>(to_handle(core::make<Kernel>(sycl::unwrap(*this), wanted)));
+  return internals::make<kernel>(to_handle(core::make<Kernel>(bundle_of(*this), wanted)));
 }
 
-specialization_values& bundle_core::values() const { return sycl::unwrap(*this).values; }
+specialization_values& bundle_core::values() const { return bundle_of(*this).values; }
 
 }  // namespace detail
 
-context kernel::get_context() const { return detail::wrap(*unwrap(*this).bundle->owner); }
+context kernel::get_context() const { return detail::wrap(*kernel_of(*this).bundle->owner); }
 
 kernel_bundle<bundle_state::executable> kernel::get_kernel_bundle() const {
   return internals::make<kernel_bundle<bundle_state::executable>>(
-      internals::make<detail::bundle_core>(detail::to_handle(core::Ref(*unwrap(*this).bundle))));
+      internals::make<detail::bundle_core>(detail::to_handle(core::Ref(*kernel_of(*this).bundle))));
 }
 
 template <class Param>
@@ -196,7 +192,7 @@ typename Param::return_type kernel::get_info() const {
 template <class Param>
 typename Param::return_type kernel::get_info(const device& target) const {
   namespace asked = info::kernel_device_specific;
-  const Kernel& self = unwrap(*this);
+  const Kernel& self = kernel_of(*this);
   if (!contains(self.bundle->devices, target))
     detail::fail(errc::invalid, "the kernel's bundle is not for this device");
   const core::backend::Function& function = load(*self.bundle, self.id, target);
@@ -215,13 +211,13 @@ typename Param::return_type kernel::get_info(const device& target) const {
 }
 
 #define SHEAF_FOR_KERNEL(name, type) SHEAF_INSTANTIATE_INFO(kernel, get_info, kernel, name, )
-#define SHEAF_FOR_DEVICE(name, type) \
+#define SHEAF_FOR_KERNEL_ON_DEVICE(name, type) \
   SHEAF_INSTANTIATE_INFO(kernel, get_info, kernel_device_specific, name, const device&)
 SHEAF_KERNEL_INFO(SHEAF_FOR_KERNEL)
-SHEAF_KERNEL_DEVICE_INFO(SHEAF_FOR_DEVICE)
+SHEAF_KERNEL_DEVICE_INFO(SHEAF_FOR_KERNEL_ON_DEVICE)
 
 void handler::use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle) {
-  const Bundle& source = unwrap(bundle);
+  const Bundle& source = bundle_of(bundle);
   if (source.owner.get() != &impl_.submission().queue().context()) {
     detail::fail(errc::invalid, "the kernel bundle is of another context than the queue");
   }

@@ -42,8 +42,10 @@ bool is_kernel_fault(Result result) {
 }
 
 void raise(Result result, const char* action) {
-  throw Error(result == out_of_memory ? Fault::out_of_memory : Fault::device,
-              std::string("CUDA could not ") + action + ": " + describe(result));
+  const Fault fault = result == out_of_memory   ? Fault::out_of_memory
+                      : is_kernel_fault(result) ? Fault::lost
+                                                : Fault::device;
+  throw Error(fault, std::string("CUDA could not ") + action + ": " + describe(result));
 }
 
 }  // namespace sheaf::detail::cuda
