@@ -31,6 +31,13 @@ function(sheaf_add_test name)
   endif()
   gtest_discover_tests(${target} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 endfunction()
+
+add_subdirectory(core)
+if(SHEAF_SANITIZE)
+  return() # The rest tests headers and tools, which the main build has covered.
+endif()
+
+add_subdirectory(lifetime)
 sheaf_add_test(language SOURCES language/builtins_test.cpp language/value_types_test.cpp)
 add_subdirectory(kernels)
 sheaf_add_test(language_kernels KERNELS SOURCES language/extensions_test.cpp language/kernels_test.cpp)

@@ -1,0 +1,18 @@
+# Whole programs that stress lifetimes, built as a user builds them, against the ordinary library.
+if(NOT SHEAF_COMPILER)
+  return()
+endif()
+
+foreach(face sycl hip)
+  set(run ${CMAKE_CURRENT_SOURCE_DIR}/run -d ${CMAKE_CURRENT_SOURCE_DIR}/${face})
+  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${face})
+    continue()
+  endif()
+  add_test(NAME lifetime.${face}.plain COMMAND ${run} -- $<TARGET_FILE:sheaf_driver>)
+  set_tests_properties(lifetime.${face}.plain PROPERTIES ENVIRONMENT JOBS=1 TIMEOUT 900)
+  foreach(sanitizer address thread)
+    add_test(NAME lifetime.${face}.${sanitizer} COMMAND ${run} -s ${sanitizer} -- $<TARGET_FILE:sheaf_driver>
+                                                        --sheaf-targets=cpu)
+    set_tests_properties(lifetime.${face}.${sanitizer} PROPERTIES ENVIRONMENT "JOBS=1;SHEAF_DEVICE=cpu" TIMEOUT 900)
+  endforeach()
+endforeach()

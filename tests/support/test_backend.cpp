@@ -1,0 +1,250 @@
+#include "support/test_backend.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <list>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <random>
+
+#include "backends/cpu/executor.hpp"
+#include "backends/cpu/work.hpp"
+#include "backends/driver_gate.hpp"
+#include "backends/monitor.hpp"
+#include "support/error.hpp"
+#include "support/threads.hpp"
+
+namespace sheaf::testing {
+
+TestControls controls;
+
+namespace {
+
+using namespace detail;
+using namespace std::chrono_literals;
+
+bool should_fail() { return controls.calls_until_failure.fetch_sub(1) == 1; }
+
+void may_fail(const char* call) {
+  if (should_fail()) throw Error(Fault::device, std::string("the test device was told to fail ") + call);
+}
+
+// What a device's lanes share with the thread that stands for its hardware.
+struct Engine {
+  std::mutex mutex;
+  std::condition_variable changed;
+  backend::DriverGate gate;
+  backend::Monitor monitor;
+};
+
+class Lane final : public backend::Lane, private backend::Monitor::Subject {
+ public:
+  Lane(Engine& engine, backend::LaneObserver& observer) : engine_(engine), observer_(observer) {}
+
+  void enqueue(backend::Operation& operation) override { push({&operation, nullptr, operation.ticket}, "an enqueue"); }
+
+  void wait_for(backend::Lane& other, Ticket ticket) override {
+    push({nullptr, static_cast<Lane*>(&other), ticket}, "a wait for another lane");
+    ++controls.lane_waits;
+  }
+
+  void help(Ticket ticket) noexcept override {
+    std::unique_lock lock(engine_.mutex);
+    engine_.changed.wait(lock, [&] { return ended_ >= ticket; });
+    lock.unlock();
+    poll();
+  }
+
+  void poll() noexcept override { report(); }
+  void watch() noexcept override { engine_.monitor.watch(*this); }
+
+  // These two are the engine's, which holds the mutex.
+
+  bool can_step() const {
+    return !steps_.empty() &&
+           (steps_.front().other == nullptr || steps_.front().other->ended_ >= steps_.front().ticket);
+  }
+
+  void step(std::unique_lock<std::mutex>& lock) {
+    const Step next = steps_.front();
+    if (next.operation != nullptr) {
+      lock.unlock();
+      run(*next.operation);
+      lock.lock();
+      ended_ = next.ticket;
+    }
+    steps_.pop_front();
+  }
+
+ private:
+  // An operation, or a wait for another lane.
+  struct Step {
+    backend::Operation* operation;
+    const Lane* other;
+    Ticket ticket;
+  };
+
+  void push(const Step& step, const char* call) {
+    const backend::DriverGate::Pass pass(engine_.gate);
+    pass.require();
+    may_fail(call);
+    const std::lock_guard lock(engine_.mutex);
+    steps_.push_back(step);
+    if (step.operation != nullptr) issued_ = step.ticket;
+    engine_.changed.notify_all();
+  }
+
+  void run(backend::Operation& operation) {
+    if (operation.timing != nullptr) operation.timing->start = now_ns();
+    if (operation.kind == backend::Operation::Kind::copy) ++controls.copies;
+    try {
+      if (controls.faults_next.exchange(false)) throw Error(Fault::device, "the test device faulted");
+      scratch_.lend_to(operation);
+      cpu::perform(operation, 0, cpu::unit_count(operation));
+    } catch (...) {
+      observer_.failed(std::current_exception());
+    }
+    if (operation.timing != nullptr) operation.timing->end = now_ns();
+  }
+
+  // Returns whether something is still awaited.
+  bool report() noexcept {
+    std::unique_lock lock(engine_.mutex);
+    const Ticket ended = ended_;
+    lock.unlock();
+    observer_.reached(ended);
+    lock.lock();
+    return ended < issued_ && observer_.awaited() <= issued_;
+  }
+
+  bool look() noexcept override { return report(); }
+
+  Engine& engine_;
+  backend::LaneObserver& observer_;
+  std::list<Step> steps_;
+  Ticket issued_ = 0;
+  Ticket ended_ = 0;
+  cpu::Scratch scratch_;
+};
+
+class Module final : public backend::Module {
+ public:
+  Module() { ++controls.loaded_modules; }
+  Module(const Module&) = delete;
+  ~Module() override { --controls.loaded_modules; }
+
+  std::unique_ptr<backend::Function> function(const kernel_record& kernel) override {
+    may_fail("to find a kernel");
+    return cpu::Module().function(kernel);
+  }
+  void bind(const char* /*slot*/, void* /*address*/) override {}
+};
+
+class Device final : public backend::Device, private ThreadBody {
+ public:
+  Device() {
+    info_.name = "Test device";
+    info_.is_gpu = info_.runs_spans = info_.joins_lanes = true;
+    info_.local_memory_bytes = cpu::local_memory_bytes;
+    info_.memory_bytes = test_memory_bytes;
+    thread_ = start_thread(*this, "test-device");
+  }
+
+  const backend::DeviceInfo& info() const override { return info_; }
+
+  void* allocate(backend::MemoryKind /*kind*/, std::size_t bytes, std::size_t alignment) override {
+    const std::lock_guard lock(engine_.mutex);
+    if (should_fail() || bytes > test_memory_bytes - used_) return nullptr;
+    void* raw = nullptr;
+    if (posix_memalign(&raw, alignment, bytes) != 0) return nullptr;
+    std::unique_ptr<void, void (*)(void*)> block(raw, std::free);
+    std::memset(raw, 0xa5, bytes);  // So that a missing transfer shows.
+    sizes_.emplace(raw, bytes);
+    used_ += bytes;
+    controls.allocated_bytes += bytes;
+    return block.release();
+  }
+
+  void free(backend::MemoryKind /*kind*/, void* block) noexcept override {
+    const std::lock_guard lock(engine_.mutex);
+    const std::size_t bytes = sizes_.extract(block).mapped();
+    used_ -= bytes;
+    controls.allocated_bytes -= bytes;
+    std::free(block);
+  }
+
+  void write(void* destination, const void* source, std::size_t bytes) override {
+    may_fail("a write");
+    std::memcpy(destination, source, bytes);
+  }
+
+  std::unique_ptr<backend::Module> load(const module_image* /*image*/) override {
+    may_fail("to load a module");
+    return std::make_unique<Module>();
+  }
+
+  backend::Lane& open_lane(backend::LaneObserver& observer) override {
+    may_fail("to open a lane");
+    const std::lock_guard lock(engine_.mutex);
+    return lanes_.emplace_back(engine_, observer);
+  }
+
+  void close() noexcept override {
+    if (!engine_.gate.close()) return;
+    engine_.monitor.stop();
+    std::unique_lock lock(engine_.mutex);
+    is_closing_ = true;
+    engine_.changed.notify_all();
+    lock.unlock();
+    if (thread_) pthread_join(*thread_, nullptr);
+    for (Lane& lane : lanes_) lane.poll();
+    // A real device's memory goes with its driver.
+    lock.lock();
+    for (const auto& [block, bytes] : sizes_) std::memset(block, 0xdd, bytes);
+  }
+
+ private:
+  void run_thread() noexcept override {
+    std::minstd_rand random;
+    std::uint32_t seed = 0;
+    for (std::unique_lock lock(engine_.mutex);;) {
+      const auto ready = std::ranges::count_if(lanes_, &Lane::can_step);
+      if (ready == 0 && is_closing_) return;
+      if (ready == 0) {
+        engine_.changed.wait(lock);
+      } else if (controls.is_paused) {
+        engine_.changed.wait_for(lock, 100us);
+      } else {
+        if (seed != controls.seed) random.seed(seed = controls.seed);
+        auto skip = random() % ready;
+        std::ranges::find_if(lanes_, [&](const Lane& lane) { return lane.can_step() && skip-- == 0; })->step(lock);
+        engine_.changed.notify_all();
+      }
+    }
+  }
+
+  backend::DeviceInfo info_;
+  Engine engine_;
+  std::deque<Lane> lanes_;
+  std::map<void*, std::size_t> sizes_;
+  std::size_t used_ = 0;
+  bool is_closing_ = false;
+  std::optional<pthread_t> thread_;
+};
+
+std::vector<std::unique_ptr<backend::Device>> start() {
+  std::vector<std::unique_ptr<backend::Device>> devices;
+  devices.push_back(std::make_unique<Device>());
+  devices.push_back(std::make_unique<Device>());
+  return devices;
+}
+
+}  // namespace
+
+backend::Backend test_backend() { return {"test", "Sheaf Test", "", true, start}; }
+
+}  // namespace sheaf::testing
