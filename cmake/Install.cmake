@@ -16,6 +16,7 @@ if(SHEAF_COMPILER)
   install(TARGETS sheaf_driver EXPORT Sheaf RUNTIME DESTINATION bin)
 endif()
 
+install(TARGETS sheaf_hip EXPORT Sheaf)
 install(EXPORT Sheaf NAMESPACE Sheaf:: FILE SheafTargets.cmake DESTINATION lib/cmake/Sheaf)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/SheafConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/SheafConfig.cmake ${CMAKE_CURRENT_LIST_DIR}/AddSyclToTarget.cmake

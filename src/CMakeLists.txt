@@ -16,9 +16,16 @@ target_link_options(sheaf PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
 set_target_properties(sheaf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 add_library(Sheaf::sycl ALIAS sheaf)
 
+# The same library, by the name that HIP programs ask for.
+add_library(sheaf_hip INTERFACE)
+target_link_libraries(sheaf_hip INTERFACE sheaf)
+set_target_properties(sheaf_hip PROPERTIES EXPORT_NAME hip)
+add_library(Sheaf::hip ALIAS sheaf_hip)
+
 add_subdirectory(support)
 add_subdirectory(backends)
 add_subdirectory(core)
+add_subdirectory(hip)
 add_subdirectory(sycl)
 add_subdirectory(watch)
 add_subdirectory(tools)

@@ -2,9 +2,16 @@
 
 #include "backends/cpu/device.hpp"
 #include "backends/cuda/device.hpp"
+#include "backends/extras.hpp"
 #include "backends/opencl/device.hpp"
 
 namespace sheaf::detail::backend {
+
+Extras& Device::extras() {
+  static constinit struct Defaults final : Extras {
+  } none;
+  return none;
+}
 
 std::vector<Backend> built_in_backends() {
   return {

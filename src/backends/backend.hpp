@@ -5,6 +5,7 @@
 // and leaves nothing behind. Devices and lanes are never destroyed: `Device::close` releases what they hold.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -117,6 +118,17 @@ class Lane {
   virtual void return_stream() noexcept {}
 };
 
+class Extras;
+class Partition;
+
+// How a lane differs from an ordinary one.
+struct LaneOptions {
+  Partition* partition = nullptr;  // Its kernels use only these compute units.
+  int priority = 0;                // The lower, the sooner its kernels start.
+
+  auto operator<=>(const LaneOptions&) const = default;
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -141,6 +153,9 @@ class Device {
   virtual int driver_handle() const { return 0; }
   virtual void* enter_driver_context() { return nullptr; }
   virtual bool owns_stream(void* /*stream*/) { return false; }
+
+  // Its optional features: see extras.hpp.
+  virtual Extras& extras();
 
   // The process is exiting. A device with a driver lets its work end, releases all that it holds but for memory that
   // the host can still read, and never calls the driver again: from then on calls that need it throw

@@ -18,6 +18,7 @@ using Ticket = std::uint64_t;
 
 namespace backend {
 
+class Batch;
 class Function;
 
 // In nanoseconds, as `now_ns` gives them.
@@ -48,7 +49,7 @@ struct CopyPiece {
 
 struct Operation {
   enum class Kind : std::uint8_t {
-    marker,       // Nothing: it only takes a place in the lane.
+    marker,       // Nothing but `batch`, if there is one: it takes a place in the lane.
     launch,       // `function` over `shape`, with `closure`.
     copy,         // `bytes` from `source` to `destination`, which do not overlap. Either may be any memory of the host.
     copy_pieces,  // The same for each of `pieces`.
@@ -74,6 +75,8 @@ struct Operation {
   const void* source = nullptr;
   std::size_t bytes = 0;
   std::span<const CopyPiece> pieces;
+
+  const Batch* batch = nullptr;  // Made by the lane's own device.
 };
 
 }  // namespace backend

@@ -12,17 +12,17 @@ namespace sheaf::detail {
 Device::Device(Platform& platform, unsigned index, std::unique_ptr<backend::Device> native)
     : platform_(platform), index_(index), native_(std::move(native)), info_(native_->info()), memory_(*native_) {}
 
-Timeline& Device::take_timeline() {
-  if (const std::lock_guard lock(mutex_); spare_timelines_ != nullptr) {
-    return *std::exchange(spare_timelines_, spare_timelines_->next_in_pool);
+Timeline& Device::take_timeline(backend::LaneOptions options) {
+  if (const std::lock_guard lock(mutex_); Timeline*& first = spare_timelines_[options]) {
+    return *std::exchange(first, first->next_in_pool);
   }
   const sanitizers::Hidden hidden;
-  return Root::get().adopt(std::make_unique<Timeline>(*this));
+  return Root::get().adopt(std::make_unique<Timeline>(*this, options));
 }
 
 void Device::return_timeline(Timeline& timeline) noexcept {
   const std::lock_guard lock(mutex_);
-  timeline.next_in_pool = std::exchange(spare_timelines_, &timeline);
+  timeline.next_in_pool = std::exchange(spare_timelines_[timeline.options()], &timeline);
 }
 
 void Device::close() noexcept {

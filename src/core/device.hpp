@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -24,7 +25,7 @@ class Device : public Birthplace {
   const backend::DeviceInfo& info() const { return info_; }
   MemoryPool& memory() { return memory_; }
 
-  Timeline& take_timeline();
+  Timeline& take_timeline(backend::LaneOptions options);
   void return_timeline(Timeline& timeline) noexcept;
 
   // Whether the process is exiting and the driver has gone. Any thread but the exiting one is held for a while first:
@@ -45,7 +46,8 @@ class Device : public Birthplace {
   MemoryPool memory_;
 
   std::mutex mutex_;
-  Timeline* spare_timelines_ = nullptr;  // The last one returned comes first: its worker may still be spinning.
+  // In each list the last one returned comes first: its worker may still be spinning.
+  std::map<backend::LaneOptions, Timeline*> spare_timelines_;
 };
 
 }  // namespace sheaf::detail

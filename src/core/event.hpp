@@ -22,6 +22,7 @@ class Event final : public Object, public blocks::Pooled {
   Point point;
   Points after;  // The places of what the command depended on.
   bool is_also_held_by_storage = false;
+  std::uint64_t node = 0;  // If the command was recorded and not run, the handle of its node in a graph.
   Owned<ErrorSink, rank> sink;
   Owned<Profile, rank> profile;  // Null unless the queue profiles.
 };

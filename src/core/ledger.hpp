@@ -18,7 +18,15 @@ namespace sheaf::detail {
   X(allocation)               \
   X(device_global)            \
   X(kernel)                   \
-  X(kernel_bundle)
+  X(kernel_bundle)            \
+  X(c_handle)                 \
+  X(command_graph)            \
+  X(hipStream_t)              \
+  X(hipEvent_t)               \
+  X(hipGraph_t)               \
+  X(hipGraphExec_t)           \
+  X(hipUserObject_t)          \
+  X(hipExecutionCtx_t)
 
 enum class Kind : std::uint8_t {
 #define SHEAF_KIND(name) name,

@@ -20,7 +20,11 @@ enum class Rank {
   timeline,    // Timelines and their commands, allocations, kernel bundles.
   queue,       // Queues, buffers, events, kernels.
   sub_buffer,  // Buffers that are part of another.
+  work,        // What a graph's node does.
+  node,        // Graphs' nodes, and the plans that are made of them.
   graph,       // Graphs, host accessors.
+  capture,     // What records a graph, and what runs one.
+  stream,      // HIP's streams.
 };
 
 class Object : public Birthplace {

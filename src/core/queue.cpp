@@ -21,8 +21,8 @@ backend::Variables& variables_of(Context& context, Device& device) {
 
 }  // namespace
 
-Queue::Queue(Context& context, Device& device, QueueOptions options, const ErrorHandler& handler)
-    : Object(Kind::queue),
+Queue::Queue(Context& context, Device& device, QueueOptions options, const ErrorHandler& handler, Kind kind)
+    : Object(kind),
       context_(context),
       device_(device),
       options_(options),
@@ -71,6 +71,15 @@ Point Queue::enqueue(CommandPtr& command) {
   return Timeline::submit_aside(device_, sponsor(), command);
 }
 
+Point Queue::submit(CommandPtr& command) {
+  if (device_.has_gone())
+    throw Error(Fault::shut_down, "the process is exiting, and the device's driver has been closed");
+  if (checker) checker->submitting(*command, *context_, nullptr);
+  const Point point = enqueue(command);
+  keep_pace(point);
+  return point;
+}
+
 // Behind what the command depends on, where waiting costs nothing; or else where it waits for the least.
 Timeline& Queue::pick(const Command& command) {
   const std::span own(timelines_.data(), timeline_count_.load(std::memory_order_acquire));
@@ -87,7 +96,7 @@ Timeline& Queue::add_timeline() {
   const std::lock_guard lock(mutex_);
   const unsigned count = timeline_count_.load(std::memory_order_relaxed);
   if (count == most_timelines) return *timelines_.back();
-  timelines_[count] = &Timeline::lease(device_, sponsor());
+  timelines_[count] = &Timeline::lease(device_, sponsor(), options_.lane);
   timeline_count_.store(count + 1, std::memory_order_release);
   return *timelines_[count];
 }

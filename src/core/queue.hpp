@@ -17,6 +17,7 @@ namespace sheaf::detail {
 struct QueueOptions {
   bool is_in_order = false;
   bool profiles = false;
+  backend::LaneOptions lane{};  // Only for a queue that is in order.
 };
 
 class Queue final : public Object, public blocks::Pooled {
@@ -24,7 +25,7 @@ class Queue final : public Object, public blocks::Pooled {
   static constexpr Rank rank = Rank::queue;
 
   // With no handler of its own, it has the context's.
-  Queue(Context& context, Device& device, QueueOptions options, const ErrorHandler& handler);
+  Queue(Context& context, Device& device, QueueOptions options, const ErrorHandler& handler, Kind kind = Kind::queue);
   // Does not wait for work. Errors that have already arrived go to the handler.
   ~Queue() override;
 
@@ -39,6 +40,8 @@ class Queue final : public Object, public blocks::Pooled {
 
   // As `Timeline::submit`. It does not block.
   Point enqueue(CommandPtr& command);
+  // Enqueues a command that has no event and uses no storage, and keeps pace. Throws if the device has gone.
+  Point submit(CommandPtr& command);
   // Called after `enqueue`, with no lock held: slows a thread that is far ahead of the device.
   void keep_pace(Point submitted) noexcept;
 
@@ -54,6 +57,9 @@ class Queue final : public Object, public blocks::Pooled {
   backend::Lane& share_lane();
   // Waits for that work, if there can be any. It does not wait for parked commands, so a host task may call it.
   void finish_shared_lane();
+
+  // The handle of what records the queue's commands instead of running them, or 0. Relaxed: that has its own lock.
+  std::atomic<std::uint64_t> recorder{0};
 
  private:
   static constexpr unsigned most_timelines = 4;

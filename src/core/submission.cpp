@@ -45,7 +45,11 @@ Submission::Submission(Queue& queue) : queue_(queue) {
 
 void Submission::depend_on(const Event& event) {
   event.require_own();
-  command_->depend_on(event.point);
+  if ((event.node != 0) != (recorded_after != nullptr) && (event.node != 0 || !is_complete(event.point))) {
+    throw Error(Fault::invalid,
+                "a command that is recorded in a graph and one that is not cannot depend on each other");
+  }
+  event.node != 0 ? recorded_after->push_back(event.node) : command_->depend_on(event.point);
 }
 
 void* Submission::require(Storage& storage, const Use& use) {
@@ -139,6 +143,11 @@ void Submission::set_barrier() {
   is_barrier_ = true;
 }
 
+void Submission::set_sequence(Sequence& sequence) {
+  claim_action();
+  sequence_ = sequence;
+}
+
 void Submission::set_transfer(OperationKind kind, void* destination, std::size_t bytes) {
   if (bytes == 0) return;
   if (destination == nullptr) throw Error(Fault::invalid, "the destination of a copy or fill is a null pointer");
@@ -158,6 +167,7 @@ Ref<Event> Submission::submit() {
                                  "a command was not run: the process is exiting, and the "
                                  "device's driver has been closed"));
     command_->cancel();
+    sequence_ = {};
     requirements_.clear();
   }
   event->is_also_held_by_storage = !requirements_.empty();
@@ -169,7 +179,7 @@ Ref<Event> Submission::submit() {
 
 Point Submission::enqueue(Event& event) {
   if (!command_->after.empty()) event.after = command_->after;
-  return queue_.enqueue(command_);
+  return sequence_ ? sequence_->enqueue(queue_, command_) : queue_.enqueue(command_);
 }
 
 Point Submission::submit_with_storage(Event& event) {

@@ -10,6 +10,16 @@
 
 namespace sheaf::detail {
 
+// Commands that are submitted as one: an executable graph's.
+class Sequence : public Object {
+ public:
+  // Enqueues them in place of `command`, a marker whose dependencies they come after. Returns where they all end.
+  virtual Point enqueue(Queue& queue, CommandPtr& command) = 0;
+
+ protected:
+  using Object::Object;
+};
+
 class Submission {
  public:
   struct Requirement {
@@ -44,8 +54,16 @@ class Submission {
   void set_nothing();
   // Nothing, but the queue's later commands come after it.
   void set_barrier();
+  bool is_barrier() const { return is_barrier_; }
+  void set_sequence(Sequence& sequence);
+  Sequence* sequence() const { return sequence_.get(); }
 
   Ref<Event> submit();
+  // Instead of `submit`: hands the command over, to be recorded.
+  CommandPtr take() { return std::move(command_); }
+
+  // Where a command that is being recorded collects the recorded events that it depends on. Null for one that is not.
+  std::vector<std::uint64_t>* recorded_after = nullptr;
 
  private:
   void claim_action();
@@ -55,6 +73,7 @@ class Submission {
 
   Queue& queue_;
   CommandPtr command_;
+  Ref<Sequence> sequence_;
   Requirements requirements_;
   std::size_t local_bytes_ = 0;
   bool has_action_ = false;

@@ -1,6 +1,7 @@
 // A timeline's commands: submitting, parking, issuing and releasing them.
 #include "core/timeline.hpp"
 
+#include "backends/extras.hpp"
 #include "core/context.hpp"
 #include "core/device.hpp"
 #include "core/root.hpp"
@@ -31,7 +32,8 @@ bool uses(const Command& command, const Library& library) {
 
 }  // namespace
 
-Timeline::Timeline(Device& device) : device_(device), joins_lanes_(device.info().joins_lanes) {}
+Timeline::Timeline(Device& device, backend::LaneOptions options)
+    : device_(device), options_(options), joins_lanes_(device.info().joins_lanes) {}
 
 Timeline::~Timeline() = default;
 
@@ -99,7 +101,8 @@ backend::Lane& Timeline::lane() {
 backend::Lane& Timeline::opened_lane() {
   backend::Lane* lane = lane_.load(std::memory_order_relaxed);
   if (lane == nullptr) [[unlikely]] {
-    lane = &device_.native().open_lane(*this);
+    if (options_ != backend::LaneOptions{}) lane = device_.native().extras().open_lane(*this, options_);
+    if (lane == nullptr) lane = &device_.native().open_lane(*this);
     lane_.store(lane);
   }
   return *lane;

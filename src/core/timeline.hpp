@@ -49,11 +49,11 @@ class Timeline final : public backend::LaneObserver, private HostJob {
  public:
   static constexpr Rank rank = Rank::timeline;
 
-  explicit Timeline(Device& device);
+  Timeline(Device& device, backend::LaneOptions options);
   ~Timeline();
 
   // Takes a timeline from the device's pool. The caller lets it go with `release`.
-  static Timeline& lease(Device& device, const Sponsor& sponsor);
+  static Timeline& lease(Device& device, const Sponsor& sponsor, backend::LaneOptions options = {});
   void release() noexcept;
 
   // Submits the command on a timeline of its own.
@@ -76,6 +76,7 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   backend::Lane& lane();
 
   Device& device() const { return device_; }
+  backend::LaneOptions options() const { return options_; }
   Ticket completed() const { return progress_.completed(); }
   Point end() const { return {const_cast<Timeline*>(this), submitted_.load(std::memory_order_acquire)}; }
   bool is_idle() const { return completed() >= end().ticket; }
@@ -152,6 +153,7 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   void run_on_host() noexcept override;
 
   Device& device_;
+  const backend::LaneOptions options_;
   const bool joins_lanes_;
 
   std::mutex mutex_;

@@ -6,8 +6,8 @@
 
 namespace sheaf::detail {
 
-Timeline& Timeline::lease(Device& device, const Sponsor& sponsor) {
-  Timeline& timeline = device.take_timeline();
+Timeline& Timeline::lease(Device& device, const Sponsor& sponsor, backend::LaneOptions options) {
+  Timeline& timeline = device.take_timeline(options);
   try {
     sponsor.context.enrol(timeline);
   } catch (...) {

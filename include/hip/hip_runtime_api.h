@@ -1,0 +1,15 @@
+/* HIP's host interface, for C and C++. Any compiler can use it; kernels need <hip/hip_runtime.h> and sheaf++. */
+#pragma once
+
+#include <string.h>
+
+#include <hip/api/device.h>
+#include <hip/api/error.h>
+#include <hip/api/launch.h>
+#include <hip/api/memory.h>
+#include <hip/api/stream.h>
+#include <hip/hip_version.h>
+
+#ifdef __cplusplus
+#include <hip/api/overloads.hpp>
+#endif

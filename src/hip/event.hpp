@@ -1,0 +1,40 @@
+// A HIP event: the place where it was last recorded.
+#pragma once
+
+#include <mutex>
+
+#include "core/queue.hpp"
+#include "hip/device.hpp"
+
+namespace sheaf::detail::hip {
+
+class HipEvent final : public Object {
+ public:
+  static constexpr Rank rank = Rank::queue;
+  static constexpr handles::Type handle_type = event_handle;
+
+  struct Place {
+    Point point;                   // Null before the first record.
+    Owned<Profile, rank> profile;  // Null unless the event is timed.
+    Owned<ErrorSink, rank> sink;
+  };
+
+  HipEvent(HipDevice& owner, bool timed) : Object(Kind::hipEvent_t), device(owner), is_timed(timed) {}
+
+  Place place() const;
+  void move_to(Place place);
+  // Makes a command the event's marker. The result lacks only the command's point.
+  Place prepare(Command& marker, Queue& queue) const;
+
+  HipDevice& device;
+  const bool is_timed;
+  Handle<HipEvent> handle{*this};
+
+ private:
+  mutable std::mutex mutex_;
+  Place place_;
+};
+
+SHEAF_HIP_HANDLE(HipEvent, hipEvent_t, hipErrorInvalidHandle);
+
+}  // namespace sheaf::detail::hip
