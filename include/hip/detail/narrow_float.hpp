@@ -1,0 +1,178 @@
+// What the 16-bit floating-point types share: their storage, conversions and operators.
+//
+// They compute in `float`, which is so much wider that rounding twice changes no sum, product, quotient or root.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <hip/detail/qualifiers.h>
+#include <hip/hip_vector_types.h>
+#include <hip/detail/rounding.hpp>
+#include <sheaf/detail/device_math.hpp>
+
+namespace sheaf::detail {
+
+struct half_format {
+  static SHEAF_ANY_FUNCTION constexpr float to_float(std::uint16_t bits) { return __sheaf_half_to_float(bits); }
+  static SHEAF_ANY_FUNCTION constexpr std::uint16_t from_float(float value) { return __sheaf_float_to_half(value); }
+  static SHEAF_ANY_FUNCTION std::uint16_t fma(std::uint16_t x, std::uint16_t y, std::uint16_t z) {
+    return __sheaf_fma_half(x, y, z);
+  }
+};
+
+struct bfloat16_format {
+  static SHEAF_ANY_FUNCTION constexpr float to_float(std::uint16_t bits) { return __sheaf_bfloat16_to_float(bits); }
+  static SHEAF_ANY_FUNCTION constexpr std::uint16_t from_float(float value) { return __sheaf_float_to_bfloat16(value); }
+  static SHEAF_ANY_FUNCTION std::uint16_t fma(std::uint16_t x, std::uint16_t y, std::uint16_t z) {
+    return from_float(to_float(x) * to_float(y) + to_float(z));  // The product is exact.
+  }
+};
+
+template <class T>
+inline constexpr bool is_number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+#ifdef __FLT16_MAX__
+template <>
+inline constexpr bool is_number<_Float16> = true;
+#endif
+
+template <class Format, class Number>
+SHEAF_ANY_FUNCTION constexpr std::uint16_t narrowed(Number value) {
+  if constexpr (std::is_same_v<Number, float> || sizeof(Number) <= 2) {
+    return Format::from_float(static_cast<float>(value));
+  } else {
+    return Format::from_float(round_to_odd(static_cast<double>(value)));
+  }
+}
+
+// The base of the type `Self`, whose bits a `Raw` has in its member `x`.
+template <class Self, class Format, class Raw>
+struct narrow_float {
+  using narrow_type = Self;
+  using format = Format;
+
+  narrow_float() = default;
+  SHEAF_ANY_FUNCTION constexpr narrow_float(Raw raw) : __x(raw.x) {}
+  template <class Number, std::enable_if_t<is_number<Number>, int> = 0>
+  SHEAF_ANY_FUNCTION constexpr narrow_float(Number value) : __x(narrowed<Format>(value)) {}
+
+  SHEAF_ANY_FUNCTION constexpr operator float() const { return Format::to_float(__x); }
+  SHEAF_ANY_FUNCTION operator float() const volatile { return Format::to_float(__x); }
+  SHEAF_ANY_FUNCTION constexpr operator Raw() const { return {__x}; }
+
+  std::uint16_t __x;
+};
+
+template <rounding Mode, class Narrow, class Number>
+SHEAF_ANY_FUNCTION Narrow to_narrow(Number value) {
+  Narrow nearest = value;
+  nearest.__x += rounding_step<Mode>(nearest.__x >> 15, static_cast<double>(value) - static_cast<float>(nearest));
+  return nearest;
+}
+
+// The base of `Self`, a pair of `Narrow`s.
+template <class Self, class Narrow, class Raw>
+struct alignas(4) narrow_pair {
+  using pair_type = Self;
+
+  narrow_pair() = default;
+  SHEAF_ANY_FUNCTION constexpr narrow_pair(Narrow low, Narrow high) : x(low), y(high) {}
+  SHEAF_ANY_FUNCTION constexpr narrow_pair(Raw raw) : narrow_pair(__builtin_bit_cast(narrow_pair, raw)) {}
+  SHEAF_ANY_FUNCTION constexpr operator Raw() const { return {x.__x, y.__x}; }
+
+  Narrow x, y;
+};
+
+template <class T>
+using if_narrow = std::enable_if_t<std::is_same_v<typename T::narrow_type, T>, T>;
+template <class T>
+using if_pair = std::enable_if_t<std::is_same_v<typename T::pair_type, T>, T>;
+
+}  // namespace sheaf::detail
+
+// With an operand of another type, the built-in operators of `float` apply.
+#define SHEAF_NARROW_OPERATOR(op)                                                               \
+  template <class T>                                                                            \
+  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_narrow<T> operator op(T a, T b) {              \
+    return T(static_cast<float>(a) op static_cast<float>(b));                                   \
+  }                                                                                             \
+  template <class T, class U, class = sheaf::detail::if_narrow<T>>                              \
+  SHEAF_ANY_FUNCTION constexpr T& operator op## = (T & a, const U& b) {                         \
+    return a = a op T(b);                                                                       \
+  }                                                                                             \
+  template <class T>                                                                            \
+  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_pair<T> operator op(T a, T b) {                \
+    return {a.x op b.x, a.y op b.y};                                                            \
+  }                                                                                             \
+  template <class T>                                                                            \
+  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_pair<T>& operator op## = (T & a, const T& b) { \
+    return a = a op b;                                                                          \
+  }
+SHEAF_NARROW_OPERATOR(+)
+SHEAF_NARROW_OPERATOR(-)
+SHEAF_NARROW_OPERATOR(*)
+SHEAF_NARROW_OPERATOR(/)
+#undef SHEAF_NARROW_OPERATOR
+
+#define SHEAF_NARROW_SIGN(op, step)                                                   \
+  template <class T>                                                                  \
+  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_narrow<T> operator op(T a) {         \
+    return T(op static_cast<float>(a));                                               \
+  }                                                                                   \
+  template <class T>                                                                  \
+  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_pair<T> operator op(T a) {           \
+    return {op a.x, op a.y};                                                          \
+  }                                                                                   \
+  template <class T>                                                                  \
+  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_narrow<T>& operator step(T& a) {     \
+    return a = a op T(1.0F);                                                          \
+  }                                                                                   \
+  template <class T>                                                                  \
+  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_narrow<T> operator step(T& a, int) { \
+    const T old = a;                                                                  \
+    step a;                                                                           \
+    return old;                                                                       \
+  }
+SHEAF_NARROW_SIGN(+, ++)
+SHEAF_NARROW_SIGN(-, --)
+#undef SHEAF_NARROW_SIGN
+
+// A comparison of pairs is true if it is for both halves.
+#define SHEAF_PAIR_COMPARISON(op)                           \
+  template <class T, class = sheaf::detail::if_pair<T>>     \
+  SHEAF_ANY_FUNCTION constexpr bool operator op(T a, T b) { \
+    return a.x op b.x && a.y op b.y;                        \
+  }
+SHEAF_PAIR_COMPARISON(==)
+SHEAF_PAIR_COMPARISON(<)
+SHEAF_PAIR_COMPARISON(>)
+SHEAF_PAIR_COMPARISON(<=)
+SHEAF_PAIR_COMPARISON(>=)
+#undef SHEAF_PAIR_COMPARISON
+
+template <class T, class = sheaf::detail::if_pair<T>>
+SHEAF_ANY_FUNCTION constexpr bool operator!=(T a, T b) {
+  return !(a == b);
+}
+
+#ifdef __HIP__
+#include <hip/detail/atomics.hpp>
+
+#define SHEAF_NARROW_ATOMIC(name, which)                                                                \
+  template <class T>                                                                                    \
+  SHEAF_DEVICE_FUNCTION T name(T* address, sheaf::detail::which<T> value) {                             \
+    using Bits = std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>;                      \
+    Bits* bits = sheaf::detail::scoped(reinterpret_cast<Bits*>(address), sheaf::detail::scope::device); \
+    for (Bits old = __atomic_load_n(bits, __ATOMIC_RELAXED);;) {                                        \
+      const Bits sum = __builtin_bit_cast(Bits, __builtin_bit_cast(T, old) + value);                    \
+      if (__atomic_compare_exchange_n(bits, &old, sum, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {    \
+        return __builtin_bit_cast(T, old);                                                              \
+      }                                                                                                 \
+    }                                                                                                   \
+  }
+SHEAF_NARROW_ATOMIC(atomicAdd, if_narrow)
+SHEAF_NARROW_ATOMIC(atomicAdd, if_pair)
+SHEAF_NARROW_ATOMIC(unsafeAtomicAdd, if_narrow)
+SHEAF_NARROW_ATOMIC(unsafeAtomicAdd, if_pair)
+#undef SHEAF_NARROW_ATOMIC
+#endif

@@ -1,0 +1,4 @@
+/* HIP's platform macros and qualifiers. */
+#pragma once
+
+#include <hip/detail/qualifiers.h>
