@@ -6,6 +6,21 @@
 #include <type_traits>
 
 namespace sycl {
+namespace detail {
+
+// Of two equal values, the first. Vectors compare element by element, and go to `sycl::min` or `sycl::max`.
+template <bool Largest, class T, class Other>
+constexpr auto extreme(const T& x, const Other& y) {
+  if constexpr (std::is_constructible_v<bool, decltype(x < y)>) {
+    return (Largest ? x < y : y < x) ? y : x;
+  } else if constexpr (Largest) {
+    return max(x, y);
+  } else {
+    return min(x, y);
+  }
+}
+
+}  // namespace detail
 
 #define SHEAF_FUNCTION_OBJECT(name, expression)                                                 \
   template <class T = void>                                                                     \
@@ -31,8 +46,8 @@ SHEAF_FUNCTION_OBJECT(bit_or, (x | y))
 SHEAF_FUNCTION_OBJECT(bit_xor, (x ^ y))
 SHEAF_FUNCTION_OBJECT(logical_and, (x && y))
 SHEAF_FUNCTION_OBJECT(logical_or, (x || y))
-SHEAF_FUNCTION_OBJECT(minimum, (y < x ? y : x))
-SHEAF_FUNCTION_OBJECT(maximum, (x < y ? y : x))
+SHEAF_FUNCTION_OBJECT(minimum, detail::extreme<false>(x, y))
+SHEAF_FUNCTION_OBJECT(maximum, detail::extreme<true>(x, y))
 
 #undef SHEAF_FUNCTION_OBJECT
 

@@ -38,11 +38,11 @@ class group {
 
   group() = delete;
 
-  id_type get_group_id() const noexcept { return place::group_id(); }
+  id_type get_group_id() const noexcept { return id_; }
   id_type get_local_id() const noexcept { return place::local_id(); }
-  range_type get_local_range() const noexcept { return place::local_range(); }
-  range_type get_group_range() const noexcept { return place::group_range(); }
-  range_type get_max_local_range() const noexcept { return place::local_range(); }
+  range_type get_local_range() const noexcept { return size_; }
+  range_type get_group_range() const noexcept { return count_; }
+  range_type get_max_local_range() const noexcept { return size_; }
 
   std::size_t get_group_id(int dimension) const noexcept { return get_group_id()[dimension]; }
   std::size_t get_local_id(int dimension) const noexcept { return get_local_id()[dimension]; }
@@ -89,14 +89,16 @@ class group {
     __sheaf_group_barrier();
   }
 
-  friend bool operator==(const group&, const group&) noexcept { return true; }
-  friend bool operator!=(const group&, const group&) noexcept { return false; }
+  friend bool operator==(const group& left, const group& right) noexcept {
+    return left.id_ == right.id_ && left.count_ == right.count_ && left.size_ == right.size_;
+  }
+  friend bool operator!=(const group& left, const group& right) noexcept { return !(left == right); }
 
   // The spellings of SYCL 1.2.1.
   id_type get_id() const noexcept { return get_group_id(); }
   std::size_t get_id(int dimension) const noexcept { return get_group_id(dimension); }
   std::size_t get_linear_id() const noexcept { return get_group_linear_id(); }
-  range_type get_global_range() const noexcept { return place::global_range(); }
+  range_type get_global_range() const noexcept { return count_ * size_; }
   std::size_t get_global_range(int dimension) const noexcept { return get_global_range()[dimension]; }
   template <access_mode = access_mode::read_write>
   void mem_fence(access::fence_space = access::fence_space::global_and_local) const noexcept {
@@ -125,6 +127,10 @@ class group {
     }
   }
 
+  // Kept, so that a copy describes the same group wherever it goes. Those that are not used cost nothing.
+  id_type id_ = place::group_id();
+  range_type count_ = place::group_range();
+  range_type size_ = place::local_range();
   // In a hierarchical kernel the leader alone runs, so its variables are the group's, and it loops over the others.
   bool leader_only_;
 };

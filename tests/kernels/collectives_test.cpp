@@ -75,7 +75,9 @@ TEST(GroupAlgorithms, FollowEachOtherInTheLargestGroup) {
     own[0] = sycl::exclusive_scan_over_group(group, 1.0 * i, sycl::plus<>());
     own[1] = sycl::reduce_over_group(item.get_sub_group(), i, sycl::maximum<short>());
     own[2] = sycl::exclusive_scan_over_group(group, i, sycl::minimum<>());
-    own[3] = sycl::group_broadcast(group, i, sycl::id{2, 5});
+    own[3] = sycl::reduce_over_group(group, sycl::int2(-i, sycl::group_broadcast(group, i, sycl::id{2, 5})),
+                                     sycl::maximum<>())
+                 .y();
     own[4] = sycl::any_of_group(group, i == 777) + 2 * sycl::all_of_group(group, i != 777);
     own[5] = sycl::none_of_group(item.get_sub_group(), i, [](int x) { return x == 777; });
   });
