@@ -113,6 +113,24 @@ TEST(NdRangeKernel, EachDeclarationOfLocalMemoryIsItsOwn) {
   EXPECT_EQ(out.read(), tabulate(128, [](size_t i) { return static_cast<int>(1000 + (i ^ 63)); }));
 }
 
+TEST(NdRangeKernel, ReadsRowsOfLocalTilesWhateverTheirPitch) {
+  for (const size_t pitch : {8, 9, 10}) {
+    const SharedArray<int> sums(32);
+    queue().submit([&](sycl::handler& commands) {
+      const sycl::local_accessor<int, 2> tile{{4, pitch}, commands};
+      commands.parallel_for(sycl::nd_range<2>{{4, 8}, {4, 8}}, [=, sums = sums.data()](sycl::nd_item<2> item) {
+        const auto own = static_cast<int>(item.get_local_linear_id());
+        tile[item.get_local_id()] = own;
+        item.barrier();
+        int sum = 0;
+        for (int column = 0; column < 8; ++column) sum += tile[item.get_local_id(0)][column];
+        sums[own] = sum;
+      });
+    });
+    EXPECT_EQ(sums.read(), tabulate(32, [](size_t i) { return static_cast<int>(i / 8 * 64 + 28); }));
+  }
+}
+
 TEST(NdRangeKernel, CopiesAsAGroup) {
   const SharedArray<int> values(100);
   for (int i = 0; i < 100; ++i) values.data()[i] = i;

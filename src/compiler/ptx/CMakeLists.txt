@@ -1,1 +1,1 @@
-sheaf_plugin_sources(nvptx_atomics.cpp nvptx_math.cpp print_format.cpp ptx.cpp)
+sheaf_plugin_sources(aligned_rows.cpp nvptx_atomics.cpp nvptx_math.cpp print_format.cpp ptx.cpp)

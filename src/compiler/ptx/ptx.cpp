@@ -6,6 +6,7 @@
 #include "compiler/builtin_names.hpp"
 #include "compiler/gpu/steps.hpp"
 #include "compiler/llvm_version.hpp"
+#include "compiler/ptx/aligned_rows.hpp"
 #include "compiler/ptx/nvptx_atomics.hpp"
 #include "compiler/ptx/nvptx_math.hpp"
 #include "compiler/ptx/print_format.hpp"
@@ -25,6 +26,8 @@ std::unique_ptr<llvm::TargetMachine> nvptx_machine(const Job& job) {
   const bool is_small =
       llvm::all_of(job.roots, [](const Root& root) { return root.closure_size <= small_closure_bytes; });
   set_llvm_option("nvptx-short-ptr", "true");
+  // Twice the default, which leaves the usual inner loop unrolled by two where nvcc has four.
+  set_llvm_option("unroll-partial-threshold", "150");
   return make_target_machine("nvptx64-nvidia-cuda", "sm_75", is_small ? "+ptx78" : "+ptx81",
                              llvm::CodeGenOptLevel::Aggressive);
 }
@@ -121,6 +124,7 @@ Lowered lower_to_ptx(const Job& job) {
     // Several files may instantiate one template.
     llvm::Function* function = device.function_of(root);
     if (function && !root.is_kernel) function->setLinkage(llvm::GlobalValue::WeakODRLinkage);
+    if (function && root.is_kernel) version_for_aligned_rows(*function, device.optimizer);
   }
   for (llvm::Function& function : module) lower_nvptx_atomics(function);
   device.result.codes.push_back({emit_code(*machine, module, llvm::CodeGenFileType::AssemblyFile) + '\0', "", 0});
