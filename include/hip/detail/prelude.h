@@ -12,7 +12,10 @@
 #include <hip/detail/c_library.hpp>
 #include <hip/detail/math.hpp>
 
-#ifndef __HIP_DEVICE_COMPILE__
+#ifdef __HIP_DEVICE_COMPILE__
+/* Gives the module the built-in that the plug-in calls for `extern __shared__`. */
+extern "C" __device__ inline __attribute__((used)) void* __sheaf_hip_uses() { return __sheaf_local_memory(); }
+#else
 /* Tells the plug-in that the file is HIP, and what attributes the host's functions have. */
 extern "C" inline __attribute__((used)) void __sheaf_hip_model() {}
 #endif
