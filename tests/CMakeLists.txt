@@ -37,6 +37,7 @@ if(SHEAF_SANITIZE)
   return() # The rest tests headers and tools, which the main build has covered.
 endif()
 
+add_subdirectory(cuda)
 add_subdirectory(lifetime)
 sheaf_add_test(language SOURCES language/builtins_test.cpp language/value_types_test.cpp)
 add_subdirectory(kernels)

@@ -16,3 +16,9 @@ foreach(face sycl hip)
     set_tests_properties(lifetime.${face}.${sanitizer} PROPERTIES ENVIRONMENT "JOBS=1;SHEAF_DEVICE=cpu" TIMEOUT 900)
   endforeach()
 endforeach()
+
+foreach(tool address thread gdb)
+  add_test(NAME lifetime.seen_by_${tool} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/run ${tool}
+                                                 $<TARGET_FILE:sheaf_driver>)
+  set_tests_properties(lifetime.seen_by_${tool} PROPERTIES TIMEOUT 300)
+endforeach()
