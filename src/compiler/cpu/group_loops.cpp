@@ -10,6 +10,23 @@ namespace {
 // Below this size a region is also inlined for whole vectors, which need no masks.
 constexpr unsigned max_duplicated_instructions = 400;
 
+// Whether every row reads the same several vectors from local memory, as in a product of tiles. They can then stay in
+// registers, if the loop over the rows is the inner one.
+bool rows_share_loads(Function& region) {
+  const auto depending_on = [&](std::initializer_list<unsigned> parameters) {
+    SetVector<Value*> found;
+    for (const unsigned parameter : parameters) found.insert(region.getArg(parameter));
+    for (unsigned i = 0; i < found.size(); ++i) found.insert_range(found[i]->users());
+    return found;
+  };
+  const auto on_row = depending_on({param::local_id + 1, param::local_id + 2, param::block});
+  const auto is_shared = [&](Value* value) {
+    auto* load = dyn_cast<LoadInst>(value);
+    return load != nullptr && !on_row.contains(load) && is_local(load->getPointerOperand());
+  };
+  return !region.getArg(param::local_id + 1)->use_empty() && count_if(depending_on({param::local_id}), is_shared) >= 8;
+}
+
 class LoopBuilder {
  public:
   LoopBuilder(const Kernel& kernel, const Target* target, const Passes& passes)
@@ -107,73 +124,99 @@ class LoopBuilder {
     Value* length = builder_.CreateBinaryIntrinsic(
         Intrinsic::umin, builder_.CreateSub(arguments_[param::group_count], x), builder_.CreateSub(end, unit));
     take_position(position_, param::group_id, param::group_count, length);
-    run_row(0, length, [&](Value* offset) { arguments_[param::group_id] = builder_.CreateAdd(x, offset); });
+    for_each_piece(0, length, [&](Value* offset, Value* mask) {
+      arguments_[param::group_id] = builder_.CreateAdd(x, offset);
+      call(bodies_[0], mask);
+    });
     Value* next = builder_.CreateAdd(unit, length);
     unit->addIncoming(begin, before);
     unit->addIncoming(next, builder_.CreateCondBr(builder_.CreateICmpULT(next, end), row, done)->getParent());
     builder_.SetInsertPoint(done);
   }
 
-  // Runs a region for `length` neighbours. `place(offset)` sets the arguments for the one at that offset.
-  void run_row(unsigned region, Value* length, function_ref<void(Value*)> place) {
-    Function* body = bodies_[region];
-    const bool wide = body != kernel_.regions[region].function;
-    const unsigned width = wide ? target_->lanes(kernel_) : 1;
-    const auto call = [&](Value* offset, Value* mask) {
-      place(offset);
-      SmallVector<Value*> arguments(std::begin(arguments_), std::end(arguments_));
-      if (wide) arguments.push_back(mask);
-      calls_.push_back(builder_.CreateCall(body, arguments));
-    };
-    const auto first_lanes = [&](Value* offset) {
-      Value* count = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(length, offset),
-                                                    ConstantInt::get(length->getType(), width));
-      return builder_.CreateICmpULT(
-          builder_.CreateStepVector(FixedVectorType::get(builder_.getInt32Ty(), width)),
-          builder_.CreateVectorSplat(width, builder_.CreateTrunc(count, builder_.getInt32Ty())));
-    };
-    Function* is_busy = is_packed() ? nullptr : kernel_.regions[region].is_busy;
-    const auto goes_on = [&](Value* offset) -> Value* {
-      if (is_busy == nullptr) return builder_.getTrue();
-      place(offset);
-      return calls_.emplace_back(builder_.CreateCall(is_busy, arguments_));
-    };
-    Value* zero = Constant::getNullValue(length->getType());
-    if (!wide || is_packed() || body->getInstructionCount() > max_duplicated_instructions) {
-      return repeat(
-          builder_, zero, length, width, [&](Value* offset) { call(offset, wide ? first_lanes(offset) : nullptr); },
-          goes_on);
-    }
-    Value* whole = builder_.CreateSub(length, builder_.CreateAnd(length, width - 1));
-    only_if(builder_, builder_.CreateIsNotNull(whole), [&] {
-      repeat(
-          builder_, zero, whole, width,
-          [&](Value* offset) { call(offset, builder_.getAllOnesMask(ElementCount::getFixed(width))); }, goes_on);
-    });
-    only_if(builder_, builder_.CreateICmpNE(whole, length), [&] { call(whole, first_lanes(whole)); });
+  bool is_wide(unsigned region) const { return bodies_[region] != kernel_.regions[region].function; }
+
+  // `mask` is null for a single work-item.
+  Value* call(Function* callee, Value* mask) {
+    SmallVector<Value*> arguments(std::begin(arguments_), std::end(arguments_));
+    if (mask != nullptr) arguments.push_back(mask);
+    return calls_.emplace_back(builder_.CreateCall(callee, arguments));
   }
 
-  // Runs a region for the whole group. In the frame each row starts a block.
-  void run_items(unsigned region) {
-    const unsigned block_items = kernel_.frame.block_items;
-    Value* length = arguments_[param::local_size];
-    Value* pitch = builder_.CreateAnd(builder_.CreateAdd(length, builder_.getInt32(block_items - 1)), -block_items);
+  // Calls `visit(offset, mask)` for each of the pieces in which a region takes a row.
+  void for_each_piece(unsigned region, Value* length, function_ref<void(Value*, Value*)> visit,
+                      function_ref<Value*(Value*)> goes_on = {}) {
+    Value* zero = Constant::getNullValue(length->getType());
+    if (!is_wide(region)) return repeat(builder_, zero, length, 1, [&](Value* x) { visit(x, nullptr); }, goes_on);
+    const unsigned width = target_->lanes(kernel_);
+    const auto visit_masked = [&](Value* x) {
+      Value* count = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(length, x),
+                                                    ConstantInt::get(length->getType(), width));
+      Value* lanes = builder_.CreateStepVector(FixedVectorType::get(builder_.getInt32Ty(), width));
+      visit(x, builder_.CreateICmpULT(
+                   lanes, builder_.CreateVectorSplat(width, builder_.CreateTrunc(count, builder_.getInt32Ty()))));
+    };
+    if (is_packed() || bodies_[region]->getInstructionCount() > max_duplicated_instructions) {
+      return repeat(builder_, zero, length, width, visit_masked, goes_on);
+    }
+    const auto visit_whole = [&](Value* x) { visit(x, builder_.getAllOnesMask(ElementCount::getFixed(width))); };
+    Value* whole = builder_.CreateSub(length, builder_.CreateAnd(length, width - 1));
+    only_if(builder_, builder_.CreateIsNotNull(whole),
+            [&] { repeat(builder_, zero, whole, width, visit_whole, goes_on); });
+    only_if(builder_, builder_.CreateICmpNE(whole, length), [&] { visit_masked(whole); });
+  }
+
+  Value* row_count() {
+    return builder_.CreateMul(arguments_[param::local_size + 1], arguments_[param::local_size + 2]);
+  }
+
+  // Calls `visit(row)` with the local ids along the other axes set.
+  void for_each_row(function_ref<void(Value*)> visit) {
+    if (is_packed()) return visit(builder_.getInt32(0));
     AllocaInst* position[] = {variable(builder_, builder_.getInt32Ty()), variable(builder_, builder_.getInt32Ty())};
     for (AllocaInst* coordinate : position) builder_.CreateStore(builder_.getInt32(0), coordinate);
-    Value* rows = builder_.CreateMul(arguments_[param::local_size + 1], arguments_[param::local_size + 2]);
-    if (is_packed()) length = builder_.CreateMul(length, std::exchange(rows, builder_.getInt32(1)));
-    repeat(builder_, builder_.getInt32(0), rows, 1, [&](Value* row) {
-      if (!is_packed()) take_position(position, param::local_id + 1, param::local_size + 1, builder_.getInt32(1));
-      run_row(region, length, [&](Value* x) {
-        // The mask changes nothing, but tells LLVM that no sum with the id wraps round.
-        arguments_[param::local_id] = builder_.CreateAnd(x, detail::max_group_size - 1);
-        if (kernel_.regions.size() == 1) return;  // Nothing is kept, so all can use one block.
-        Value* before = builder_.CreateAdd(builder_.CreateMul(row, pitch), builder_.CreateAnd(x, -block_items));
-        Value* offset = builder_.CreateMul(builder_.CreateZExt(before, builder_.getInt64Ty()),
-                                           builder_.getInt64(kernel_.frame.item_bytes()));
-        arguments_[param::block] = builder_.CreatePtrAdd(frame_, offset);
-        arguments_[param::slot] = builder_.CreateAnd(x, block_items - 1);
-      });
+    repeat(builder_, builder_.getInt32(0), row_count(), 1, [&](Value* row) {
+      take_position(position, param::local_id + 1, param::local_size + 1, builder_.getInt32(1));
+      visit(row);
+    });
+  }
+
+  // In the frame each row starts a block.
+  void place_item(Value* row, Value* x) {
+    // The mask changes nothing, but tells LLVM that no sum with the id wraps round.
+    arguments_[param::local_id] = builder_.CreateAnd(x, detail::max_group_size - 1);
+    if (kernel_.regions.size() == 1) return;  // Nothing is kept, so all can use one block.
+    const unsigned items = kernel_.frame.block_items;
+    const auto bytes = [&](Value* count) {
+      return builder_.CreateMul(builder_.CreateZExt(builder_.CreateAnd(count, -items), builder_.getInt64Ty()),
+                                builder_.getInt64(kernel_.frame.item_bytes()));
+    };
+    Value* pitch = bytes(builder_.CreateAdd(arguments_[param::local_size], builder_.getInt32(items - 1)));
+    Value* start = builder_.CreatePtrAdd(frame_, builder_.CreateMul(builder_.CreateZExt(row, pitch->getType()), pitch));
+    arguments_[param::block] = builder_.CreatePtrAdd(start, bytes(x));
+    arguments_[param::slot] = builder_.CreateAnd(x, items - 1);
+  }
+
+  // Runs a region for the whole group.
+  void run_items(unsigned index) {
+    const Region& region = kernel_.regions[index];
+    Value* length = arguments_[param::local_size];
+    if (is_packed()) length = builder_.CreateMul(length, row_count());
+    const auto run = [&](Value* row, Value* x, Value* mask) {
+      place_item(row, x);
+      call(bodies_[index], mask);
+    };
+    if (is_wide(index) && region.is_busy == nullptr && rows_share_loads(*region.function)) {
+      return for_each_piece(index, length,
+                            [&](Value* x, Value* mask) { for_each_row([&](Value* row) { run(row, x, mask); }); });
+    }
+    for_each_row([&](Value* row) {
+      const auto goes_on = [&](Value* x) -> Value* {
+        if (region.is_busy == nullptr || is_packed()) return builder_.getTrue();
+        place_item(row, x);
+        return call(region.is_busy, nullptr);
+      };
+      for_each_piece(index, length, [&](Value* x, Value* mask) { run(row, x, mask); }, goes_on);
     });
   }
 
