@@ -43,3 +43,4 @@ sheaf_add_test(language SOURCES language/builtins_test.cpp language/value_types_
 add_subdirectory(kernels)
 sheaf_add_test(language_kernels KERNELS SOURCES language/extensions_test.cpp language/kernels_test.cpp)
 add_subdirectory(install)
+add_subdirectory(compiler_cpu)
