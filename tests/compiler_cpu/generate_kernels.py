@@ -41,7 +41,7 @@ FINISH = "{ k.out[id] = a + 3 * b + 5 * c + 7 * d + u + t + wide % 1000003 + u32
 INDICES = [
     "id", "id + u % 64", "id * 2", "id * 3 + 1", "k.items - id", "u8(id + 250)", "int(id) + int(t % 9)", "id ^ t % 64",
     "id / k.small[2]", "id % k.small[2]", "id >> 5", "id & 31", "least(id + 5, k.items - 1)", "id > 0 ? id - 1 : 0",
-    "u32(id - 20) >> 18", "(id - 7) % input_size", "short(id + 32760) + 32768 >> 1", "y * 17", "a % input_size",
+    "u32(id - 20) >> 18", "(id - 7) % (input_size / 2)", "short(id + 32760) + 32768 >> 2", "y * 17", "a % 9999",
 ]  # fmt: skip
 
 
@@ -106,6 +106,10 @@ class Kernel:
             f"wide = wide * 3 + wide / ({e} | 1ULL);",
             f"real = real / 2 + float({e} % 100);",
             f"k.bytes[id] += {e};",
+            f"{{ const u32* p = k.in + ({self.random.choice(INDICES)}); a += p[0]; b ^= p[1]; c -= p[2]; }}",
+            f"{{ u32* p = k.out + 5 * k.items + id * 3; p[0] += a; p[1] ^= b; {self.pick('', f'p[2] += {v};')} }}",
+            f"{{ const u8* p = reinterpret_cast<const u8*>(k.in) + id * {self.pick('2', '4', '7', 'u % 9')}; "
+            f"{v} += p[0] * p[1]; }}",
             f"cursor = k.in + (cursor - k.in + {self.uniform()} % 8) % input_size;",
             f"if (id >= 3) {v} += k.in[id - 3];",
             f"{v} += {self.pick(f'stir({e}, {v})', f'digits({e})')};",

@@ -43,7 +43,7 @@ bool is_harmless(const Function& function) {
       "__sheaf_wall_clock"};
   const TargetLibraryInfoImpl library(function.getParent()->getTargetTriple());
   LibFunc which{};
-  return is_contained(known, function.getName()) || TargetLibraryInfo(library).getLibFunc(function, which);
+  return is_contained(known, function.getName()) || TargetLibraryInfo(library).getLibFunc(function.getName(), which);
 }
 
 Refusal check_calls(Function& kernel) {

@@ -30,7 +30,10 @@ bool libmvec_has(const std::string& symbol) {
 
 }  // namespace
 
-bool is_math_function(StringRef name) { return !pure_stem(name).empty() || is_sincos(name); }
+bool is_math_function(StringRef name) {
+  const bool is_complex = name.starts_with("c") && !pure_stem(name.drop_front()).empty();
+  return !pure_stem(name).empty() || is_sincos(name) || is_complex || name == "carg" || name == "cargf";
+}
 
 // SYCL and HIP allow `rsqrt` 2 ulp. The note stays on the division wherever that is inlined.
 void mark_reciprocal_roots(Module& module) {
@@ -46,7 +49,9 @@ bool purify_math_calls(Function& function) {
   bool changed = false;
   for (CallInst* call : all<CallInst>(function)) {
     const Function* callee = call->getCalledFunction();
-    if (callee == nullptr || !callee->isDeclaration() || !is_math_function(callee->getName())) continue;
+    if (callee == nullptr || !callee->isDeclaration() ||
+        (pure_stem(callee->getName()).empty() && !is_sincos(callee->getName())))
+      continue;
     changed |= !call->doesNotAccessMemory();
     Builder builder(call);
     if (is_sincos(callee->getName())) {

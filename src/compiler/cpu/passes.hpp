@@ -53,6 +53,9 @@ Refusal cut_barriers(Kernel& kernel, const Passes& passes);
 // idle_items.cpp. Returns what `Region::is_busy` is to be.
 Function* find_idle_items(Function& region);
 
+// merge_accesses.cpp
+void merge_accesses(const Kernel& kernel, Function& lanes, const Passes& passes);
+
 // prepare_lanes.cpp. Sets `region.lanes`, or says why not.
 Refusal prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes);
 

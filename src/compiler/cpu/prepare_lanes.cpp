@@ -2,7 +2,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "compiler/cpu/passes.hpp"
-#include "compiler/cpu/shapes.hpp"
+#include "compiler/cpu/widener.hpp"
 
 namespace sheaf::compiler::cpu {
 namespace {
@@ -51,15 +51,13 @@ bool can_deadlock(const Schedule& schedule) {
 
 // What vector code saves on an instruction for each work-item, in scalar instructions.
 double gain(Instruction& instruction, const Shapes& shapes) {
-  constexpr double vector = 0.85, gathered = -0.3, scattered = -1, lane_by_lane = -3;
+  constexpr double vector = 0.85, gathered = -1, scattered = -1.5, lane_by_lane = -3;
   if (Value* address = address_of(instruction)) {
     const Shape shape = shapes.of(address);
-    if (instruction.isAtomic() || instruction.isVolatile()) {
-      return isa<AtomicRMWInst>(instruction) && shape.is_uniform() ? vector : lane_by_lane;
-    }
-    const std::uint64_t size = instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
-    if (shape.is_linear() && static_cast<std::uint64_t>(std::abs(shape.stride)) <= 4 * size) return vector;
-    return size < 4 ? lane_by_lane : isa<LoadInst>(instruction) ? gathered : scattered;
+    const std::optional<int> pitch = dense_pitch(instruction, shape);
+    if (!instruction.isAtomic() && !instruction.isVolatile())
+      return pitch ? vector : isa<LoadInst>(instruction) ? gathered : scattered;
+    return isa<AtomicRMWInst>(instruction) && (pitch == 0 || (pitch == 1 && is_local(address))) ? vector : lane_by_lane;
   }
   auto* call = dyn_cast<CallInst>(&instruction);
   if (call == nullptr || shapes.of(call).is_uniform() || isTriviallyVectorizable(call->getIntrinsicID())) return vector;
@@ -74,7 +72,9 @@ bool is_worthwhile(const Shapes& shapes) {
     const double weight = std::pow(8, shapes.schedule().loops().getLoopDepth(step.block));
     for (Instruction& instruction : *step.block) {
       // These cost scalar code little or nothing.
-      if (isa<PHINode, GetElementPtrInst, ZExtInst, TruncInst>(instruction) || instruction.isTerminator()) continue;
+      if (isa<PHINode, GetElementPtrInst, ZExtInst, TruncInst, ExtractElementInst, InsertElementInst>(instruction) ||
+          instruction.isTerminator())
+        continue;
       const double saved = gain(instruction, shapes);
       total += weight * (saved < 0 && step.waiting.any() ? saved / 2 : saved);
     }
@@ -128,6 +128,7 @@ Refusal prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes
     spread_array(*array, wide, place, copies);
   }
   passes.normalize(lanes);
+  merge_accesses(kernel, lanes, passes);
   Refusal refusal = check_lanes(kernel, lanes);
   if (refusal) {
     passes.erase(lanes);

@@ -11,8 +11,7 @@ void split_copy(MemIntrinsic& copy) {
   const auto* length = dyn_cast<ConstantInt>(copy.getLength());
   auto* transfer = dyn_cast<MemTransferInst>(&copy);
   if (length == nullptr || copy.isVolatile() || (transfer == nullptr && !isa<MemSetInst>(copy))) return;
-  Align piece = std::min(commonAlignment(copy.getDestAlign().valueOrOne(), length->getZExtValue()), Align(4));
-  if (transfer != nullptr) piece = std::min(piece, transfer->getSourceAlign().valueOrOne());
+  const Align piece = commonAlignment(Align(4), length->getZExtValue());
   const std::uint64_t size = piece.value(), count = length->getZExtValue() / size;
   if (count > max_pieces) return;
 
@@ -20,12 +19,14 @@ void split_copy(MemIntrinsic& copy) {
   Type* type = builder.getIntNTy(size * 8);
   SmallVector<Value*> pieces;
   for (std::uint64_t i = 0; i < count; ++i) {
-    pieces.push_back(transfer != nullptr ? builder.CreateAlignedLoad(
-                                               type, offset_by(builder, transfer->getRawSource(), i * size), piece)
-                                         : repeat_byte(builder, cast<MemSetInst>(copy).getValue(), type));
+    pieces.push_back(transfer != nullptr
+                         ? builder.CreateAlignedLoad(type, offset_by(builder, transfer->getRawSource(), i * size),
+                                                     std::min(piece, transfer->getSourceAlign().valueOrOne()))
+                         : repeat_byte(builder, cast<MemSetInst>(copy).getValue(), type));
   }
   for (const auto [i, value] : enumerate(pieces)) {
-    builder.CreateAlignedStore(value, offset_by(builder, copy.getRawDest(), i * size), piece);
+    builder.CreateAlignedStore(value, offset_by(builder, copy.getRawDest(), i * size),
+                               std::min(piece, copy.getDestAlign().valueOrOne()));
   }
   copy.eraseFromParent();
 }

@@ -1,5 +1,5 @@
 // Turns a work-item's loads and stores into masked vector ones where the lanes' addresses prove to be in a row, and
-// into gathers and scatters elsewhere. Turns atomic updates of one address into one update for all lanes.
+// into gathers or an access for each lane elsewhere. Turns atomic updates of one address into one update for all lanes.
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -9,8 +9,12 @@
 namespace sheaf::compiler::cpu {
 namespace {
 
-// With its elements further apart than this a vector is gathered.
-constexpr int max_factor = 4;
+constexpr std::uint64_t spare_bytes = 64;
+
+unsigned element_count(const Instruction& access) {
+  const auto* vector = dyn_cast<FixedVectorType>(access.getAccessType());
+  return vector != nullptr ? vector->getNumElements() : 1;
+}
 
 // Whether a vector of the type lies in memory as an array of it does.
 bool packs(Type* type) {
@@ -36,88 +40,170 @@ Intrinsic::ID reduction_for(AtomicRMWInst::BinOp operation) {
 
 }  // namespace
 
+std::optional<int> dense_pitch(const Instruction& access, const Shape& address) {
+  const auto size = static_cast<std::int64_t>(
+      access.getDataLayout().getTypeStoreSize(access.getAccessType()->getScalarType()).getFixedValue());
+  if (!address.is_linear() || size == 0 || address.stride % size != 0) return {};
+  const std::int64_t pitch = address.stride / size, count = element_count(access);
+  const bool dense =
+      pitch == 0 || (pitch == -1 && count == 1) || (pitch >= count && pitch <= std::min<std::int64_t>(4 * count, 16));
+  return dense ? std::optional(static_cast<int>(pitch)) : std::nullopt;
+}
+
 Value* Widener::widen_access(Instruction& access) {
   Value* address = getLoadStorePointerOperand(&access);
   Type* type = getLoadStoreType(&access);
   if (access.isAtomic() || (access.isVolatile() && !is_local(address))) return lane_by_lane(access);
   const Shape shape = shapes_.of(address);
-  const auto once = [&]() -> Value* {
-    // Of several stores to one address the last counts.
-    Instruction* scalar = copy(access, [&](Value* operand) {
-      if (operand == address && (isa<LoadInst>(access) || access.getOperand(0) != address)) return first(operand);
-      if (shapes_.of(operand).is_uniform()) return first(operand);
-      Value* idle = builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, mask_bits(), builder_.getTrue());
-      return lane_of(lanes(operand), type, builder_.CreateXor(idle, 31));
-    });
-    return isa<LoadInst>(access) ? splat(scalar) : nullptr;
-  };
-  if (shape.is_uniform()) return once();
-  if (!packs(type)) return lane_by_lane(access);
-
-  const auto size = static_cast<std::int64_t>(access.getDataLayout().getTypeStoreSize(type).getFixedValue());
-  const std::int64_t factor = shape.stride / size;
-  if (!shape.is_linear() || shape.stride % size != 0 || factor < -1 || factor > max_factor) {
-    return access_anywhere(access);
+  if (shape.is_uniform()) return access_once(access);
+  if (!packs(type->getScalarType())) return lane_by_lane(access);
+  const std::optional<int> pitch = dense_pitch(access, shape);
+  if (!pitch) {
+    Value* gathered = gather(access);
+    return gathered != nullptr ? gathered : access_each(access);
   }
-  return either(
-      builder_, holds(address), [&] { return factor == 0 ? once() : access_run(access, static_cast<int>(factor)); },
-      [&] { return access_anywhere(access); }, true);
+
+  // Spreading a mask over the elements would cost more than the access.
+  const bool needs_all = *pitch > 1;
+  Value* dense = needs_all ? both(holds(address), builder_.CreateNot(any(builder_.CreateNot(mask_)))) : holds(address);
+  const auto as_guessed = [&] { return *pitch == 0 ? access_once(access) : access_run(access, *pitch, needs_all); };
+  // This is seldom needed, so it is to be short.
+  const auto otherwise = [&] {
+    Value* gathered = gather(access);
+    return gathered != nullptr ? gathered : lane_by_lane(access);
+  };
+  return either(builder_, dense, as_guessed, otherwise, true);
 }
 
-// The lanes' elements are `factor` apart. With -1 they run backwards.
-Value* Widener::access_run(Instruction& access, int factor) {
-  Type* type = getLoadStoreType(&access);
-  const auto width = static_cast<int>(width_);
-  const int length = width * std::abs(factor);
-  SmallVector<int> element_of(width), lane_at(length, width);  // Lane `width` is from a second operand.
-  for (int lane = 0; lane < width; ++lane) {
-    element_of[lane] = factor < 0 ? width - 1 - lane : lane * factor;
-    lane_at[element_of[lane]] = lane;
+// Of several stores to one address the last counts.
+Value* Widener::access_once(Instruction& access) {
+  Instruction* scalar = access.clone();
+  const unsigned address = isa<LoadInst>(access) ? 0 : 1;
+  scalar->setOperand(address, first(access.getOperand(address)));
+  if (isa<LoadInst>(access)) return splat(builder_.Insert(scalar));
+  Value* value = access.getOperand(0);
+  if (shapes_.of(value).is_uniform()) {
+    scalar->setOperand(0, first(value));
+  } else {
+    Value* idle = builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, mask_bits(), builder_.getTrue());
+    scalar->setOperand(0, lane_of(lanes(value), value->getType(), builder_.CreateXor(idle, 31)));
   }
-  const auto to_memory_order = [&](Value* vector) {
-    return factor == 1 ? vector
-                       : builder_.CreateShuffleVector(vector, Constant::getNullValue(vector->getType()), lane_at);
-  };
+  builder_.Insert(scalar);
+  return nullptr;
+}
+
+// The elements of the access's value, each a vector across the lanes, one after another.
+Value* Widener::joined_elements(Instruction& store) {
+  Value* value = lanes(store.getOperand(0));
+  if (value->getType()->isVectorTy()) return value;
+  SmallVector<Value*> elements;
+  for (unsigned i = 0; i < element_count(store); ++i) elements.push_back(builder_.CreateExtractValue(value, i));
+  return elements.size() == 1 ? elements[0] : concatenateVectors(builder_, elements);
+}
+
+// The result of a load, from memory in which lane n's value starts at element `n * pitch`.
+Value* Widener::pick_elements(Instruction& load, Value* memory, int pitch) {
+  if (!load.getType()->isVectorTy()) return builder_.CreateShuffleVector(memory, createStrideMask(0, pitch, width_));
+  Value* result = PoisonValue::get(wide_type(load.getType()));
+  for (unsigned i = 0; i < element_count(load); ++i) {
+    result =
+        builder_.CreateInsertValue(result, builder_.CreateShuffleVector(memory, createStrideMask(i, pitch, width_)), i);
+  }
+  return result;
+}
+
+// The lanes' values start `pitch` elements apart. With -1 they run backwards. With `all`, every lane is running.
+Value* Widener::access_run(Instruction& access, int pitch, bool all) {
+  Type* element = getLoadStoreType(&access)->getScalarType();
+  const auto width = static_cast<int>(width_), count = static_cast<int>(element_count(access));
+  const auto in_order = [&](Value* vector) { return pitch < 0 ? builder_.CreateVectorReverse(vector) : vector; };
+  SmallVector<int> sources;
+  SmallVector<Constant*> used;
+  for (int i = 0; i < width * std::abs(pitch); ++i) {
+    used.push_back(builder_.getInt1(i % pitch < count));
+    sources.push_back(i % pitch < count ? i % pitch * width + i / std::abs(pitch) : PoisonMaskElem);
+  }
+  Value* mask = all ? ConstantVector::get(used) : in_order(mask_);
   Value* start = first(getLoadStorePointerOperand(&access));
-  if (factor < 0) start = builder_.CreateGEP(type, start, builder_.getInt64(1 - width));
-  const Align align = commonAlignment(getLoadStoreAlignment(&access), access.getDataLayout().getTypeStoreSize(type));
-  Value* mask = to_memory_order(mask_);
-  Instruction* vector =
-      isa<LoadInst>(access)
-          ? builder_.CreateMaskedLoad(FixedVectorType::get(type, length), start, align, mask)
-          : builder_.CreateMaskedStore(to_memory_order(lanes(access.getOperand(0))), start, align, mask);
-  vector->copyMetadata(access, LLVMContext::MD_tbaa);
-  if (isa<StoreInst>(access)) return nullptr;
-  return factor == 1 ? vector : builder_.CreateShuffleVector(vector, element_of);
+  if (pitch < 0) start = builder_.CreateGEP(element, start, builder_.getInt64(1 - width));
+  const Align align = commonAlignment(getLoadStoreAlignment(&access), access.getDataLayout().getTypeStoreSize(element));
+  if (isa<StoreInst>(access)) {
+    Value* memory = in_order(builder_.CreateShuffleVector(joined_elements(access), sources));
+    builder_.CreateMaskedStore(memory, start, align, mask)->copyMetadata(access, LLVMContext::MD_tbaa);
+    return nullptr;
+  }
+  CallInst* memory = builder_.CreateMaskedLoad(FixedVectorType::get(element, sources.size()), start, align, mask);
+  memory->copyMetadata(access, LLVMContext::MD_tbaa);
+  return pick_elements(access, in_order(memory), std::abs(pitch));
 }
 
-Value* Widener::access_anywhere(Instruction& access) {
+// An access for each lane, with no branch: the idle ones go to the stack. It serves where there is no gather
+// instruction, and for all stores: AVX2 cannot scatter, and AMD's processors do it in microcode.
+Value* Widener::access_each(Instruction& access) {
   Type* type = getLoadStoreType(&access);
-  // Where there is no instruction for it, LLVM would write a branch for each lane.
+  const unsigned count = element_count(access);
   const std::uint64_t size = access.getDataLayout().getTypeStoreSize(type);
-  if ((size != 4 && size != 8) || (isa<StoreInst>(access) && target_.level != detail::cpu_level::avx512)) {
-    return lane_by_lane(access);
+  if (size > spare_bytes) return lane_by_lane(access);
+  if (spare_ == nullptr) {
+    spare_ = variable(builder_, ArrayType::get(builder_.getInt8Ty(), spare_bytes));
+    spare_->setAlignment(Align(spare_bytes));
+    addresses_ = variable(builder_, wide_type(builder_.getPtrTy()));
+    addresses_->setAlignment(Align(spare_bytes));
   }
-  Value* addresses = lanes(getLoadStorePointerOperand(&access));
-  const Align align = getLoadStoreAlignment(&access);
-  Instruction* vector = isa<LoadInst>(access)
-                            ? builder_.CreateMaskedGather(wide_type(type), addresses, align, mask_,
-                                                          Constant::getNullValue(wide_type(type)))
-                            : builder_.CreateMaskedScatter(lanes(access.getOperand(0)), addresses, align, mask_);
-  vector->copyMetadata(access, LLVMContext::MD_tbaa);
-  return isa<LoadInst>(access) ? vector : nullptr;
+  // Reading them back is cheaper than extracting them, which is what LLVM would make of a plain store.
+  builder_.CreateAlignedStore(blend(mask_, lanes(getLoadStorePointerOperand(&access)), splat(spare_)), addresses_,
+                              addresses_->getAlign(), true);
+  const Align align = std::min(getLoadStoreAlignment(&access), Align(spare_bytes));
+  Value* values = isa<StoreInst>(access) ? joined_elements(access) : PoisonValue::get(wide_type(type));
+  SmallVector<Value*> loaded;
+  for (unsigned lane = 0; lane < width_; ++lane) {
+    Value* address = builder_.CreateLoad(builder_.getPtrTy(), offset_by(builder_, addresses_, lane * sizeof(void*)));
+    if (isa<LoadInst>(access)) {
+      loaded.push_back(builder_.CreateAlignedLoad(type, address, align));
+      if (!type->isVectorTy()) values = builder_.CreateInsertElement(values, loaded.back(), lane);
+    } else {
+      builder_.CreateAlignedStore(type->isVectorTy()
+                                      ? builder_.CreateShuffleVector(values, createStrideMask(lane, width_, count))
+                                      : builder_.CreateExtractElement(values, lane),
+                                  address, align);
+    }
+  }
+  if (isa<StoreInst>(access)) return nullptr;
+  return type->isVectorTy() ? pick_elements(access, concatenateVectors(builder_, loaded), static_cast<int>(count))
+                            : values;
+}
+
+// Null where there is no instruction for it, as LLVM would write a branch for each lane.
+Value* Widener::gather(Instruction& access) {
+  Type* type = getLoadStoreType(&access);
+  const std::uint64_t size = access.getDataLayout().getTypeStoreSize(type);
+  if (!isa<LoadInst>(access) || type->isVectorTy() || size < 4 || size > 8) return nullptr;
+  CallInst* values =
+      builder_.CreateMaskedGather(wide_type(type), lanes(access.getOperand(0)), getLoadStoreAlignment(&access), mask_,
+                                  Constant::getNullValue(wide_type(type)));
+  values->copyMetadata(access, LLVMContext::MD_tbaa);
+  return values;
 }
 
 Value* Widener::widen_update(AtomicRMWInst& update) {
-  const Shape shape = shapes_.of(update.getPointerOperand());
+  Value* address = update.getPointerOperand();
+  const Shape shape = shapes_.of(address);
+  const auto guess = [&](function_ref<Value*()> fast) {
+    return either(builder_, holds(address), fast, [&] { return lane_by_lane(update); }, true);
+  };
+  if (!shape.is_linear() || update.isVolatile() || !packs(update.getType())) return lane_by_lane(update);
   const bool combines = update.use_empty() ? reduction_for(update.getOperation()) != Intrinsic::not_intrinsic
                                            : update.getOperation() == AtomicRMWInst::Add;
-  if (!combines || !shape.is_linear() || shape.stride != 0 || update.isVolatile() || update.getType()->isVectorTy()) {
+  if (shape.stride == 0 && combines) return guess([&] { return update_once(update); });
+  if (update.getSyncScopeID() != SyncScope::SingleThread || dense_pitch(update, shape) != 1)
     return lane_by_lane(update);
-  }
-  return either(
-      builder_, holds(update.getPointerOperand()), [&] { return update_once(update); },
-      [&] { return lane_by_lane(update); }, true);
+  // No other thread sees these addresses, and no two lanes have the same.
+  return guess([&] {
+    Value* old = builder_.CreateMaskedLoad(wide_type(update.getType()), first(address), update.getAlign(), mask_);
+    Value* updated = buildAtomicRMWValue(update.getOperation(), builder_, old, lanes(update.getValOperand()));
+    builder_.CreateMaskedStore(updated, first(address), update.getAlign(), mask_);
+    return old;
+  });
 }
 
 // Gives what the lanes' updates would, one straight after another.

@@ -15,6 +15,9 @@ struct Wide {
   Value* lanes = nullptr;  // A vector, or for an aggregate or a vector an aggregate of vectors.
 };
 
+// How many elements apart the lanes' accesses are, if that is close enough for them to be done as one.
+std::optional<int> dense_pitch(const Instruction& access, const Shape& address);
+
 class Widener {
  public:
   Widener(Builder& builder, const Shapes& shapes, const Target& target, unsigned width)
@@ -52,8 +55,12 @@ class Widener {
 
   // widen_memory.cpp
   Value* widen_access(Instruction& access);
-  Value* access_run(Instruction& access, int factor);
-  Value* access_anywhere(Instruction& access);
+  Value* access_once(Instruction& access);
+  Value* access_run(Instruction& access, int pitch, bool all);
+  Value* access_each(Instruction& access);
+  Value* gather(Instruction& access);
+  Value* joined_elements(Instruction& store);
+  Value* pick_elements(Instruction& load, Value* memory, int pitch);
   Value* widen_update(AtomicRMWInst& update);
   Value* update_once(AtomicRMWInst& update);
 
@@ -70,6 +77,8 @@ class Widener {
   const Target& target_;
   unsigned width_;
   Value* mask_ = nullptr;
+  AllocaInst* spare_ = nullptr;  // What idle lanes access.
+  AllocaInst* addresses_ = nullptr;
   DenseMap<const Value*, Wide> values_;
 };
 
