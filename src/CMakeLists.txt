@@ -13,6 +13,7 @@ target_include_directories(sheaf PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/
 target_compile_features(sheaf PUBLIC cxx_std_17)
 # Its threads and exit hook need the code to stay mapped, so the library never unloads.
 target_link_options(sheaf PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+target_link_options(sheaf PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(sheaf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 add_library(Sheaf::sycl ALIAS sheaf)
 

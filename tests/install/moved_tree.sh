@@ -34,3 +34,10 @@ fi
 
 devices=$("$tree/bin/sheaf" devices)
 [[ $devices == *cpu* ]]
+
+# The library exports the faces and what their headers call, and none of its insides or of its libraries' templates.
+if nm -D --defined-only "$tree/lib/libsheaf.so.0" | cut -d' ' -f3 |
+  grep -vE '^(_Z[A-Za-z0-9_]{0,16}(4sycl|5sheaf)|(__)?(sheaf_|hip)|__assert_fail$)'; then
+  echo "the symbols above should not be exported"
+  exit 1
+fi
