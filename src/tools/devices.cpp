@@ -1,10 +1,10 @@
-#include "tools/devices.hpp"
-
+// `sheaf devices`: what a program would see, and why it would not see the rest.
 #include <cstdio>
 #include <string>
 
 #include "core/root.hpp"
 #include "support/text.hpp"
+#include "tools/commands.hpp"
 
 namespace sheaf::detail::tools {
 namespace {

@@ -1,1 +1,3 @@
-target_sources(sheaf_objects PRIVATE live_objects.cpp)
+target_sources(
+  sheaf_objects
+  PRIVATE causes.cpp channel.cpp checker.cpp closures.cpp heap.cpp live_objects.cpp stacks.cpp survey.cpp tracer.cpp)
