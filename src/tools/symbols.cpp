@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <filesystem>
 #include <optional>
 #include <span>
 
@@ -49,7 +50,8 @@ SourceFrame parse_frame(const std::string& function, const std::string& place, S
   if (colon == std::string::npos || place.starts_with("??")) return frame;
   frame.line = std::strtoul(&place[colon + 1], nullptr, 10);
   // With no line, the name is only that of the symbol table's last source file, unless it has a folder.
-  if (frame.line != 0 || place.find('/') != std::string::npos) frame.file = place.substr(0, colon);
+  if (frame.line != 0 || place.find('/') != std::string::npos)
+    frame.file = std::filesystem::path(place.substr(0, colon)).lexically_normal();
   if (frame.line != 0) frame.offset = 0;
   return frame;
 }

@@ -1,5 +1,6 @@
 """Runs the programs of subject.cpp under the `sheaf` tool, as a user does."""
 
+import itertools
 import json
 import os
 import re
@@ -54,7 +55,9 @@ class Case(unittest.TestCase):
 class Findings(Case):
     def test_a_clean_program_gets_one_line_and_keeps_its_status(self) -> None:
         report, text = self.check("clean", status=7)
-        self.assertRegex(text, r"\Asheaf check: check_subject: no leaks, no faults; (\d+) objects created, \1 destroyed\n\Z")
+        self.assertRegex(
+            text, r"\Asheaf check: check_subject: no leaks, no faults; (\d+) objects created, \1 destroyed\n\Z"
+        )
         self.assertEqual((report["version"], report["failed"]), (1, False))
         self.assertEqual(report["processes"][0]["counts"]["queue"], {"created": 2, "destroyed": 2, "live": 0})
         self.assertEqual(max(report["processes"][0]["memory"]["peak_bytes"]), 64 * 4 + 4 * 4)
@@ -83,7 +86,9 @@ class Findings(Case):
     def test_stuck_commands_are_put_down_to_what_blocks_them(self) -> None:
         found = self.findings("stuck")
         self.assertEqual(found.keys(), {"hold"})
-        self.assertEqual(found["hold"]["keeps_alive"], {"buffer": 1, "storage": 1, "command": 1, "host task": 500, "queue": 1})
+        self.assertEqual(
+            found["hold"]["keeps_alive"], {"buffer": 1, "storage": 1, "command": 1, "host task": 500, "queue": 1}
+        )
 
     def test_each_fault_has_the_stacks_of_itself_the_allocation_and_the_free(self) -> None:
         found = self.findings("faults")
@@ -93,6 +98,15 @@ class Findings(Case):
             self.assertEqual((marks(found[name], 1), marks(found[name], 2)), ("allocated", "freed"))
         self.assertEqual(found["double-free"]["count"], 3)
         self.assertIn("ends 4 bytes past a device allocation of 100 bytes", found["overrun"]["message"])
+
+    def test_hip_objects_go_by_hip_names(self) -> None:
+        found = self.findings("hip")
+        self.assertEqual(
+            {mark: each["type"] for mark, each in found.items()},
+            {"stale": "stale-handle", "again": "double-free", "stream": "leak"},
+        )
+        self.assertEqual((marks(found["stale"], 1), marks(found["stale"], 2)), ("made", "destroyed"))
+        self.assertIn("1 hipStream_t,", found["stream"]["message"])
 
     def test_a_free_under_running_work_is_only_a_note(self) -> None:
         self.assertEqual(self.findings("note", status=0)["note"]["severity"], "note")
@@ -128,7 +142,10 @@ class Running(Case):
         self.assertEqual((result.returncode, result.stderr.count("objects created")), (FINDING, 2))
 
     def test_a_signal_takes_a_snapshot_and_another_ends_the_program(self) -> None:
-        for prefix, status in [([TOOL, "check", "--"], 128 + signal.SIGTERM), (["env", "SHEAF_CHECK=1"], -signal.SIGTERM)]:
+        for prefix, status in [
+            ([TOOL, "check", "--"], 128 + signal.SIGTERM),
+            (["env", "SHEAF_CHECK=1"], -signal.SIGTERM),
+        ]:
             pipe = subprocess.PIPE
             with subprocess.Popen([*prefix, SUBJECT, "serves"], stdout=pipe, stderr=pipe, text=True) as process:
                 assert process.stdout is not None and process.stderr is not None
@@ -171,13 +188,19 @@ class Files(Case):
         line = {mark: number for (_, number), mark in MARKS.items()}
         rules = f"\ufeff# Known\r\nLeak : make_*ble  # Kept.\r\n\r\noverrun:*\r\nleak:subject.cpp:{line['buffer']}\r\n"
         report, text = self.check("leaks", "--suppressions", self.suppress(f"{rules}leak:cpp:1".encode()))
-        self.assertEqual([marks(each) for each in report["processes"][0]["findings"] if not each["suppressed"]], ["queue"])
+        self.assertEqual(
+            [marks(each) for each in report["processes"][0]["findings"] if not each["suppressed"]], ["queue"]
+        )
         self.assertIn("1 leak, no faults, 3 suppressed", text)
         path = self.suppress(f"{rules}*:subject.cpp:{line['queue']}".encode())
         self.assertEqual(run(SUBJECT, "leaks", SHEAF_CHECK="1", SHEAF_SUPPRESSIONS=path).returncode, 0)
 
     def test_a_bad_suppression_is_refused_with_its_line(self) -> None:
-        for content, message in [(b"\nleek:x", ":2: 'leek:x'"), (b"leak:", "TYPE:PATTERN"), ("x".encode("utf-16"), "UTF-16")]:
+        for content, message in [
+            (b"\nleek:x", ":2: 'leek:x'"),
+            (b"leak:", "TYPE:PATTERN"),
+            ("x".encode("utf-16"), "UTF-16"),
+        ]:
             result = run(TOOL, "check", "--suppressions", self.suppress(content), "--", SUBJECT, "clean")
             self.assertEqual(result.returncode, 2)
             self.assertIn(message, result.stderr)
@@ -204,8 +227,10 @@ class Tracing(Case):
         self.assertEqual((slices[1]["args"]["range"], slices[2]["args"]["bytes"]), ("64", 256))
         self.assertGreaterEqual(slices[3]["dur"], 2000)
         name_at = {(event["tid"], event["ts"]): event["name"] for event in slices}
-        starts, ends = [{each["id"]: name_at[each["tid"], each["ts"]] for each in events if each["ph"] == end} for end in "sf"]
-        self.assertEqual({(starts[flow], ends[flow]) for flow in starts}, set(zip(names, names[1:], strict=False)))
+        starts, ends = [
+            {each["id"]: name_at[each["tid"], each["ts"]] for each in events if each["ph"] == end} for end in "sf"
+        ]
+        self.assertEqual({(starts[flow], ends[flow]) for flow in starts}, set(itertools.pairwise(names)))
         self.assertRegex(result.stderr, r"% +1 .* doubling\n")
 
 

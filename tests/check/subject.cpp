@@ -14,6 +14,7 @@
 #include <string_view>
 #include <thread>
 
+#include <hip/hip_runtime_api.h>
 #include <sheaf/live_objects.hpp>
 #include <sycl/sycl.hpp>
 
@@ -145,6 +146,21 @@ int faults() {
   return 0;
 }
 
+int hip() {
+  hipStream_t stale = nullptr;
+  hipStream_t leaked = nullptr;
+  void* memory = nullptr;
+  assert(hipStreamCreate(&stale) == hipSuccess);      // @made
+  assert(hipStreamDestroy(stale) == hipSuccess);      // @destroyed
+  assert(hipStreamCreate(&leaked) == hipSuccess);     // @stream
+  assert(hipStreamSynchronize(stale) != hipSuccess);  // @stale
+  assert(hipMalloc(&memory, 64) == hipSuccess);
+  assert(hipMemsetAsync(memory, 0, 64, leaked) == hipSuccess);
+  assert(hipFree(memory) == hipSuccess);
+  assert(hipFree(memory) != hipSuccess);  // @again
+  return 0;
+}
+
 int note() {
   sycl::queue queue;
   void* data = sycl::malloc_device(8, queue);
@@ -186,9 +202,9 @@ int serves() {
 
 int main(int /*count*/, char** arguments) {
   const std::pair<std::string_view, int (*)()> programs[] = {
-      {"clean", clean}, {"counts", counts},   {"leaks", leaks},  {"cycles", cycles},
-      {"stuck", stuck}, {"faults", faults},   {"note", note},    {"wild_copy", wild_copy},
-      {"forks", forks}, {"unloads", unloads}, {"serves", serves}};
+      {"clean", clean},         {"hip", hip},     {"counts", counts},   {"leaks", leaks},
+      {"cycles", cycles},       {"stuck", stuck}, {"faults", faults},   {"note", note},
+      {"wild_copy", wild_copy}, {"forks", forks}, {"unloads", unloads}, {"serves", serves}};
   for (const auto& [name, program] : programs) {
     if (name == arguments[1]) return program();
   }
