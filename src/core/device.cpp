@@ -1,10 +1,8 @@
 #include "core/device.hpp"
 
-#include <thread>
 #include <utility>
 
 #include "core/root.hpp"
-#include "core/shutdown.hpp"
 #include "core/timeline.hpp"
 
 namespace sheaf::detail {
@@ -28,12 +26,6 @@ void Device::return_timeline(Timeline& timeline) noexcept {
 void Device::close() noexcept {
   memory_.trim();
   native_->close();
-}
-
-bool Device::linger() {
-  thread_local bool has_lingered = false;
-  if (!is_exiting_thread() && !std::exchange(has_lingered, true)) std::this_thread::sleep_for(std::chrono::seconds(2));
-  return true;
 }
 
 }  // namespace sheaf::detail

@@ -9,6 +9,7 @@
 #include "backends/backend.hpp"
 #include "core/fork.hpp"
 #include "core/memory_pool.hpp"
+#include "core/shutdown.hpp"
 
 namespace sheaf::detail {
 
@@ -28,16 +29,17 @@ class Device : public Birthplace {
   Timeline& take_timeline(backend::LaneOptions options);
   void return_timeline(Timeline& timeline) noexcept;
 
-  // Whether the process is exiting and the driver has gone. Any thread but the exiting one is held for a while first:
-  // the process will almost surely end meanwhile, and the thread never sees its work fail.
-  bool has_gone() const { return is_closed_.load(std::memory_order_relaxed) && linger(); }
+  // Whether the process is exiting and the driver has gone. The first lingers before it says so.
+  bool has_gone() const {
+    if (!is_closed()) return false;
+    linger_at_exit();
+    return true;
+  }
   bool is_closed() const { return is_closed_.load(std::memory_order_relaxed); }
   void mark_closed() noexcept { is_closed_.store(true, std::memory_order_relaxed); }
   void close() noexcept;
 
  private:
-  static bool linger();
-
   Platform& platform_;
   const unsigned index_;
   const std::unique_ptr<backend::Device> native_;

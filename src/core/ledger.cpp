@@ -1,5 +1,6 @@
 #include "core/ledger.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <memory>
 
@@ -54,8 +55,10 @@ std::array<Count, kind_count> read() {
   if (Root* root = Root::if_started()) {
     Count& commands = counts[static_cast<std::size_t>(Kind::command)];
     for (const Timeline& timeline : root->timelines()) {
-      commands.destroyed += timeline.completed();
-      commands.created += timeline.end().ticket;
+      // A command can complete before its submission has returned.
+      const Ticket completed = timeline.completed();
+      commands.destroyed += completed;
+      commands.created += std::max(completed, timeline.end().ticket);
     }
   }
   return counts;

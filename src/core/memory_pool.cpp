@@ -29,14 +29,10 @@ Block MemoryPool::allocate(MemoryKind kind, std::size_t bytes, std::size_t align
   if (!sanitizers::watch_memory()) bytes = (bytes + granule - 1) / granule * granule;
 
   Block block = reuse(kind, bytes, alignment);
-  if (block.address == nullptr && pending_.size() > limit_) {
-    pending_.wait_until_at_most(limit_ / 2, free_patience);
-    block = reuse(kind, bytes, alignment);
-  }
+  if (block.address == nullptr && pending_.keep_within(limit_, free_patience)) block = reuse(kind, bytes, alignment);
   if (block.address == nullptr) block = {device_.allocate(kind, bytes, alignment), bytes, kind};
   if (block.address == nullptr && bytes <= device_.info().memory_bytes) {
     if (pending_.size() != 0) drain_runnable(Clock::now() + 1s);
-    pending_.wait_until_at_most(0, free_patience);
     trim();
     block.address = device_.allocate(kind, bytes, alignment);
   }

@@ -104,7 +104,7 @@ Timeline& Queue::add_timeline() {
 void Queue::keep_pace(Point submitted) noexcept {
   detail::keep_pace(submitted);
   Backlog& draining = context_->draining();
-  if (draining.size() > most_draining) draining.wait_until_at_most(most_draining / 2, std::chrono::milliseconds(10));
+  draining.keep_within(most_draining, std::chrono::milliseconds(10));
 }
 
 Points Queue::ends() {

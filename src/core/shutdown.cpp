@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <thread>
+#include <utility>
 
 #include "backends/cpu/work.hpp"
 #include "core/host_access.hpp"
@@ -21,7 +23,7 @@ constexpr int most_rounds = 8;
 
 // The depth of the process that is exiting, plus one. Relaxed: it orders nothing.
 constinit std::atomic<int> exiting_depth{0};
-constinit thread_local bool this_thread_exits = false;
+constinit thread_local bool may_linger = true;
 constinit Clock::time_point give_up_at_exit;
 
 void drain(Root& root, Clock::time_point give_up) {
@@ -55,7 +57,7 @@ void save_buffers(Root& root) {
 void exit_hook() {
   Root* root = Root::if_started();
   if (root == nullptr || is_exiting()) return;
-  this_thread_exits = true;
+  may_linger = false;
   exiting_depth.store(fork_depth + 1, std::memory_order_relaxed);
   give_up_at_exit = Clock::now() + host_task_grace;
   drain(*root, give_up_at_exit);
@@ -93,7 +95,9 @@ void register_exit_hook() noexcept {
 
 bool is_exiting() noexcept { return exiting_depth.load(std::memory_order_relaxed) == fork_depth + 1; }
 
-bool is_exiting_thread() noexcept { return this_thread_exits; }
+void linger_at_exit() noexcept {
+  if (std::exchange(may_linger, false)) std::this_thread::sleep_for(2s);
+}
 
 void settle() noexcept {
   if (Root* root = Root::if_started()) drain(*root, Clock::now() + host_task_grace);

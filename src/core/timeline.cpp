@@ -14,12 +14,13 @@ namespace {
 constexpr Ticket sweep_interval = 16;
 
 // Tells ThreadSanitizer what the command comes after: what its submitter has done, and what it depends on.
-void describe_ordering(Command& command, const Timeline& timeline, bool follows_timeline) {
+void describe_ordering(Command& command, const Timeline& timeline, const ErrorSink& sink) {
   auto ordering = std::make_unique<sanitizers::Ordering>();
   ordering->after.push_back(ordering.get());
-  if (follows_timeline) ordering->after.push_back(&timeline);
+  if (command.is_in_order) ordering->after.push_back(&timeline);
   for (const Point point : command.after) ordering->after.push_back(point.timeline);
-  ordering->before = &timeline;
+  // The sink stands for the queue, whose wait does not visit the timelines that it has finished with.
+  ordering->before = {&timeline, &sink};
   sanitizers::release(ordering.get());
   command.operation.ordering = ordering.get();
   command.ordering = std::move(ordering);
@@ -54,7 +55,7 @@ Point Timeline::append(CommandPtr& owner) {
   const Ticket ticket = submitted_.load(std::memory_order_relaxed) + 1;
   command.timeline = this;
   command.operation.ticket = ticket;
-  if (sanitizers::watch_order()) describe_ordering(command, *this, command.is_in_order);
+  if (sanitizers::watch_order()) describe_ordering(command, *this, *sink_);
   if (tracer) tracer->appended(command);
   if (ticket % sweep_interval == 0) sweep();
 

@@ -42,7 +42,7 @@ Shown::Shown(const Ordering* ordering) : ordering_(ordering) {
 
 Shown::~Shown() {
   if (ordering_ == nullptr) return;
-  release(ordering_->before);
+  for (const void* token : ordering_->before) release(token);
   hiding_depth = depth_;
   if (depth_ != 0) hide();
 }

@@ -6,6 +6,7 @@
 // nothing is hidden, so that the runtime's own synchronisation is what gets checked.
 #pragma once
 
+#include <array>
 #include <vector>
 
 extern "C" {
@@ -54,7 +55,7 @@ class Hidden {
 // The tokens that order one command.
 struct Ordering {
   std::vector<const void*> after;
-  const void* before;
+  std::array<const void*, 2> before;
 };
 
 // Shows what a runtime thread does for a command while it lives. It does nothing if `ordering` is null.

@@ -57,6 +57,7 @@ decltype(auto) guarded(Action&& action) {
   try {
     return action();
   } catch (const core::Error& error) {
+    if (error.fault() == core::Fault::shut_down) core::linger_at_exit();
     throw translate(error);
   } catch (const std::bad_alloc&) {
     fail(errc::memory_allocation, "the host is out of memory");

@@ -76,12 +76,22 @@ void add_up(sycl::queue& queue, bool is_ordered) {
   sycl::free(cells, queue);
 }
 
+// The host task has long finished when the queue is waited for.
+void read_after_late_wait(sycl::queue& queue) {
+  int value = 0;
+  queue.submit([&](sycl::handler& group) { group.host_task([&] { value = 1; }); });
+  std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  queue.wait();
+  std::printf("value %d\n", value);
+}
+
 void do_all_rightly(sycl::queue& queue) {
   for (int round = 0; round < 20; ++round) {
     write_usm(queue, size);
     write_buffer(queue, size);
     write_local(queue, size);
     add_up(queue, true);
+    read_after_late_wait(queue);
   }
 }
 
