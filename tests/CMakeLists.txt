@@ -39,6 +39,7 @@ endif()
 
 add_subdirectory(cuda)
 add_subdirectory(lifetime)
+add_subdirectory(programs)
 sheaf_add_test(language SOURCES language/builtins_test.cpp language/value_types_test.cpp)
 add_subdirectory(kernels)
 sheaf_add_test(language_kernels KERNELS SOURCES language/extensions_test.cpp language/kernels_test.cpp)
