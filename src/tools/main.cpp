@@ -60,7 +60,7 @@ Options parse(const std::string& command, std::span<const std::string> words) {
     } else if (command == "trace" && (name == "-o" || name == "--output")) {
       options.trace = file("");
     } else {
-      misuse("`sheaf " + command + "` has no option " + name);
+      misuse(("`sheaf " + command).append("` has no option ").append(name));
     }
   }
   if (words.empty()) misuse("there is no program to run; name it after --");

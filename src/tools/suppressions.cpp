@@ -62,7 +62,7 @@ void Suppressions::load(const std::string& path) {
     const std::string line = trimmed(whole.substr(0, (" " + whole).find(" #")));
     if (line.empty()) continue;
     const auto reject = [&](const std::string& problem) {
-      throw Failure(path + ":" + std::to_string(number) + ": '" + printable(line) + "' " + problem);
+      throw Failure((path + ":" + std::to_string(number) + ": '" + printable(line) + "' ").append(problem));
     };
     const std::size_t colon = line.find(':');
     const std::string pattern = colon != std::string::npos ? trimmed(line.substr(colon + 1)) : "";

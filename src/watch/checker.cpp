@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <memory>
 
 #include <sheaf/live_objects.hpp>
 
@@ -32,7 +33,8 @@ class ProcessChecker final : public Checker, private ThreadBody {
     Record* record = nullptr;
     unobtrusively([&] {
       if (channel_.start()) start_thread(*this, "sheaf-check");
-      record = new Record(object, object.kind() != Kind::internal ? stacks_.capture() : nullptr);
+      record =
+          std::make_unique<Record>(object, object.kind() != Kind::internal ? stacks_.capture() : nullptr).release();
       if (object.kind() == Kind::storage) usage_.change(record->bytes = static_cast<Storage&>(object).size(), 0);
       // An allocation is listed once it has its memory.
       if (object.kind() != Kind::allocation) records_.add(*record);

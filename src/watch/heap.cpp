@@ -16,9 +16,12 @@
 namespace sheaf::detail::watch {
 namespace {
 
-constexpr std::size_t most_withheld = 256;
-constexpr std::size_t most_withheld_bytes = 256 << 20;
 constexpr std::size_t most_recycled = 16384;
+
+// Many small blocks or a few large ones, so that a program's memory stays nearly as flat as it is unchecked.
+bool may_withhold(std::size_t blocks, std::size_t bytes) {
+  return (blocks <= 256 && bytes <= 8 << 20) || (blocks <= 8 && bytes <= 256 << 20);
+}
 
 std::uintptr_t number(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
@@ -89,7 +92,7 @@ bool Heap::withholds(MemoryPool& pool, const Block& block) {
   const auto found = entry_at(block.address);
   if (found == entries_.end() || found->second.state == State::recycled) return false;
   // A sanitizer has a quarantine of its own, and must see the free.
-  if (block.capacity > most_withheld_bytes || sanitizers::watch_memory()) {
+  if (!may_withhold(1, block.capacity) || sanitizers::watch_memory()) {
     recycle(found->second);
     return false;
   }
@@ -100,7 +103,7 @@ bool Heap::withholds(MemoryPool& pool, const Block& block) {
     return false;
   }
   withheld_bytes_ += block.capacity;
-  while (withheld_.size() > most_withheld || withheld_bytes_ > most_withheld_bytes) release(lock, withheld_.begin());
+  while (!may_withhold(withheld_.size(), withheld_bytes_)) release(lock, withheld_.begin());
   return true;
 }
 

@@ -1,8 +1,3 @@
-# These programs leak and misbehave on purpose, which a sanitizer would report first.
-if(SHEAF_SANITIZE)
-  return()
-endif()
-
 add_library(check_subject_library MODULE subject_library.cpp)
 add_executable(check_subject subject.cpp)
 target_compile_definitions(check_subject PRIVATE SUBJECT_LIBRARY="$<TARGET_FILE:check_subject_library>")
