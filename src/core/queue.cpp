@@ -60,6 +60,8 @@ Point Queue::enqueue(CommandPtr& command) {
   }
   if (has_gone_aside_.load(std::memory_order_relaxed)) {
     for (const Point point : command->after) {
+      // The queue's timelines aside include those that fetch its buffers from other devices.
+      if (&point.timeline->device() != &device_) continue;
       if (const Point extended = point.timeline->extend(id_, point.ticket, command)) return extended;
     }
   }

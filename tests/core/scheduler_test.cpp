@@ -89,6 +89,21 @@ TEST_F(Scheduler, ABufferMovesOnlyWhenItMust) {
   EXPECT_EQ(copies_for(sycl::write_only, sycl::no_init), 0U);
 }
 
+TEST_F(Scheduler, AKernelBehindATransferFromAnotherDeviceRunsOnItsOwn) {
+  const sycl::queue on_cpu(cpu());
+  const int initial = 40;
+  sycl::buffer<int> buffer(&initial, 1);
+  {
+    const Gate gate(on_cpu);
+    const Pause pause;
+    for (const sycl::queue& queue : {sycl::queue(), on_cpu}) {
+      queue.submit(
+          [&](sycl::handler& group) { group.single_task([cell = sycl::accessor(buffer, group)] { ++cell[0]; }); });
+    }
+  }
+  EXPECT_EQ(contents(buffer)[0], 42);
+}
+
 TEST_F(Scheduler, AnAllocationThatWouldFailWaitsForPendingFreesAndEmptiesThePool) {
   const sycl::queue queue(in_order);
   sycl::free(sycl::malloc_device(test_memory_bytes / 16, queue), queue);

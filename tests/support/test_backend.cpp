@@ -41,11 +41,25 @@ struct Engine {
   backend::Monitor monitor;
 };
 
+// It belongs to one device, as a real one does.
+struct Function final : backend::Function {
+  Function(const kernel_record& kernel, const Engine& engine)
+      : backend::Function(kernel, 1024, cpu::local_memory_bytes), owner(engine) {}
+
+  const Engine& owner;
+};
+
 class Lane final : public backend::Lane, private backend::Monitor::Subject {
  public:
   Lane(Engine& engine, backend::LaneObserver& observer) : engine_(engine), observer_(observer) {}
 
-  void enqueue(backend::Operation& operation) override { push({&operation, nullptr, operation.ticket}, "an enqueue"); }
+  void enqueue(backend::Operation& operation) override {
+    const auto* function = dynamic_cast<const Function*>(operation.function);
+    if (operation.function != nullptr && (function == nullptr || &function->owner != &engine_)) {
+      fatal("a test device was given another device's kernel");
+    }
+    push({&operation, nullptr, operation.ticket}, "an enqueue");
+  }
 
   void wait_for(backend::Lane& other, Ticket ticket) override {
     push({nullptr, static_cast<Lane*>(&other), ticket}, "a wait for another lane");
@@ -133,15 +147,18 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
 
 class Module final : public backend::Module {
  public:
-  Module() { ++controls.loaded_modules; }
+  explicit Module(const Engine& engine) : engine_(engine) { ++controls.loaded_modules; }
   Module(const Module&) = delete;
   ~Module() override { --controls.loaded_modules; }
 
   std::unique_ptr<backend::Function> function(const kernel_record& kernel) override {
     may_fail("to find a kernel");
-    return cpu::Module().function(kernel);
+    return std::make_unique<Function>(kernel, engine_);
   }
   void bind(const char* /*slot*/, void* /*address*/) override {}
+
+ private:
+  const Engine& engine_;
 };
 
 class Device final : public backend::Device, private ThreadBody {
@@ -184,7 +201,7 @@ class Device final : public backend::Device, private ThreadBody {
 
   std::unique_ptr<backend::Module> load(const module_image* /*image*/) override {
     may_fail("to load a module");
-    return std::make_unique<Module>();
+    return std::make_unique<Module>(engine_);
   }
 
   backend::Lane& open_lane(backend::LaneObserver& observer) override {
