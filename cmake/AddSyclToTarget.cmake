@@ -71,7 +71,7 @@ function(_sheaf_kernel_options result targets)
   # ccache hashes the file that -fplugin names, but not that of -fpass-plugin.
   set(options "-fplugin=${plugin}")
   if(NOT CMAKE_CXX_COMPILER MATCHES "sheaf\\+\\+$")
-    list(APPEND options -D__SHEAF_PLUGIN__ "-fpass-plugin=${plugin}" -Xclang -opt-record-format -Xclang yaml
+    list(APPEND options -D__SHEAF_PLUGIN__ "-fpass-plugin=${plugin}" -Xclang=-opt-record-format -Xclang=yaml
                         -Wno-error=pass-failed)
   endif()
   if(targets)

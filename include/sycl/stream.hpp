@@ -126,7 +126,7 @@ class stream {
     if (target_ == nullptr && in_kernel) target_ = &text_;
   }
   stream& operator=(const stream& other) {
-    settings_ = other.settings_;
+    if (this != &other) settings_ = other.settings_;
     return *this;
   }
 

@@ -87,10 +87,11 @@ class Program {
   template <class Handle>
   void drop(Handle handle) {
     const unsigned way = random_() % 4;
-    if (way == 0)
+    const auto& queue = any_of(queues_);
+    if (way == 0) {
       droppers_.push_back(
           std::async(std::launch::async, [held = std::optional(std::move(handle))]() mutable { held.reset(); }));
-    if (const auto& queue = any_of(queues_); way == 1 && queue) {
+    } else if (way == 1 && queue) {
       attempt([&] { queue->submit([&](sycl::handler& group) { group.host_task([held = std::move(handle)] {}); }); });
     }
   }

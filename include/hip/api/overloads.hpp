@@ -1,6 +1,8 @@
 // C++ forms of HIP's functions, which take typed pointers, device variables and kernels as they are.
 #pragma once
 
+#include <type_traits>
+
 #include <hip/api/launch.h>
 #include <hip/api/memory.h>
 
@@ -15,7 +17,7 @@ inline const void* hip_symbol(decltype(nullptr)) { return nullptr; }
 
 template <class T>
 void** hip_untyped(T** address) {
-  return static_cast<void**>(static_cast<void*>(address));
+  return reinterpret_cast<void**>(const_cast<std::remove_cv_t<T>**>(address));
 }
 
 }  // namespace sheaf::detail

@@ -108,7 +108,7 @@ class element_access : public shared_identity<Derived> {
   size_type get_size() const noexcept { return byte_size(); }
   range<rank> get_range() const { return self().extent(); }
 
-  element operator[](id<rank> index) const { return wrap(self().first()[linearize(index, self().enclosing())]); }
+  element operator[](id<rank> index) const { return wrap(self().first() + linearize(index, self().enclosing())); }
 
   template <int D = Dimensions, std::enable_if_t<(D > 1), int> = 0>
   row_reference<T, D - 1> operator[](std::size_t index) const {
@@ -118,7 +118,7 @@ class element_access : public shared_identity<Derived> {
 
   operator std::conditional_t<Dimensions == 0, element, nothing>() const {
     if constexpr (Dimensions == 0) {
-      return wrap(*self().first());
+      return wrap(self().first());
     } else {
       return {};
     }
@@ -142,11 +142,11 @@ class element_access : public shared_identity<Derived> {
  private:
   const Derived& self() const { return static_cast<const Derived&>(*this); }
 
-  static element wrap(T& value) {
+  static element wrap(T* address) {
     if constexpr (std::is_void_v<Atomic>) {
-      return value;
+      return *address;
     } else {
-      return Atomic(global_ptr<T>(&value));
+      return Atomic(global_ptr<T>(address));
     }
   }
 

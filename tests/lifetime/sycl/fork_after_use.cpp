@@ -29,11 +29,13 @@ int main() {
     bool wrong = false;
     try {
       wrong = increment(q, data) != 42;
-    } catch (const sycl::exception&) {
+    } catch (const sycl::exception& refusal) {
+      std::fprintf(stderr, "child: %s\n", refusal.what());
     }
     try {
       sycl::free(data, q);
-    } catch (const sycl::exception&) {
+    } catch (const sycl::exception& refusal) {
+      std::fprintf(stderr, "child: %s\n", refusal.what());
     }
     return wrong;
   }

@@ -8,7 +8,11 @@
 #include <sycl/sycl.hpp>
 #include <thread>
 
-constexpr bool sanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+constexpr bool sanitized = true;
+#else
+constexpr bool sanitized = false;
+#endif
 
 long resident_kib() {
   long size = 0, resident = 0;

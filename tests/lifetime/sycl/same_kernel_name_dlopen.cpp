@@ -26,8 +26,10 @@ int main(int argc, char** argv) {
   };
   for (int first : {0, 1}) {
     void* plugins[2];
-    for (int i : {0, 1})
-      if (!(plugins[i] = dlopen(paths[i].c_str(), RTLD_NOW))) return std::fprintf(stderr, "%s\n", dlerror()), 1;
+    for (int i : {0, 1}) {
+      plugins[i] = dlopen(paths[i].c_str(), RTLD_NOW);
+      if (!plugins[i]) return std::fprintf(stderr, "%s\n", dlerror()), 1;
+    }
     add(plugins[0], 1);
     add(plugins[1], 10);
     dlclose(plugins[first]);
