@@ -4,21 +4,10 @@
 #include <unistd.h>
 #include <atomic>
 #include <cstdio>
-#include <fstream>
 #include <sycl/sycl.hpp>
 #include <thread>
 
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-constexpr bool sanitized = true;
-#else
-constexpr bool sanitized = false;
-#endif
-
-long resident_kib() {
-  long size = 0, resident = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident;
-  return resident * (sysconf(_SC_PAGESIZE) / 1024);
-}
+#include "../resident_memory.hpp"
 
 class Reader;
 struct Table {

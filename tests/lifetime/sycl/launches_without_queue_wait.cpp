@@ -1,21 +1,9 @@
 // An in-order queue takes 200,000 kernels; the program waits on an event now and then, never on the
 // queue. Right: finished launches are forgotten, so memory stays flat, and every kernel ran once.
-#include <unistd.h>
 #include <cstdio>
-#include <fstream>
 #include <sycl/sycl.hpp>
 
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-constexpr bool sanitized = true;
-#else
-constexpr bool sanitized = false;
-#endif
-
-long resident_kib() {
-  long size = 0, resident = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident;
-  return resident * (sysconf(_SC_PAGESIZE) / 1024);
-}
+#include "../resident_memory.hpp"
 
 int main() {
   constexpr int launches = 200'000 / (sanitized ? 20 : 1);

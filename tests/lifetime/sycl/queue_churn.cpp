@@ -1,21 +1,9 @@
 // Ten thousand queues each run one kernel on a buffer and are dropped without a wait on the queue.
 // Right: memory stays flat, and an event kept from the first queue still works as a dependency.
-#include <unistd.h>
 #include <cstdio>
-#include <fstream>
 #include <sycl/sycl.hpp>
 
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-constexpr bool sanitized = true;
-#else
-constexpr bool sanitized = false;
-#endif
-
-long resident_kib() {
-  long size = 0, resident = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident;
-  return resident * (sysconf(_SC_PAGESIZE) / 1024);
-}
+#include "../resident_memory.hpp"
 
 int main() {
   constexpr int rounds = 10'000 / (sanitized ? 20 : 1);

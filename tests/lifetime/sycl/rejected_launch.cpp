@@ -1,21 +1,9 @@
 // A kernel is launched 20,000 times with a local size that does not divide the global size.
 // Right: each try gives errc::nd_range and runs nothing, memory stays flat, and the queue still works.
-#include <unistd.h>
 #include <cstdio>
-#include <fstream>
 #include <sycl/sycl.hpp>
 
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-constexpr bool sanitized = true;
-#else
-constexpr bool sanitized = false;
-#endif
-
-long resident_kib() {
-  long size = 0, resident = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident;
-  return resident * (sysconf(_SC_PAGESIZE) / 1024);
-}
+#include "../resident_memory.hpp"
 
 int main() {
   constexpr int tries = 20'000 / (sanitized ? 20 : 1);
