@@ -1,5 +1,5 @@
 // The kernels of corner_cases.hpp.
-#include "compiler_cpu/corner_cases.hpp"
+#include "corner_cases.hpp"
 
 #include <cassert>
 

@@ -1,7 +1,7 @@
 // Kernels for what the generated ones do not reach. corner_cases_test.cpp says what each is to show.
 #pragma once
 
-#include "compiler_cpu/test_kernel.hpp"
+#include "test_kernel.hpp"
 
 namespace sheaf::test {
 

@@ -1,7 +1,7 @@
 // What the passes emit and say, checked by FileCheck. CMakeLists.txt gives each prefix its flags.
 #include <cmath>
 
-#include "compiler_cpu/test_kernel.hpp"
+#include "test_kernel.hpp"
 
 using namespace sheaf::test;
 

@@ -61,7 +61,14 @@ class Kernel:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.name = f"seed_{seed}"
-        self.kind = ["barriers", "shuffles", "range", "barriers", "stray barriers", "shuffles"][seed % 6]
+        self.kind = [
+            "barriers",
+            "shuffles",
+            "range",
+            "barriers",
+            "stray barriers",
+            "shuffles",
+        ][seed % 6]
         self.returns = self.random.random() < 0.5
         self.names = 0
 
@@ -74,12 +81,31 @@ class Kernel:
 
     def uniform(self) -> str:
         shared = ["group", "k.in[group % 99]"] if self.kind != "range" else []
-        return self.pick("u", "t", "k.small[2]", "(u + t)", "k.in[u % 99]", f"{self.random.randrange(40)}U", *shared)
+        return self.pick(
+            "u",
+            "t",
+            "k.small[2]",
+            "(u + t)",
+            "k.in[u % 99]",
+            f"{self.random.randrange(40)}U",
+            *shared,
+        )
 
     def value(self, depth: int = 2) -> str:
         if depth == 0:
             index = self.random.choice(INDICES)
-            return self.pick("a", "b", "c", "d", "x", "me", "*cursor", self.uniform(), f"k.in[{index}]", f"k.in[{index}]")
+            return self.pick(
+                "a",
+                "b",
+                "c",
+                "d",
+                "x",
+                "me",
+                "*cursor",
+                self.uniform(),
+                f"k.in[{index}]",
+                f"k.in[{index}]",
+            )
         p, q = self.value(depth - 1), self.value(self.random.randrange(depth))
         return self.pick(
             f"({p} + {q})", f"({p} - {q})", f"({p} * {q})", f"({p} ^ {q})", f"({p} >> {q} % 32)", f"least({p}, {q})",
@@ -95,9 +121,22 @@ class Kernel:
         )  # fmt: skip
 
     def simple(self, place: Place) -> str:
-        v, e, i = self.pick("a", "b", "c", "d"), self.value(), self.pick(self.value(0), self.uniform())
-        cell = self.pick("k.items + id", "3 * k.items - 1 - id", "3 * k.items + id * 2", "5 * k.items + id * 3 + 1")
-        choices = [f"{v} += {e};"] * 5 + [f"{v} = {e};", f"k.out[{cell}] += {e};", f"k.out[{cell}] ^= {v};"] * 2
+        v, e, i = (
+            self.pick("a", "b", "c", "d"),
+            self.value(),
+            self.pick(self.value(0), self.uniform()),
+        )
+        cell = self.pick(
+            "k.items + id",
+            "3 * k.items - 1 - id",
+            "3 * k.items + id * 2",
+            "5 * k.items + id * 3 + 1",
+        )
+        choices = [f"{v} += {e};"] * 5 + [
+            f"{v} = {e};",
+            f"k.out[{cell}] += {e};",
+            f"k.out[{cell}] ^= {v};",
+        ] * 2
         choices += [
             f"words[{i} % 8] += {e}; {v} += words[{self.value(0)} % 8];",
             f"chars[{i} % 20] ^= {e}; {v} += chars[t % 20];",
@@ -108,8 +147,7 @@ class Kernel:
             f"k.bytes[id] += {e};",
             f"{{ const u32* p = k.in + ({self.random.choice(INDICES)}); a += p[0]; b ^= p[1]; c -= p[2]; }}",
             f"{{ u32* p = k.out + 5 * k.items + id * 3; p[0] += a; p[1] ^= b; {self.pick('', f'p[2] += {v};')} }}",
-            f"{{ const u8* p = reinterpret_cast<const u8*>(k.in) + id * {self.pick('2', '4', '7', 'u % 9')}; "
-            f"{v} += p[0] * p[1]; }}",
+            f"{{ const u8* p = (const u8*)k.in + id * {self.pick('2', '4', '7', 'u % 9')}; {v} += p[0] * p[1]; }}",
             f"cursor = k.in + (cursor - k.in + {self.uniform()} % 8) % input_size;",
             f"if (id >= 3) {v} += k.in[id - 3];",
             f"{v} += {self.pick(f'stir({e}, {v})', f'digits({e})')};",
@@ -123,16 +161,27 @@ class Kernel:
     def exchange(self, place: Place) -> str:
         v = self.pick("a", "b", "c", "d")
         lane = self.pick("me + 1", "me ^ 5", self.uniform(), self.value(0))
-        if self.kind == "shuffles" and (not place.together or self.random.random() < 0.7):
+        if self.kind == "shuffles" and (
+            not place.together or self.random.random() < 0.7
+        ):
             return self.pick(
                 f"{v} += __sheaf_shuffle({place.mask}, {self.value(1)}, ({lane}) % 32);",
                 f"{v} ^= __sheaf_ballot({place.mask}, {self.condition(False)});",
             )
         if self.kind == "barriers" and place.together and self.random.random() < 0.4:
-            few = self.pick("x == 0", "me == 0", "x < u % 40", "2 * x + 1 <= t", "int(x) < int(u % 50) - 9", "x > t % 9")
+            few = self.pick(
+                "x == 0",
+                "me == 0",
+                "x < u % 40",
+                "2 * x + 1 <= t",
+                "int(x) < int(u % 50) - 9",
+                "x > t % 9",
+            )
             step = f"if ({few}) k.out[k.items + id] += {self.value(1)};"
             return f"__sheaf_group_barrier(); {step} __sheaf_group_barrier();"
-        if self.kind == "range" or not (place.together or self.kind == "stray barriers"):
+        if self.kind == "range" or not (
+            place.together or self.kind == "stray barriers"
+        ):
             return self.simple(place)
         return (
             f"tile[phase * 1024 + me] = {self.value(1)}; __sheaf_group_barrier(); "
@@ -140,27 +189,46 @@ class Kernel:
         )
 
     def branch(self, place: Place, uniform: bool) -> str:
-        inner = replace(place, depth=place.depth + 1, together=place.together and uniform)
+        inner = replace(
+            place, depth=place.depth + 1, together=place.together and uniform
+        )
         condition, before, other = self.condition(uniform), "", inner
         if self.kind == "shuffles" and not uniform:
             vote, mask = self.fresh("vote"), self.fresh("mask")
             before = f"const bool {vote} = {condition}; const u32 {mask} = __sheaf_ballot({place.mask}, {vote}); "
-            condition, inner, other = vote, replace(inner, mask=mask), replace(inner, mask=f"({place.mask} & ~{mask})")
+            condition, inner, other = (
+                vote,
+                replace(inner, mask=mask),
+                replace(inner, mask=f"({place.mask} & ~{mask})"),
+            )
         otherwise = f" else {self.block(other)}" if self.random.random() < 0.5 else ""
         return f"{{ {before}if ({condition}) {self.block(inner)}{otherwise} }}"
 
     def loop(self, place: Place, uniform: bool) -> str:
         i, end = self.fresh("i"), self.fresh("end")
-        inner = replace(place, depth=place.depth + 1, together=place.together and uniform, in_loop=not uniform)
-        start, step = ("0", "1") if uniform or self.random.random() < 0.5 else ("me", "size")
+        inner = replace(
+            place,
+            depth=place.depth + 1,
+            together=place.together and uniform,
+            in_loop=not uniform,
+        )
+        start, step = (
+            ("0", "1") if uniform or self.random.random() < 0.5 else ("me", "size")
+        )
         bound = f"{self.uniform() if uniform else self.value(1)} % {'5' if start == '0' else '(3 * size)'}"
         test, before = f"{i} < {end}", ""
         if self.kind == "shuffles" and not uniform:
             inner = replace(inner, mask=self.fresh("mask"))
             before = f", {inner.mask} = {place.mask}"
             test = f"{inner.mask} = __sheaf_ballot({inner.mask}, {test}), {test}"
-        leave = f"if ({self.condition(True)}) break; " if uniform and self.random.random() < 0.3 else ""
-        body = f"{{ d += k.in[{i} + x]; {self.block(inner)} {leave}{self.block(inner)} }}"
+        leave = (
+            f"if ({self.condition(True)}) break; "
+            if uniform and self.random.random() < 0.3
+            else ""
+        )
+        body = (
+            f"{{ d += k.in[{i} + x]; {self.block(inner)} {leave}{self.block(inner)} }}"
+        )
         return f"for (u32 {i} = {start}, {end} = {bound}{before}; {test}; {i} += {step}) {body}"
 
     def tangle(self, place: Place) -> str:
@@ -178,7 +246,11 @@ class Kernel:
     def statement(self, place: Place) -> str:
         roll, uniform = self.random.random(), self.random.random() < 0.45
         if place.depth < 3 and roll < 0.36 - 0.08 * place.depth:
-            return self.branch(place, uniform) if self.random.random() < 0.55 else self.loop(place, uniform)
+            return (
+                self.branch(place, uniform)
+                if self.random.random() < 0.55
+                else self.loop(place, uniform)
+            )
         if roll > 0.75:
             return self.exchange(place)
         if roll > 0.72:
@@ -191,11 +263,22 @@ class Kernel:
 
     def block(self, place: Place) -> str:
         count = self.random.randint(1, 2) if place.depth else self.random.randint(5, 8)
-        return "{\n" + "".join("  " * (place.depth + 1) + self.statement(place) + "\n" for _ in range(count)) + "}"
+        return (
+            "{\n"
+            + "".join(
+                "  " * (place.depth + 1) + self.statement(place) + "\n"
+                for _ in range(count)
+            )
+            + "}"
+        )
 
     def source(self) -> str:
         free = self.kind == "range"
-        clear = "" if free else "  tile[me] = tile[1024 + me] = me;\n  __sheaf_group_barrier();\n"
+        clear = (
+            ""
+            if free
+            else "  tile[me] = tile[1024 + me] = me;\n  __sheaf_group_barrier();\n"
+        )
         macro = "RANGE_KERNEL" if free else "GROUP_KERNEL"
         return f"// {self.kind}\n{macro}({self.name}, Data) {{{START}{clear}{self.block(Place())}\n{FINISH}\n}}\n"
 
@@ -203,9 +286,19 @@ class Kernel:
 def main() -> None:
     output, first, count = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
     kernels = [Kernel(seed) for seed in range(first, first + count)]
-    table = ", ".join(f"{{&{kernel.name}, {str(kernel.kind == 'range').lower()}}}" for kernel in kernels)
+    table = ", ".join(
+        f"{{&{kernel.name}, {str(kernel.kind == 'range').lower()}}}"
+        for kernel in kernels
+    )
     parts = [PRELUDE, *(kernel.source() for kernel in kernels)]
-    output.write_text("\n".join([*parts, f"const std::vector<Generated> generated_kernels = {{{table}}};\n}}\n"]))
+    output.write_text(
+        "\n".join(
+            [
+                *parts,
+                f"const std::vector<Generated> generated_kernels = {{{table}}};\n}}\n",
+            ]
+        )
+    )
 
 
 if __name__ == "__main__":
