@@ -46,3 +46,5 @@ sheaf_add_test(language_kernels KERNELS SOURCES language/extensions_test.cpp lan
 add_subdirectory(install)
 add_subdirectory(compiler_cpu)
 add_subdirectory(check)
+add_subdirectory(compiler_gpu)
+add_subdirectory(opencl)

@@ -8,7 +8,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <sheaf/detail/group_fold.hpp>
 #include <sycl/detail/work_item.hpp>
+#include <sycl/functional.hpp>
 #include <sycl/group.hpp>
 #include <sycl/sub_group.hpp>
 
@@ -73,8 +75,7 @@ T broadcast([[maybe_unused]] const Group& members, T value, std::uint32_t source
   }
 }
 
-// The first work-item's result of an exclusive scan is unspecified.
-enum class fold_kind { total, inclusive, exclusive };
+using sheaf::detail::fold_kind;
 
 // On a CPU the work-items share a thread, so the fastest way is for one of them to do it all.
 template <fold_kind Kind, class Group, class T, class Op>
@@ -181,6 +182,23 @@ T fold_by_shuffles(const Group& members, T value, const Op& op, std::uint32_t co
   }
 }
 
+template <class Op, class T>
+inline constexpr bool is_spirv_fold = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) &&
+                                      (is_plus<Op, T> || is_operation<Op, T, minimum, maximum>);
+
+template <fold_kind Kind, class Group, class Op, class T>
+T fold_in_spirv(T value) {
+  using namespace sheaf::detail;
+  constexpr auto operation = is_plus<Op, T>                 ? fold_operation::sum
+                             : is_operation<Op, T, minimum> ? fold_operation::minimum
+                                                            : fold_operation::maximum;
+  constexpr auto type = fold_type{(sizeof(T) == 8 ? 3 : 0) + (std::is_floating_point_v<T> ? 2 : std::is_unsigned_v<T>)};
+  using bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  const std::uint64_t result = __sheaf_group_fold(is_sub_group<Group> ? scope::sub_group : scope::work_group, Kind,
+                                                  operation, type, __builtin_bit_cast(bits, value));
+  return __builtin_bit_cast(T, static_cast<bits>(result));
+}
+
 // Combines, in order, the values of the group's first `count` work-items, of which there must be at least one. All
 // work-items of the group make the call.
 template <fold_kind Kind, class Group, class T, class Op>
@@ -197,6 +215,9 @@ T fold(const Group& members, const T& value, const Op& op, std::uint32_t count) 
 
 template <fold_kind Kind, class Group, class T, class Op>
 T fold(const Group& members, const T& value, const Op& op) {
+  if constexpr (has_plugin && is_spirv_fold<Op, T>) {
+    if (__sheaf_target() == sheaf::detail::target::spirv) return fold_in_spirv<Kind, Group, Op>(value);
+  }
   return fold<Kind>(members, value, op, size_of(members));
 }
 

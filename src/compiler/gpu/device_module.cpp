@@ -65,6 +65,7 @@ DeviceModule::DeviceModule(const Job& job, const TargetDescription& target)
   extract(*this);
   use_math_intrinsics(*module);
   flatten(*this);
+  copy_value_parameters(*module);
   bind_device_variables(*this);
   // Folds such calls as `pow(x, 2)` while LLVM still knows what they mean.
   optimizer.run("function(instcombine<no-verify-fixpoint>)", *module);

@@ -17,6 +17,9 @@ void keep_portable_attributes(llvm::Function& function);
 // flattening.cpp: inlines and tidies, bottom up.
 void flatten(DeviceModule& device);
 
+// value_parameters.cpp: leaves `byval` to the closures of kernels.
+void copy_value_parameters(llvm::Module& module);
+
 // device_variables.cpp: turns references to `device_global`s into loads of their slots.
 void bind_device_variables(DeviceModule& device);
 

@@ -43,13 +43,15 @@ llvm::Function& with_parameters(llvm::Function& kernel, llvm::Type* closure) {
 
 bool needs_frame(const llvm::Instruction& instruction, const DeviceModule& device) {
   return llvm::any_of(instruction.operands(), [&](const llvm::Value* operand) {
-    if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(operand)) return device.is_slot(*variable);
+    if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(operand))
+      return device.is_slot(*variable) || is_pointer_table(variable);
     return llvm::isa<llvm::Function>(operand) &&
            llvm::is_contained({local_parameter, leave_kernel}, operand->getName());
   });
 }
 
 void inline_frame_users(DeviceModule& device) {
+  expose_pointer_tables(*device.module);
   llvm::SetVector<llvm::Function*> users;
   for (llvm::Function& function : *device.module) {
     const auto needs = [&](const llvm::Instruction& each) { return needs_frame(each, device); };

@@ -40,7 +40,7 @@ void flatten_variable(llvm::GlobalVariable& variable) {
   for (std::uint64_t i = 0; i < type->getNumElements(); ++i) {
     const llvm::APInt offset(64, i * layout.getTypeAllocSize(word));
     llvm::Constant* value = llvm::ConstantFoldLoadFromConst(variable.getInitializer(), word, offset, layout);
-    if (!value) llvm::reportFatalUsageError("the constant '" + variable.getName() + "' has a misaligned pointer");
+    if (!value) llvm::reportFatalUsageError("cannot read the constant '" + variable.getName() + "'");
     words.push_back(llvm::isa<llvm::UndefValue>(value) ? llvm::Constant::getNullValue(word) : value);
   }
   variable.replaceInitializer(llvm::ConstantArray::get(type, words));
@@ -61,20 +61,6 @@ void flatten_instruction(llvm::Instruction& instruction) {
   }
 }
 
-// The callee makes the copy that `byval` stands for.
-void copy_value_parameters(llvm::Function& function) {
-  if (function.isDeclaration() || function.hasFnAttribute(kernel_attribute)) return;
-  llvm::IRBuilder<> builder(&function.front().front());
-  for (llvm::Argument& parameter : function.args()) {
-    if (!parameter.hasByValAttr()) continue;
-    llvm::AllocaInst* copy = builder.CreateAlloca(parameter.getParamByValType());
-    copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));
-    parameter.replaceAllUsesWith(copy);
-    builder.CreateMemCpy(copy, copy->getAlign(), &parameter, llvm::Align(1),
-                         *copy->getAllocationSize(function.getDataLayout()));
-  }
-}
-
 }  // namespace
 
 void use_plain_memory(llvm::Module& module) {
@@ -83,7 +69,6 @@ void use_plain_memory(llvm::Module& module) {
   llvm::convertUsersOfConstantsToInstructions(variables);
   for (llvm::GlobalVariable& variable : module.globals()) flatten_variable(variable);
   for (llvm::Function& function : module) {
-    copy_value_parameters(function);
     for (llvm::Instruction* instruction : instructions_in(function)) flatten_instruction(*instruction);
   }
 }

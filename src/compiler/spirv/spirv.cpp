@@ -94,6 +94,11 @@ void refuse_what_spirv_lacks(DeviceModule& device) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call && recursive.contains(&function) && recursive.contains(call->getCalledFunction()))
       return "it is recursive";
+    const auto is_table = [](const llvm::Value* each) {
+      return is_pointer_table(each->stripInBoundsConstantOffsets());
+    };
+    if (llvm::any_of(instruction.operands(), is_table))
+      return "it reads a constant with addresses in it that is large, packed, or used by a SYCL_EXTERNAL function";
     if (!function.hasFnAttribute(kernel_attribute) && !recursive.contains(&function) &&
         needs_frame(instruction, device)) {
       return "it uses local memory, a device_global, assert or printf in a SYCL_EXTERNAL function";
@@ -129,6 +134,7 @@ void simplify(DeviceModule& device) {
       "cse<memssa>,"
       "instcombine<no-verify-fixpoint>,simplifycfg)",
       module);
+  copy_pointer_tables(module);
   bind_math(module, device.target.math);
   for (llvm::Function& function : module) {
     use_plain_operations(function);
@@ -137,20 +143,16 @@ void simplify(DeviceModule& device) {
   device.optimizer.run("function(instsimplify,adce),globaldce", module);
 }
 
-bool declares_any(const llvm::Module& module, std::initializer_list<llvm::StringRef> parts) {
-  return llvm::any_of(module, [&](const llvm::Function& function) {
-    return function.isDeclaration() &&
-           llvm::any_of(parts, [&](llvm::StringRef part) { return function.getName().contains(part); });
-  });
-}
-
-// A sub-group barrier is the control barrier whose first operand is 3.
+// The first operand of a barrier or a group operation is its scope.
 bool uses_sub_groups(llvm::Module& module) {
-  const auto is_sub_groups = [](const llvm::CallInst* call) {
-    return llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->equalsInt(3);
-  };
-  return declares_any(module, {"__spirv_GroupNonUniform"}) ||
-         llvm::any_of(calls_of(module.getFunction("_Z22__spirv_ControlBarrierjjj")), is_sub_groups);
+  constexpr unsigned sub_group_scope = 3;
+  return llvm::any_of(module, [](llvm::Function& function) {
+    const llvm::StringRef name = function.getName();
+    return (name.contains("__spirv_Group") || name.contains("__spirv_ControlBarrier")) &&
+           llvm::any_of(calls_of(&function), [](const llvm::CallInst* call) {
+             return llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->equalsInt(sub_group_scope);
+           });
+  });
 }
 
 // Attributes only tell the optimiser more, and the back end would turn some into decorations that drivers reject.

@@ -16,6 +16,12 @@ inline constexpr llvm::StringLiteral spirv_builtin_attribute = "sheaf-builtin";
 void inline_frame_users(DeviceModule& device);
 bool needs_frame(const llvm::Instruction& instruction, const DeviceModule& device);
 
+// pointer_tables.cpp: gives kernels their own copies of the constants that hold addresses, where those are small.
+void copy_pointer_tables(llvm::Module& module);
+bool is_pointer_table(const llvm::Value* value);
+// Makes each use of one an operand of an instruction.
+void expose_pointer_tables(llvm::Module& module);
+
 // odd_integers.cpp: computes in 64 bits what has a width that SPIR-V lacks, such as 24.
 void widen_odd_integers(llvm::Function& function);
 bool is_odd_integer(const llvm::Type* type);

@@ -1,0 +1,13 @@
+// Functions of a shared library that the tests' kernels call.
+#pragma once
+
+#include <sycl/features.hpp>
+
+struct Triple {
+  double first;
+  long second;
+  int third[3];
+};
+
+// It changes its own copy of `values`.
+SYCL_EXTERNAL Triple rotated(Triple values, const int* step);

@@ -1,0 +1,151 @@
+// The code that the plug-in makes for GPUs, and what it says where it can make none. No GPU is needed.
+#include <algorithm>
+
+#include "compiler_gpu/workshop.hpp"
+
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+class Lowering : public Workshop {
+ protected:
+  // Builds and runs a program whose `main` has pointers for `body`'s kernels to capture. `body` starts at line 100.
+  std::string lower(const std::string& declarations, const std::string& body, const std::string& flags = "") {
+    const std::string gap(98 - std::count(declarations.begin(), declarations.end(), '\n'), '\n');
+    write("k.cpp", "#include \"bare_kernels.hpp\"\n" + declarations + gap +
+                       "int main() { int* i = nullptr; float* f = nullptr; double* d = nullptr; " + body + "\n}");
+    return succeed("sheaf++ -fno-caret-diagnostics " + flags + " k.cpp && ./a.out");
+  }
+  std::string ptx() const { return read("kernels.ptx"); }
+};
+
+TEST_F(Lowering, AddressesEachKindOfMemoryDirectly) {
+  lower("", R"(show([=] {
+    SHEAF_GROUP_LOCAL static thread_local float fixed[64];
+    float* sized = static_cast<float*>(__sheaf_local_memory());
+    fixed[i[0]] = f[0], sized[i[1]] = f[1];
+    __sheaf_group_barrier();
+    const float product = fixed[1] * sized[2];
+    f[2] = product + f[3];
+  });)",
+        "--sheaf-targets=cuda");
+  EXPECT_THAT(ptx(), AllOf(HasSubstr("ld.global"), HasSubstr("st.shared"), HasSubstr("bar.sync"), HasSubstr("fma.rn"),
+                           Not(HasSubstr(".local")), Not(ContainsRegex("(ld|st)\\.b32"))));
+}
+
+TEST_F(Lowering, KeepsTheOrderAndScopeOfAtomics) {
+  lower("", R"(show([=] {
+    __atomic_fetch_add(static_cast<int*>(__sheaf_atomic_scope(i, scope::device)), 1, __ATOMIC_RELAXED);
+    __atomic_fetch_or(static_cast<int*>(__sheaf_atomic_scope(i + 1, scope::work_group)), 2, __ATOMIC_RELEASE);
+    __atomic_fetch_max(i + 2, 3, __ATOMIC_SEQ_CST);
+  });)",
+        "--sheaf-targets=cuda");
+  EXPECT_THAT(ptx(), ContainsRegex("atom.global.add.*fence.acq_rel.cta.*atom.global.or.*fence.sc.sys.*"
+                                   "atom.relaxed.sys.global.max.s32.*fence.acq_rel.sys"));
+}
+
+TEST_F(Lowering, IsTheSameWhateverTheHostIsBuiltWith) {
+  const std::string body = "show([=] { for (int k = 0; k < i[0]; ++k) f[k] = f[k + 1] * 2; });";
+  lower("", body,
+        "--sheaf-targets=cuda -O0 -g -fsanitize=address,undefined -fprofile-instr-generate --coverage "
+        "-fstack-protector-all");
+  EXPECT_THAT(ptx(),
+              AllOf(HasSubstr("st.global"), Not(HasSubstr("call")), Not(HasSubstr(".local")), Not(HasSubstr("trap"))));
+}
+
+TEST_F(Lowering, MarksTheKernelsThatCanAssert) {
+  const std::string includes = "#include <array>\n#include <cassert>";
+  const std::string body = R"(show([=] { assert(i[0]); });
+    show([=] { i[0] = std::array<int, 2>{1, 2}.at(i[1]); });
+    show([=] { i[0] = std::array<int, 2>{1, 2}.at(1); });)";
+  EXPECT_EQ(lower(includes, body), "formats=3 asserts=1\nformats=3 asserts=1\nformats=3 asserts=0\n");
+  EXPECT_THAT(lower(includes, body, "--sheaf-targets=cpu"), testing::StartsWith("formats=0 asserts=1\n"));
+}
+
+TEST_F(Lowering, SaysWhereAndWhyAKernelCannotRun) {
+  const std::string output = lower(R"(
+    static int checked(int x) { if (x < 0) throw x; return x; }
+    int counter;
+    struct Shape { virtual int sides() const = 0; };
+    int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) * fibonacci(n - 2); })",
+                                   R"(show([=] { i[0] = checked(i[1]); });
+    show([=] { i[0] = counter; });
+    show([=] { i[0] = std::getchar(); });
+    show([=] { d[0] = d[1] * 1.1L; });
+    show([=] { asm volatile("nop"); });
+    show([=] { i[0] = reinterpret_cast<Shape*>(f)->sides(); });
+    show([=] { *reinterpret_cast<int**>(i) = new int; });
+    show([=] { i[0] = fibonacci(i[1]); });
+    show([=] { i[0] = 1; });)",
+                                   "-Werror");
+  for (const char* expected :
+       {"k.cpp:3:[0-9]+: warning: [^\n]* cuda or opencl devices: it throws an exception\n"
+        "  in 'checked' at k.cpp:3\n  called from 'operator\\(\\)' at k.cpp:100",
+        "k.cpp:101:[^\n]*the host's variable 'counter'", "k.cpp:102:[^\n]*'stdin'", "k.cpp:103:[^\n]*long double",
+        "k.cpp:104:[^\n]*inline assembly", "k.cpp:105:[^\n]*virtual function", "k.cpp:106:[^\n]*allocates",
+        "formats=1 asserts=0\non opencl it is recursive", "formats=3 asserts=0\n$"}) {
+    EXPECT_THAT(output, ContainsRegex(expected));
+  }
+  EXPECT_THAT(fail("sheaf++ --sheaf-targets=cuda -c k.cpp"), ContainsRegex("k.cpp:101:[0-9]+: error: "));
+}
+
+TEST_F(Lowering, LosesOnlyTheKernelThatCrashesABackEnd) {
+  const std::string output = lower("", R"(show([=] { i[0] = 1; });
+    show([=] { *reinterpret_cast<void**>(i) = __builtin_frame_address(0); __builtin_unwind_init(); __builtin_longjmp(reinterpret_cast<void**>(d), 1); });
+    show([=] { i[0] = 2; });)");
+  EXPECT_THAT(output,
+              ContainsRegex("formats=3 asserts=0\nformats=1 .*LLVM failed to compile it.*formats=3 asserts=0\n$"));
+}
+
+TEST_F(Lowering, NamesThePackageOfAMissingMathLibrary) {
+  EXPECT_THAT(lower("#include <cmath>", "show([=] { f[0] = std::sin(f[1]); });", "--sheaf-math=/no/such.bc"),
+              AllOf(HasSubstr("'/no/such.bc' of --sheaf-math was not found"), HasSubstr("formats=2")));
+}
+
+class Assemblers : public Lowering {
+ protected:
+  void lower_much(const std::string& flags) {
+    const std::string output = lower(R"(#include <cassert>
+      #include <complex>
+      #include <cstring>
+      #include <sheaf/detail/device_math.hpp>
+      struct Bits { unsigned long a : 5, b : 19; char c[3]; };
+      struct Rgb { unsigned char r, g, b; };
+      __attribute__((noinline)) Rgb swapped(Rgb x) { return {x.b, x.g, x.r}; }
+      const char* const names[] = {"one", "two"};)",
+                                     R"(
+      show([=] { f[0] = std::sin(f[1]) + std::pow(f[2], f[3]) + std::frexp(f[4], i) + std::fmod(f[5], f[6]) + __sheaf_sinpif(f[7]); });
+      show([=] { d[0] = std::log(d[1]) + std::erf(d[2]) + std::modf(d[3], d + 4) + std::lround(d[5]) + std::isnormal(d[6]); });
+      show([z = reinterpret_cast<std::complex<float>*>(f)] { z[0] = z[1] * z[2] / std::exp(z[3]); });
+      show([=] { assert(i[0]); std::printf("%s %zu %f\n", names[i[1]], sizeof(int), d[0]); });
+      show([=] { auto* p = reinterpret_cast<Rgb*>(i); p[0] = swapped(p[1]); reinterpret_cast<Bits*>(d)->b += 3; });
+      show([=] { std::memmove(f, f + 1, i[0]); std::memset(d, i[1], i[2]); i[3] = __builtin_popcount(i[4]) + __builtin_clz(i[5]) + __builtin_bswap32(i[6]); });
+      show([=] { i[0] = __sheaf_shuffle(~0U, i[1], 3) + __sheaf_ballot(~0U, i[2]); __atomic_fetch_max(f, f[1], __ATOMIC_ACQ_REL); });)",
+                                     flags);
+    EXPECT_THAT(output, Not(HasSubstr("warning")));
+  }
+  bool is_installed(const std::string& program) const { return run("command -v " + program).status == 0; }
+};
+
+TEST_F(Assemblers, LibclcSuppliesAllMath) {
+  lower_much("--sheaf-targets=cuda --sheaf-math=libclc");
+  EXPECT_THAT(ptx(), Not(ContainsRegex("\\.extern \\.func[^\n]* (_|sin|pow|log|erf|fmod)")));
+  if (is_installed("ptxas")) EXPECT_EQ(succeed("ptxas kernels.ptx"), "");
+}
+
+TEST_F(Assemblers, PtxasTakesThePtx) {
+  if (!is_installed("ptxas")) GTEST_SKIP() << "ptxas, of the CUDA toolkit, is not installed";
+  lower_much("--sheaf-targets=cuda");
+  EXPECT_EQ(succeed("ptxas -arch=sm_90 kernels.ptx"), "");
+}
+
+TEST_F(Assemblers, SpirvValTakesTheSpirv) {
+  if (!is_installed("spirv-val")) GTEST_SKIP() << "spirv-val, of the package spirv-tools, is not installed";
+  lower_much("--sheaf-targets=opencl");
+  EXPECT_EQ(succeed("for file in *.spv; do spirv-val $file || exit; done; ls *.spv | wc -l"), "7\n");
+}
+
+}  // namespace
