@@ -4,6 +4,7 @@
 // can do these things, so those that try are inlined first.
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/gpu/steps.hpp"
 #include "compiler/spirv/spirv_steps.hpp"
@@ -37,6 +38,21 @@ llvm::Function& with_parameters(llvm::Function& kernel, llvm::Type* closure) {
   framed->addParamAttr(abi::closure_parameter, llvm::Attribute::getWithByValType(kernel.getContext(), closure));
   framed->addParamAttr(abi::closure_parameter, llvm::Attribute::getWithAlignment(kernel.getContext(), llvm::Align(8)));
   return *framed;
+}
+
+// A driver aligns the closure to a word and no more.
+void assume_only_word_alignment(llvm::Module& module) {
+  const auto capped = [](llvm::MaybeAlign alignment) { return std::min(alignment.valueOrOne(), llvm::Align(8)); };
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) load->setAlignment(capped(load->getAlign()));
+      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) store->setAlignment(capped(store->getAlign()));
+      if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction)) {
+        copy->setSourceAlignment(capped(copy->getSourceAlign()));
+        copy->setDestAlignment(capped(copy->getDestAlign()));
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -83,12 +99,7 @@ llvm::Function& give_kernel_frame(llvm::Function& kernel, const Root& root, cons
   llvm::Function& framed = with_parameters(kernel, closure_type);
 
   llvm::Value* closure = framed.getArg(abi::closure_parameter);
-  if (root.closure_alignment > 8) {
-    llvm::AllocaInst* aligned = builder.CreateAlloca(closure_type, private_space);
-    aligned->setAlignment(llvm::Align(root.closure_alignment));
-    builder.CreateMemCpy(aligned, aligned->getAlign(), closure, llvm::Align(8), root.closure_size);
-    closure = aligned;
-  }
+  if (root.closure_alignment > 8) assume_only_word_alignment(module);
   kernel.getArg(0)->replaceAllUsesWith(builder.CreateAddrSpaceCast(closure, generic));
   kernel.eraseFromParent();
 
