@@ -27,7 +27,8 @@ def members(unit: Path) -> set[Path]:
 def stand_alone_flags(source: Path) -> list[str]:
     flags = ["-std=c++17", f"-I{ROOT / 'include'}", "-D__SHEAF_PLUGIN__"]
     if source.suffix == ".hip":
-        flags += ["-xhip", "--offload-host-only", "-nogpuinc", "-nogpulib"]
+        flags += ["-xhip", "--offload-host-only", "-nogpuinc", "-nogpulib", "-include", "hip/detail/prelude.h"]
+        flags += [f"-isystem{ROOT / 'include/hip/detail/std'}"]
     if "<mpi.h>" in source.read_text():
         paths = subprocess.run(["mpicxx", "--showme:incdirs"], capture_output=True, text=True, check=True).stdout
         flags += [f"-isystem{path}" for path in paths.split()]

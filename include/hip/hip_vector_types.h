@@ -54,9 +54,11 @@ struct HIP_vector_type : sheaf::detail::vector_members<T, N> {
 
   HIP_vector_type() = default;
 
-  template <class... U, std::enable_if_t<sizeof...(U) == N && (std::is_convertible_v<U, T> && ...), int> = 0>
-  SHEAF_ANY_FUNCTION constexpr HIP_vector_type(U... values)
-      : sheaf::detail::vector_members<T, N>{static_cast<T>(values)...} {}
+  template <class X, class... U,
+            std::enable_if_t<
+                sizeof...(U) + 1 == N && (std::is_convertible_v<X, T> && ... && std::is_convertible_v<U, T>), int> = 0>
+  SHEAF_ANY_FUNCTION constexpr HIP_vector_type(X first, U... rest)
+      : sheaf::detail::vector_members<T, N>{static_cast<T>(first), static_cast<T>(rest)...} {}
 
   // Has `value` everywhere.
   template <class U, std::enable_if_t<(N > 1) && std::is_convertible_v<U, T>, int> = 0>

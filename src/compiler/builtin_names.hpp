@@ -59,6 +59,10 @@ inline constexpr llvm::StringLiteral external_annotation = "sheaf.external";
 inline constexpr llvm::StringLiteral ptx_assembly_attribute = "sheaf-ptx";
 // On a function of a HIP file's device code.
 inline constexpr llvm::StringLiteral hip_device_attribute = "sheaf-hip-device";
+// On a call through a pointer: only device code can have made that pointer.
+inline constexpr llvm::StringLiteral device_pointer_attribute = "sheaf-device-pointer";
+// A function that does nothing. It is called where code uses a device variable that starts out with host addresses.
+inline constexpr llvm::StringLiteral host_addresses_marker = "__sheaf_host_addresses";
 // On an `item`: no launch has larger work-groups than this.
 inline constexpr llvm::StringLiteral max_group_size_attribute = "sheaf-max-group-size";
 // On an `item`: it is to use so few registers that this many work-groups fit a compute unit.

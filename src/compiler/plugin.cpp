@@ -20,6 +20,7 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
     mark_asserting_kernels(module, kernels);
     embed_gpu_images(module, kernels);
     hip::remove_gpu_only_code(module);
+    hip::guard_shared_variables(module);
 
     // Then the CPU's passes, which may rewrite them.
     cpu::prepare_kernels(module, kernels, level_);

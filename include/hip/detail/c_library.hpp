@@ -40,9 +40,16 @@ SHEAF_DEVICE_FUNCTION long long llabs(long long x) { return __builtin_llabs(x); 
   __device__ inline void operator delete(void* address) noexcept { free(address); }         \
   __device__ inline void operator delete(void* address, size_t) noexcept { free(address); } \
   __device__ inline void operator delete(void*, void*) noexcept {}
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Winline-new-delete"  // They overload the host's, and replace nothing.
 SHEAF_NEW_AND_DELETE(new, delete)
 SHEAF_NEW_AND_DELETE(new[], delete[])
+#pragma clang diagnostic pop
 #undef SHEAF_NEW_AND_DELETE
+
+#ifdef __HIP_DEVICE_COMPILE__
+extern "C" __device__ inline __attribute__((used)) void __cxa_pure_virtual() { abort(); }
+#endif
 
 #if __has_include(<bits/c++config.h>)
 namespace std {

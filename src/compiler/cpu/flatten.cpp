@@ -37,10 +37,18 @@ bool should_inline(const CallBase& call) {
 // Whether a function whose code is elsewhere is sure not to use the built-ins.
 bool is_harmless(const Function& function) {
   if (function.isIntrinsic() || function.doesNotReturn() || is_math_function(function.getName())) return true;
-  static constexpr StringLiteral known[] = {
-      "__sheaf_global_address", "__mulsc3",  "__muldc3", "__divsc3",     "__divdc3",
-      "__errno_location",       "lgammaf_r", "lgamma_r", "__printf_chk", "__sheaf_clock",
-      "__sheaf_wall_clock"};
+  static constexpr StringLiteral known[] = {"__sheaf_global_address",
+                                            "__mulsc3",
+                                            "__muldc3",
+                                            "__divsc3",
+                                            "__divdc3",
+                                            "__errno_location",
+                                            "lgammaf_r",
+                                            "lgamma_r",
+                                            "__printf_chk",
+                                            "__sheaf_clock",
+                                            "__sheaf_wall_clock",
+                                            "__asan_poison_memory_region"};
   const TargetLibraryInfoImpl library(function.getParent()->getTargetTriple());
   LibFunc which{};
   return is_contained(known, function.getName()) || TargetLibraryInfo(library).getLibFunc(function.getName(), which);

@@ -22,6 +22,7 @@ struct KnownSymbol {
 constexpr llvm::StringLiteral throws = "it throws an exception";
 constexpr llvm::StringLiteral allocates = "it allocates or frees memory";
 constexpr llvm::StringLiteral streams = "it uses the host's streams (use sycl::stream or printf)";
+constexpr llvm::StringLiteral clocks = "it reads a clock";
 constexpr llvm::StringLiteral virtuals = "it needs a virtual function table or run-time type information";
 
 // clang-format off
@@ -32,6 +33,8 @@ constexpr KnownSymbol known_symbols[] = {
     {"_ZSt16__ostream_insert", streams}, {"_ZStlsISt11char_traits", streams},
     {"_ZTV", virtuals}, {"_ZTI", virtuals}, {"__dynamic_cast", virtuals}, {"__cxa_pure_virtual", virtuals},
     {"_ZGV", "it has a static variable that is initialised at run time"},
+    {"__sheaf_clock", clocks}, {"__sheaf_wall_clock", clocks},
+    {host_addresses_marker, "it uses a device variable that is initialised with the address of a function or constant"},
     {"__sheaf_global_address", "it uses a device_global that is part of a larger variable"}};
 // clang-format on
 
@@ -124,7 +127,9 @@ class Inspection {
     if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
       if (call->isInlineAsm())
         return limits_.takes_ptx && call->hasFnAttr(ptx_assembly_attribute) ? "" : "it has inline assembly";
-      if (!call->getCalledFunction()) return "it calls a virtual function, or through a pointer to a function";
+      const bool may_be_indirect = limits_.takes_ptx && call->hasFnAttr(device_pointer_attribute);
+      if (!call->getCalledFunction() && !may_be_indirect)
+        return "it calls a virtual function, or through a pointer to a function";
       if (llvm::isa<llvm::VAStartInst>(call)) return "it calls a function that has a variable argument list";
     }
     return limits_.objection(instruction);

@@ -53,13 +53,15 @@ bool is_amd_assembly(llvm::StringRef text) {
                       [&](const char* prefix) { return text.ltrim().starts_with(prefix); });
 }
 
-void adapt_call(llvm::CallInst& call) {
+void adapt_call(const Merge& merge, llvm::CallInst& call) {
   call.removeFnAttr(llvm::Attribute::NoBuiltin);
   call.removeFnAttr("no-builtin-printf");
   if (const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand())) {
     if (!is_amd_assembly(assembly->getAsmString())) {
       call.addFnAttr(llvm::Attribute::get(call.getContext(), ptx_assembly_attribute));
     }
+  } else if (call.isIndirectCall() && !merge.holds_host_addresses && !merge.is_relocatable) {
+    call.addFnAttr(llvm::Attribute::get(call.getContext(), device_pointer_attribute));
   } else if (llvm::isa<llvm::VAStartInst>(call)) {
     call.getContext().emitError(&call, "sheaf: a __device__ function cannot have a variable argument list");
   }
@@ -106,7 +108,7 @@ void lower_functions(Merge& merge, const llvm::Function& model) {
   for (llvm::Function& function : merge.device) {
     if (function.isIntrinsic()) continue;
     adopt_attributes(function, model);
-    for (llvm::CallInst* call : instructions_in<llvm::CallInst>(function)) adapt_call(*call);
+    for (llvm::CallInst* call : instructions_in<llvm::CallInst>(function)) adapt_call(merge, *call);
     if (!function.hasLocalLinkage()) function.setDSOLocal(false);
     if (is_builtin(function) || (function.isDeclaration() && is_the_systems(function, library))) continue;
 

@@ -127,6 +127,7 @@ void merge_device_code(llvm::Module& host) {
 }
 
 void remove_gpu_only_code(llvm::Module& host) {
+  for (llvm::CallInst* call : calls_of(host.getFunction(host_addresses_marker))) call->eraseFromParent();
   for (llvm::Function& function : host) {
     if (!function.hasFnAttribute(hip_device_attribute)) continue;
     for (llvm::CallInst* call : instructions_in<llvm::CallInst>(function)) {

@@ -29,7 +29,8 @@ struct Symbol {
 struct Merge {
   llvm::Module& host;
   llvm::Module& device;
-  bool is_relocatable;  // -fgpu-rdc
+  bool is_relocatable;                // -fgpu-rdc
+  bool holds_host_addresses = false;  // In the initial value of some device variable.
   std::vector<Symbol> kernels{};
   std::vector<Symbol> variables{};
   // What the device's module is to say of its values, as <sheaf/detail/builtins.hpp> has SYCL's headers say it.

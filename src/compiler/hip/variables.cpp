@@ -170,7 +170,11 @@ void lower_device_variable(Merge& merge, GlobalVariable& variable) {
   variable.setUnnamedAddr(GlobalVariable::UnnamedAddr::None);
   load_generic_pointers(variable);
   separate_from_host(merge, variable);
+  const bool holds_addresses = variable.hasInitializer() && variable.getInitializer()->needsRelocation();
+  merge.holds_host_addresses |= holds_addresses;
   redirect(variable, [&](llvm::IRBuilder<>& builder) {
+    if (holds_addresses)
+      builder.CreateCall(merge.device.getOrInsertFunction(host_addresses_marker, builder.getVoidTy()));
     llvm::CallInst* call =
         builder.CreateCall(merge.device.getOrInsertFunction(symbol_of(Builtin::global_address), builder.getPtrTy(),
                                                             builder.getPtrTy(), builder.getInt64Ty()),

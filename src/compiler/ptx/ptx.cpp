@@ -114,7 +114,10 @@ Lowered lower_to_ptx(const Job& job) {
   optimize(device, math);
 
   const auto no_objection = [](const llvm::Instruction&) { return std::string(); };
-  const auto supplies = [](const llvm::Function& function) {
+  const bool has_heap =
+      llvm::any_of(job.roots, [](const Root& root) { return root.function->hasFnAttribute(hip_device_attribute); });
+  const auto supplies = [&](const llvm::Function& function) {
+    if (has_heap && (function.getName() == "malloc" || function.getName() == "free")) return true;
     return function.getName() == "vprintf" || function.getName().starts_with("llvm.nvvm.");
   };
   refuse_illegal_roots(device, {no_objection, supplies, largest_closure_bytes, largest_fixed_local_bytes, true});

@@ -1,0 +1,97 @@
+#!/bin/bash
+# usage: driver.sh SHEAF++ CASE
+# Builds HIP programs as users do, and checks what the driver and the programs say.
+set -euo pipefail
+
+compiler=$1
+programs=$(dirname "$(readlink -f "$0")")/programs
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# expect FILE TEXT...: the file has each text.
+expect() {
+  local file=$1 text
+  shift
+  for text; do
+    grep -qF -- "$text" "$file" || { echo "no '$text' in:"; cat "$file"; exit 1; }
+  done
+}
+
+# fails COMMAND...: it does, and what it says goes to the file `log`.
+fails() {
+  if "$@" > log 2>&1; then echo "this should have failed: $*"; exit 1; fi
+}
+
+FilesAndLibrariesShareDeviceCode() {
+  cp "$programs/callee.hip" 'the callee.cu'
+  "$compiler" -fgpu-rdc --offload-arch=gfx90a -munsafe-fp-atomics -Werror --sheaf-targets=cpu,cuda -c 'the callee.cu'
+  ar rcs libcallee.a 'the callee.o'
+  "$compiler" -fgpu-rdc --hip-link -g -x hip - libcallee.a -o caller < "$programs/caller.hip"
+  "$compiler" -shared -fPIC --sheaf-targets=cpu "$programs/plugin.hip" -o plugin.so
+  ./caller ./plugin.so > log
+  expect log 'hipSuccess 112 212' '119 hipErrorInvalidDeviceFunction' '126 hipErrorInvalidDeviceFunction'
+}
+
+DependenciesAndCachesSeeTheDevicesPass() {
+  echo 'int on_device;' > 'only device.h'
+  printf '#ifdef __HIP_DEVICE_COMPILE__\n#include "only device.h"\n#else\nint on_host;\n#endif\n' > both.cu
+  "$compiler" -MMD -c both.cu
+  expect both.d 'both.o: both.cu' 'only\ device.h'
+  "$compiler" -E both.cu -o both.hipi
+  expect both.hipi 'int on_device;' 'int on_host;'
+  "$compiler" -c both.hipi
+  nm both.o > log
+  expect log on_host
+}
+
+SanitizersSeeIntoKernels() {
+  cat > faults.hip << 'END'
+#include <hip/hip_runtime.h>
+__global__ void fault(int* data, int kind) {
+  __shared__ int tile[8];
+  assert(kind != 1 || threadIdx.x != 3);
+  tile[threadIdx.x] = kind == 2 ? INT_MAX : 0;
+  data[threadIdx.x + (kind == 3)] = (tile + (kind == 4))[threadIdx.x] + 1;
+}
+int main(int count, char**) {
+  int* data;
+  hipMalloc(&data, 8 * sizeof(int));
+  fault<<<1, 8>>>(data, count);
+  return hipFree(data) + hipDeviceSynchronize();
+}
+END
+  "$compiler" -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all faults.hip -o faults
+  fails ./faults
+  expect log 'faults.hip:4' 'local id: [3,0,0]'
+  fails ./faults two
+  expect log 'faults.hip:6' 'signed integer overflow'
+  fails ./faults two three
+  expect log 'faults.hip:6' heap-buffer-overflow
+  fails ./faults two three four
+  expect log 'faults.hip:6' use-after-poison
+  ./faults two three four five
+}
+
+MistakesAreNamed() {
+  cat > mistakes.hip << 'END'
+__device__ int target;
+__device__ int* pointer = &target;
+extern __device__ int elsewhere;
+__global__ void kernel() {
+  *pointer = elsewhere;
+  asm volatile("membar.gl;");
+}
+END
+  fails "$compiler" -c mistakes.hip
+  expect log "'pointer' is initialised with the address of 'target'" "'elsewhere' is defined in another file" \
+    'mistakes.hip:6:3: warning: a kernel that reaches this cannot run on a CPU'
+  echo '__device__ const char* text = "a"; __global__ void kernel(char* p) { *p = *text; }' > text.hip
+  fails "$compiler" --sheaf-targets=cuda -c text.hip
+  expect log 'initialised with the address of a function or constant'
+  echo '__device__ int missing(); __global__ void kernel(int* p) { *p = missing(); } int main() {}' > unlinked.hip
+  fails "$compiler" --sheaf-targets=cpu unlinked.hip
+  expect log needs_fgpu_rdc
+}
+
+"$2"
