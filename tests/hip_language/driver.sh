@@ -75,6 +75,7 @@ END
 
 MistakesAreNamed() {
   cat > mistakes.hip << 'END'
+#include <hip/hip_runtime.h>
 __device__ int target;
 __device__ int* pointer = &target;
 extern __device__ int elsewhere;
@@ -85,12 +86,12 @@ __global__ void kernel() {
 END
   fails "$compiler" -c mistakes.hip
   expect log "'pointer' is initialised with the address of 'target'" "'elsewhere' is defined in another file" \
-    'mistakes.hip:6:3: warning: a kernel that reaches this cannot run on a CPU'
+    'mistakes.hip:7:3: warning: a kernel that reaches this cannot run on a CPU'
   echo '__device__ const char* text = "a"; __global__ void kernel(char* p) { *p = *text; }' > text.hip
-  fails "$compiler" --sheaf-targets=cuda -c text.hip
+  fails "$compiler" -include hip/hip_runtime.h --sheaf-targets=cuda -c text.hip
   expect log 'initialised with the address of a function or constant'
   echo '__device__ int missing(); __global__ void kernel(int* p) { *p = missing(); } int main() {}' > unlinked.hip
-  fails "$compiler" --sheaf-targets=cpu unlinked.hip
+  fails "$compiler" -include hip/hip_runtime.h --sheaf-targets=cpu unlinked.hip
   expect log needs_fgpu_rdc
 }
 

@@ -35,6 +35,8 @@ __host__ __device__ int check_value_types(int zero) {
   half2 pair = __floats2half2_rn(one, 4);
   pair += h2sqrt(pair);
   DEVICE_EXPECT(pair == half2(2, 6) && __hgt2(pair, {3, 3}) == half2(0, 1) && __hneu(third, NAN) && !__hne(third, NAN));
+  DEVICE_EXPECT(__hfma2(pair, pair / half2(4, 2), {1, -1}) == half2(2, 17) &&
+                __hfma2_sat(pair, -pair, {9, 9}) == half2(1, 0));
   volatile half shared = third;
   shared = half(shared) + third;
   DEVICE_EXPECT(shared == 2 * third);
@@ -95,6 +97,8 @@ TEST(Numbers, MathematicsAgreesWithTheHostsLibrary) {
                   near(cyl_bessel_i1(0 * x - 3), -3.953370217402609));
     const auto f = static_cast<float>(x);
     static_assert(std::is_same_v<decltype(sin(f) + std::exp(f) + rsqrt(f) + pow(f, 2)), float>);
+    const float above_one = fmaf(f, 0, 0x1.001p0F);
+    DEVICE_EXPECT(__fadd_rn(__fmul_rn(above_one, above_one), -0x1.002p0F) == 0);  // These are never fused.
     int power = 0;
     DEVICE_EXPECT(std::ldexp(std::frexp(f, &power), power) == f && near(rsqrtf(f) * sqrtf(f), 1, 1e-6));
     DEVICE_EXPECT(near(__expf(f), exp(x), 1e-5) && near(sinpi(x), sin(M_PI * x)) &&

@@ -97,8 +97,9 @@ SHEAF_PART(high, y)
     return __VA_ARGS__;                                     \
   }                                                         \
   SHEAF_FUNCTION(SHEAF_TWO, two, (SHEAF_TWO a, SHEAF_TWO b), {one(a.x, b.x), one(a.y, b.y)})
-#define SHEAF_SATURATING(name, op)                         \
-  SHEAF_BINARY(SHEAF_ONE, __h##name, __h##name##2, a op b) \
+#define SHEAF_SATURATING(name, op)                                            \
+  SHEAF_FUNCTION(SHEAF_ONE, __h##name, (SHEAF_ONE a, SHEAF_ONE b), a op b)    \
+  SHEAF_FUNCTION(SHEAF_TWO, __h##name##2, (SHEAF_TWO a, SHEAF_TWO b), a op b) \
   SHEAF_BINARY(SHEAF_ONE, __h##name##_sat, __h##name##2_sat, std::fmin(std::fmax(a op b, 0.0F), 1.0F))
 SHEAF_SATURATING(add, +)
 SHEAF_SATURATING(sub, -)
@@ -111,16 +112,17 @@ SHEAF_BINARY(SHEAF_ONE, __hmin_nan, __hmin2_nan, a < b || a != a ? a : b)
 SHEAF_UNARY(__hneg, __hneg2, -a)
 SHEAF_UNARY(__habs, __habs2, std::fabs(a))
 
-#define SHEAF_FUSED(suffix, ...)                                                       \
-  SHEAF_ANY_FUNCTION SHEAF_ONE __hfma##suffix(SHEAF_ONE x, SHEAF_ONE y, SHEAF_ONE z) { \
-    const SHEAF_ONE a = SHEAF_RAW(){SHEAF_FORMAT::fma(x.__x, y.__x, z.__x)};           \
-    return __VA_ARGS__;                                                                \
-  }                                                                                    \
-  SHEAF_FUNCTION(SHEAF_TWO, __hfma2##suffix, (SHEAF_TWO a, SHEAF_TWO b, SHEAF_TWO c),  \
-                 {__hfma##suffix(a.x, b.x, c.x), __hfma##suffix(a.y, b.y, c.y)})
-SHEAF_FUSED(, a)
-SHEAF_FUSED(_sat, __hadd_sat(a, SHEAF_ONE(0.0F)))
-SHEAF_FUSED(_relu, __hmax_nan(a, SHEAF_ONE(0.0F)))
+SHEAF_FUNCTION(SHEAF_ONE, __hfma, (SHEAF_ONE a, SHEAF_ONE b, SHEAF_ONE c),
+               SHEAF_RAW(){SHEAF_FORMAT::fma(a.__x, b.__x, c.__x)})
+SHEAF_ANY_FUNCTION SHEAF_TWO __hfma2(SHEAF_TWO a, SHEAF_TWO b, SHEAF_TWO c) {
+  return sheaf::detail::on_pairs([](auto x, auto y, auto z) { return __builtin_elementwise_fma(x, y, z); },
+                                 [](SHEAF_ONE x, SHEAF_ONE y, SHEAF_ONE z) { return __hfma(x, y, z); }, a, b, c);
+}
+#define SHEAF_FUSED(T, two)                                                                           \
+  SHEAF_FUNCTION(T, __hfma##two##_sat, (T a, T b, T c), __hadd##two##_sat(__hfma##two(a, b, c), T{})) \
+  SHEAF_FUNCTION(T, __hfma##two##_relu, (T a, T b, T c), __hmax##two##_nan(__hfma##two(a, b, c), T{}))
+SHEAF_FUSED(SHEAF_ONE, )
+SHEAF_FUSED(SHEAF_TWO, 2)
 
 #define SHEAF_MATH(name) SHEAF_UNARY(h##name, h2##name, std::name(a))
 SHEAF_MATH(ceil)

@@ -83,6 +83,20 @@ struct alignas(4) narrow_pair {
   Narrow x, y;
 };
 
+// Applies `packed` to pairs as vectors where the device has instructions for that, and else `single` to each half.
+template <class Packed, class Single, class T, class... More>
+SHEAF_ANY_FUNCTION constexpr T on_pairs([[maybe_unused]] Packed packed, Single single, T a, More... more) {
+#ifdef __HIP_DEVICE_COMPILE__
+  using halves = _Float16 __attribute__((ext_vector_type(2)));
+  if constexpr (std::is_same_v<typename decltype(a.x)::format, half_format>) {
+    if (!__builtin_is_constant_evaluated() && __sheaf_target() == target::nvptx) {
+      return __builtin_bit_cast(T, packed(__builtin_bit_cast(halves, a), __builtin_bit_cast(halves, more)...));
+    }
+  }
+#endif
+  return {single(a.x, more.x...), single(a.y, more.y...)};
+}
+
 template <class T>
 using if_narrow = std::enable_if_t<std::is_same_v<typename T::narrow_type, T>, T>;
 template <class T>
@@ -102,7 +116,8 @@ using if_pair = std::enable_if_t<std::is_same_v<typename T::pair_type, T>, T>;
   }                                                                                             \
   template <class T>                                                                            \
   SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_pair<T> operator op(T a, T b) {                \
-    return {a.x op b.x, a.y op b.y};                                                            \
+    const auto apply = [](auto x, auto y) { return x op y; };                                   \
+    return sheaf::detail::on_pairs(apply, apply, a, b);                                         \
   }                                                                                             \
   template <class T>                                                                            \
   SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_pair<T>& operator op## = (T & a, const T& b) { \

@@ -18,6 +18,8 @@ extern "C" __device__ inline __attribute__((used)) void* __sheaf_hip_uses() { re
 #else
 /* Tells the plug-in that the file is HIP, and what attributes the host's functions have. */
 extern "C" inline __attribute__((used)) void __sheaf_hip_model() {}
+/* For a debugger to call. */
+extern "C" inline __attribute__((used)) sheaf::detail::cpu_work_item __sheaf_thread() { return *__sheaf_item; }
 #endif
 
 #endif

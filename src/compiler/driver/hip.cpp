@@ -37,6 +37,10 @@ bool is_hip(const Input& input) {
   return input.path.ends_with(".hip") || input.path.ends_with(".cu") || input.path.ends_with(".hipi");
 }
 
+bool is_preprocessed(const Input& input) {
+  return input.language.empty() ? input.path.ends_with(".hipi") : input.language == "hip-cpp-output";
+}
+
 // These do no harm to the files of other languages in the same command.
 Words hip_options(const Toolchain& toolchain, const CommandLine& line) {
   const std::filesystem::path detail = toolchain.include_directory() / "hip" / "detail";
@@ -55,6 +59,7 @@ Words hip_options(const Toolchain& toolchain, const CommandLine& line) {
                 "-aux-triple",
                 "-Xclang",
                 device_triple};
+  if (std::ranges::any_of(line.inputs, is_preprocessed)) options.emplace_back("-DSHEAF_HIP_PRELUDE");
   if (line.relocatable_device_code) {
     options.insert(options.end(), {"-Xclang", "-fgpu-rdc", "-Xclang", "-mllvm", "-Xclang", "-sheaf-hip-rdc"});
   }
@@ -149,7 +154,7 @@ int preprocess(Job job, const MemoryFile& device_text) {
 void state_hip_languages(CommandLine& line) {
   for (auto input = line.inputs.rbegin(); input != line.inputs.rend(); ++input) {
     const bool is_cuda = input->language.empty() ? input->path.ends_with(".cu") : input->language.starts_with("cu");
-    if (!is_cuda && (is_hip(*input) || !is_hip_language(input->language))) continue;
+    if (!is_cuda && !is_preprocessed(*input) && (is_hip(*input) || !is_hip_language(input->language))) continue;
     const auto place = line.for_clang.begin() + static_cast<std::ptrdiff_t>(input->position);
     *place = is_hip(*input) ? "-xhip" : "-xnone";
     const auto after = line.for_clang.insert(place + 1, input->path) + 1;

@@ -16,7 +16,8 @@ namespace sheaf::driver {
 // an exit status if that leaves nothing for clang to do.
 std::optional<int> prepare_hip(const Toolchain& toolchain, const CommandLine& line, Words& arguments);
 
-// Has clang take each `.cu` file as HIP, and objects and libraries as what they are even after `-x hip`.
+// Has clang take each `.cu` and `.hipi` file as plain HIP, and objects and libraries as what they are even after `-x
+// hip`.
 void state_hip_languages(CommandLine& line);
 
 }  // namespace sheaf::driver

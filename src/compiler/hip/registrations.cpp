@@ -47,6 +47,21 @@ void remove_constructor(llvm::Module& host) {
   }
 }
 
+// Clang leaves out the host's half of a static `__managed__` variable that only device code uses.
+void add_unregistered_managed_variables(Merge& merge) {
+  const auto host_variable = [&](llvm::Constant* value) {
+    return new llvm::GlobalVariable(merge.host, value->getType(), /*isConstant=*/false,
+                                    llvm::GlobalValue::InternalLinkage, value, "sheaf.managed");
+  };
+  for (llvm::GlobalVariable& value : merge.device.globals()) {
+    llvm::StringRef name = value.getName();
+    if (!name.consume_back(".managed") || value.isDeclaration() || value.getInitializer()->needsRelocation()) continue;
+    if (llvm::any_of(merge.variables, [&](const Symbol& each) { return each.device_name == name; })) continue;
+    llvm::Constant* null = llvm::ConstantPointerNull::get(llvm::PointerType::get(value.getContext(), 0));
+    merge.variables.push_back({host_variable(null), name.str(), host_variable(value.getInitializer())});
+  }
+}
+
 }  // namespace
 
 void take_registrations(Merge& merge) {
@@ -63,6 +78,7 @@ void take_registrations(Merge& merge) {
       }
     }
   }
+  add_unregistered_managed_variables(merge);
   remove_constructor(merge.host);
   remove_unit_id(merge.host);
 

@@ -40,18 +40,18 @@ struct Closure {
   llvm::Align alignment;
 };
 
-// A function without this would lose the source lines of what is inlined into it.
+// Without this it would lose the source lines of what is inlined into it. Its own code has none, for no breakpoint.
 llvm::DebugLoc describe_like(llvm::Function& item, const llvm::Function& kernel) {
   llvm::DISubprogram* original = kernel.getSubprogram();
   if (!original) return {};
   llvm::DIBuilder builder(*item.getParent(), /*AllowUnresolved=*/false, original->getUnit());
   llvm::DISubprogram* subprogram = builder.createFunction(
-      original->getFile(), "__sheaf_thread", "", original->getFile(), original->getLine(),
-      builder.createSubroutineType(builder.getOrCreateTypeArray({})), original->getLine(), llvm::DINode::FlagArtificial,
+      original->getFile(), "__sheaf_launch", "", original->getFile(), original->getLine(),
+      builder.createSubroutineType(builder.getOrCreateTypeArray({})), /*ScopeLine=*/0, llvm::DINode::FlagArtificial,
       original->getSPFlags() | llvm::DISubprogram::SPFlagLocalToUnit);
   builder.finalizeSubprogram(subprogram);
   item.setSubprogram(subprogram);
-  return llvm::DILocation::get(item.getContext(), original->getLine(), 0, subprogram);
+  return llvm::DILocation::get(item.getContext(), 0, 0, subprogram);
 }
 
 llvm::Function* make_item(llvm::Function& kernel, const Closure& closure) {
