@@ -1,7 +1,7 @@
 // Launches, parameters, and the kinds of variables.
 #pragma once
 
-#include "hip_language/run.hpp"
+#include "run.hpp"
 
 namespace {
 

@@ -11,7 +11,7 @@
 #include <complex>
 #include <random>
 
-#include "hip_language/run.hpp"
+#include "run.hpp"
 
 // Many programs bring operators of their own.
 __host__ __device__ inline float2 operator*(float2, float2) { return {7, 7}; }
@@ -26,7 +26,8 @@ __host__ __device__ int check_value_types(int zero) {
   const auto one = static_cast<float>(zero + 1);
   int3 v = make_int3(1, 2, 3) * (zero + 2);
   v <<= int3(1);
-  DEVICE_EXPECT(1 - v++ == make_int3(-3, -7, -11) && v != int3(5) && float2(one) * float2(one) == 7);
+  const int3 before = v++;
+  DEVICE_EXPECT(1 - before == make_int3(-3, -7, -11) && v != int3(5) && float2(one) * float2(one) == 7);
 
   const half third = one / 3;
   DEVICE_EXPECT(__half_as_ushort(third) == 0x3555 && __half_as_ushort(__float2half_ru(one / 3)) == 0x3556);

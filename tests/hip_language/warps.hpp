@@ -3,7 +3,7 @@
 
 #include <hip/hip_cooperative_groups.h>
 
-#include "hip_language/run.hpp"
+#include "run.hpp"
 
 namespace {
 

@@ -33,7 +33,7 @@ SHEAF_ANY_FUNCTION To convert(From value) {
       std::conditional_t<std::is_integral_v<To>, To, std::conditional_t<std::is_integral_v<From>, From, int>>;
   constexpr auto highest = static_cast<Integer>(~0ULL >> (64 - 8 * sizeof(Integer) + std::is_signed_v<Integer>));
   constexpr auto lowest = static_cast<Integer>(~highest);
-  constexpr float beyond = 2.0F * static_cast<float>(highest / 2 + 1);
+  constexpr float beyond = 2.0F * static_cast<float>((highest >> 1) + 1);
   if constexpr (std::is_integral_v<To>) {
     const From whole = Mode == rounding::rn   ? std::rint(value)
                        : Mode == rounding::ru ? std::ceil(value)
