@@ -33,6 +33,7 @@ function(sheaf_add_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(capi)
 if(SHEAF_SANITIZE)
   return() # The rest tests headers and tools, which the main build has covered.
 endif()

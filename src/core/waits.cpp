@@ -1,5 +1,8 @@
 #include "core/waits.hpp"
 
+#include <algorithm>
+#include <thread>
+
 #include "core/root.hpp"
 #include "core/timeline.hpp"
 #include "support/error.hpp"
@@ -59,6 +62,15 @@ void wait_until_complete(Point point) {
   if (!point) return;
   if (!is_complete(point)) block(point);
   sanitizers::acquire(point.timeline);
+}
+
+bool complete_by(Point point, Clock::time_point deadline) noexcept {
+  // Asking a driver sees the end of a short command sooner than being woken does.
+  if (point && point.timeline->device().info().is_gpu) {
+    const Clock::time_point polled_until = std::min(deadline, Clock::now() + 2ms);
+    while (!query(point) && Clock::now() < polled_until) std::this_thread::yield();
+  }
+  return query(point) || (Clock::now() < deadline && sleep_until(point, deadline) && is_seen_complete(point));
 }
 
 void wait_for_command(Point point) { wait_for_closures(point, point.ticket); }

@@ -11,8 +11,12 @@ namespace sheaf::detail {
 // Returns when the command has run. Throws if the caller is a host task that the command has to wait for.
 void wait_until_complete(Point point);
 
-// As above, and then until the closure of this command, or of all up to it in its timeline, has been destroyed.
-// A closure's destructor does not wait for other destructors, so it may wait for anything without a deadlock.
+// The same with a deadline, so the caller never runs the work itself. Returns whether the command has run.
+bool complete_by(Point point, Clock::time_point deadline) noexcept;
+
+// As `wait_until_complete`, and then until the closure of this command, or of all up to it in its timeline, has been
+// destroyed. A closure's destructor does not wait for other destructors, so it may wait for anything without a
+// deadlock.
 void wait_for_command(Point point);
 void wait_for_timeline(Point point);
 

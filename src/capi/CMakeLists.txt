@@ -1,0 +1,1 @@
+target_sources(sheaf_objects PRIVATE objects.cpp work.cpp)
