@@ -1,0 +1,138 @@
+// The queue that arrays belong to, and the memory that they share.
+//
+// Nothing in this directory calls Python, but callers hold its GIL, which is what guards these objects. The exception
+// is the last reference to exposed memory, which any thread may drop at any time with `drop_without_gil`.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <vector>
+
+#include <sycl/queue.hpp>
+
+namespace sheaf::python {
+
+// Python's TypeError and MemoryError. Its other exceptions have standard ones here.
+struct WrongType : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+struct NoRoom : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+// In the order of `sheaf_memory_kind`. A result gets the first of its operands' types.
+enum class UsmType : std::uint8_t { device, shared, host };
+
+struct Memory {
+  void* address = nullptr;
+  std::size_t bytes = 0;
+  UsmType type = UsmType::device;
+};
+
+bool is_complete(const sycl::event& event);
+
+// An in-order queue. All work on an array is ordered through the array's queue.
+class Queue {
+ public:
+  explicit Queue(const sycl::device& device);
+  Queue(const Queue&) = delete;
+  ~Queue();
+
+  static const std::shared_ptr<Queue>& default_for(const sycl::device& device);
+  static void forget_defaults();
+
+  const sycl::device& device() const { return device_; }
+  bool is_gpu() const { return is_gpu_; }
+  const sycl::queue& native() const { return native_; }
+  // For submitting work that costs about as much as adding that many numbers.
+  const sycl::queue& charged(std::int64_t work) {
+    submitted_ += static_cast<std::uint64_t>(work);
+    return native_;
+  }
+  // For somebody who may submit anything, at any time.
+  const sycl::queue& lend() {
+    is_lent_ = true;
+    return native_;
+  }
+
+  // Whether the pending work is known to be too little for a wait to need interrupting.
+  bool ends_soon() const { return !is_lent_ && submitted_ - finished_ < soon; }
+  std::uint64_t submitted() const { return submitted_; }
+  void has_finished(std::uint64_t submitted) { finished_ = submitted > finished_ ? submitted : finished_; }
+
+  // An event for the work so far.
+  sycl::event mark() const;
+  // Holds later work back until that is complete.
+  void follow(const Queue& other);
+  void follow(const sycl::event& event);
+
+  // The same with other libraries' CUDA streams. `precede_stream` does nothing, and says so, if work may still be
+  // waiting on the host.
+  std::uintptr_t stream();
+  void follow_stream(std::uintptr_t other);
+  bool precede_stream(std::uintptr_t other);
+  void order_streams(std::uintptr_t first, std::uintptr_t then) const;  // 0 is the queue's own.
+
+  // Memory that only this queue has used can be reused at once, while work on it is still pending. The runtime cannot
+  // know that, so the queue keeps a few spare blocks.
+  Memory allocate(UsmType type, std::size_t bytes, bool may_be_busy);
+  void recycle(const Memory& memory) noexcept;
+  void free(const Memory& memory) const noexcept;
+  static void free_all_spares();
+
+ private:
+  static constexpr std::uint64_t soon = 1 << 24;
+
+  void free_spares(std::size_t kept_bytes, std::size_t kept_count) noexcept;
+
+  sycl::device device_;
+  sycl::queue native_;
+  bool is_gpu_;
+  std::atomic<bool> is_lent_{false};  // An extension may borrow the queue without the GIL.
+  std::uint64_t submitted_ = 0, finished_ = 0;
+  std::vector<Memory> spares_;  // The oldest first.
+  std::size_t spare_bytes_ = 0;
+  std::size_t spare_limit_;
+};
+
+// What keeps imported memory alive. `release` needs the GIL, and may run any code.
+struct Owner {
+  void (*release)(void*) = nullptr;
+  void* data = nullptr;
+};
+
+// The memory of an array and of all its views. Pending work holds no reference to it: the runtime defers the free, and
+// an owner is put aside until the queue's work so far has ended.
+class Block {
+ public:
+  // How far beyond its queue the memory is known.
+  enum class Exposure : std::uint8_t { none, exposed, on_other_streams };
+
+  Block(std::shared_ptr<Queue> queue, UsmType type, std::size_t bytes, Exposure exposure);
+  Block(std::shared_ptr<Queue> queue, const Memory& memory, Owner owner) noexcept;
+  Block(const Block&) = delete;
+  ~Block();
+
+  const std::shared_ptr<Queue>& queue() const { return queue_; }
+  const Memory& memory() const { return memory_; }
+  void expose(Exposure exposure = Exposure::exposed) { exposure_ = exposure > exposure_ ? exposure : exposure_; }
+
+  static void drop_without_gil(std::shared_ptr<Block> block) noexcept;
+
+  // Releases the owners whose work has ended.
+  static void release_owners();
+  // `reminder`, which may be null, is called on any thread when there may be some. It is not running on return.
+  static void set_reminder(void (*reminder)());
+
+ private:
+  void part_with_owner() noexcept;
+
+  std::shared_ptr<Queue> queue_;
+  Memory memory_;
+  Owner owner_;
+  Exposure exposure_;
+};
+
+}  // namespace sheaf::python

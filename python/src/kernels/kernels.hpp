@@ -1,0 +1,104 @@
+// The kernels behind all array operations. Each function submits one, and checks nothing.
+//
+// There is one kernel for each family of operations and computing type. It branches on the operation, which costs
+// little because all work-items go the same way, and keeps the build short. Other types are cast first. No kernel
+// computes in float16, and bool is computed as uint8.
+#pragma once
+
+#include <cstdint>
+
+#include <sycl/queue.hpp>
+
+#include "kernels/dtype.hpp"
+
+namespace sheaf::python::kernels {
+
+inline constexpr int max_dimensions = 32;
+
+// One element of any type.
+struct Element {
+  alignas(8) unsigned char bytes[16];
+};
+
+// Elements in three dimensions, or one value for all if `data` is null; otherwise that is zero. Strides count elements.
+struct Operand {
+  void* data = nullptr;
+  std::int64_t strides[3] = {};
+  Element value = {};
+};
+
+// Except in a copy, the result's last stride is 1.
+struct Map {
+  bool is_for_gpu;
+  std::int64_t extent[3];
+  Operand result;
+  Operand inputs[3];
+};
+
+// clang-format off
+enum class Code : std::uint8_t {
+  // `arithmetic`: to the inputs' type.
+  add, subtract, multiply, divide, maximum, minimum, bit_and, bit_or, bit_xor, shift_left, shift_right, copysign,
+  negative, abs, sign, sqrt, ceil, floor, trunc, round, conj,
+  // `compare`: to bool.
+  equal, not_equal, less, less_equal, isnan, isinf, isfinite, signbit,
+  // `divide`: operations that have no vector form, for integers and reals.
+  floor_divide, remainder, integer_pow, nextafter,
+  // `transcend`: float32, float64 and complex128.
+  pow, atan2, hypot, logaddexp, exp, expm1, log, log1p, log2, log10, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh,
+  asinh, acosh, atanh, direction,
+};
+// clang-format on
+
+void arithmetic(const sycl::queue& queue, Code code, DType dtype, const Map& map);
+void compare(const sycl::queue& queue, Code code, DType dtype, const Map& map);
+void divide(const sycl::queue& queue, Code code, DType dtype, const Map& map);
+void transcend(const sycl::queue& queue, Code code, DType dtype, const Map& map);
+
+void copy(const sycl::queue& queue, DType dtype, const Map& map);
+// The first input is the condition.
+void select(const sycl::queue& queue, DType dtype, const Map& map);
+
+// A copy that does not fit in three dimensions. Strides count bytes.
+struct DeepCopy {
+  char* destination;
+  const char* source;
+  int dimensions;
+  struct {
+    std::int64_t extent, destination_stride, source_stride;
+  } axes[max_dimensions];
+};
+void copy(const sycl::queue& queue, DType dtype, const DeepCopy& deep);
+
+// Between contiguous arrays.
+void cast(const sycl::queue& queue, void* destination, DType to, const void* source, DType from, std::int64_t count);
+// `start + index * step`, computed in `type`: int64, uint64 or float64.
+void count_up(const sycl::queue& queue, void* destination, DType to, DType type, Element start, Element step,
+              std::int64_t count);
+
+// One pass of a reduction. Each of `slabs` runs of `length` elements is read as rows of `width`, the last of which may
+// be short, and each `depth` rows are folded into one. `code` is add, multiply, maximum or minimum.
+struct Fold {
+  void* result;
+  const void* input;
+  std::int64_t slabs, length, width, depth;
+
+  std::int64_t rows() const { return length / width; }  // The full ones: at least one.
+  std::int64_t result_rows() const { return (rows() + depth - 1) / depth; }
+};
+// Sums and products of integers have 64 bits.
+void fold(const sycl::queue& queue, Code code, DType dtype, const Fold& pass);
+
+// The whole of a contiguous array in one launch, which saves a GPU the latency of the later passes. Only the usual
+// operations and types have such a kernel: returns whether this is one.
+bool fold_whole(const sycl::queue& queue, Code code, DType dtype, void* result, const void* input, std::int64_t count);
+
+// Contiguous matrices of 32 or more bits per element. A stride between batches may be 0.
+struct Product {
+  void* result;
+  const void *left, *right;
+  std::int64_t batches, rows, columns, depth, left_stride, right_stride;
+};
+void multiply_matrices(const sycl::queue& queue, DType dtype, const Product& product);
+
+}  // namespace sheaf::python::kernels

@@ -1,0 +1,253 @@
+// Device, Queue and Event; waits; and what happens at exit.
+#include <nanobind/stl/string.h>
+#include <unistd.h>
+
+#include <sheaf/live_objects.hpp>
+#include <sheaf/sycl_handles.hpp>
+
+#include "module/module.hpp"
+
+namespace sheaf::python {
+namespace {
+
+struct DeviceObject {
+  sycl::device device;
+};
+
+struct EventObject {
+  sycl::event event;
+};
+
+template <class Action>
+void without_gil(const Action& action) {
+  std::exception_ptr failure;
+  PyThreadState* state = PyEval_SaveThread();
+  try {
+    action();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  // Before 3.14, Python unwinds a daemon thread that asks for the GIL after exit has begun. The destructors above
+  // this frame need the GIL, so the thread stops here instead.
+  struct Barrier {
+    ~Barrier() {
+      while (is_unwinding) pause();
+    }
+    bool is_unwinding = true;
+  } barrier;
+  PyEval_RestoreThread(state);
+  barrier.is_unwinding = false;
+  if (failure) std::rethrow_exception(failure);
+}
+
+void wait_for(const sycl::event& event) {
+  constexpr std::uint64_t slice_ns = 20'000'000;
+  const std::unique_ptr<sheaf_event_handle, sheaf_status (*)(sheaf_event)> handle(acquire_handle(event),
+                                                                                  sheaf_event_release);
+  for (sheaf_status status = SHEAF_TIMED_OUT; status != SHEAF_OK;) {
+    without_gil([&] { status = sheaf_event_wait(handle.get(), slice_ns); });
+    if (status != SHEAF_OK && status != SHEAF_TIMED_OUT) throw std::runtime_error(sheaf_last_error());
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  }
+}
+
+bool is_cuda(const sycl::device& device) { return device.get_backend() == sycl::backend::ext_oneapi_cuda; }
+
+// Those that the package has kernels for, the default first. Asking for all would start OpenCL's drivers.
+std::vector<sycl::device> usable_devices() {
+  const sycl::device preferred;
+  std::vector<sycl::device> devices;
+  if (is_cuda(preferred)) devices = preferred.get_platform().get_devices();
+  try {
+    const sycl::device cpu(sycl::cpu_selector_v);
+    if (cpu.get_backend() == sycl::backend::ext_sheaf_cpu) devices.push_back(cpu);
+  } catch (const sycl::exception&) {
+    return devices;  // SHEAF_DEVICE leaves it out.
+  }
+  return devices;
+}
+
+std::uint64_t index_of(const sycl::device& device) {
+  std::uint64_t index = 0;
+  sheaf_device handle = acquire_handle(device);
+  const sheaf_status status = sheaf_device_query(handle, SHEAF_DEVICE_INDEX, &index);
+  sheaf_device_release(handle);
+  if (status != SHEAF_OK) throw std::runtime_error(sheaf_last_error());
+  return index;
+}
+
+std::string label_of(const sycl::device& device) {
+  return is_cuda(device) ? "cuda:" + std::to_string(index_of(device)) : "cpu";
+}
+
+sycl::device device_named(const std::string& label) {
+  // Asking for the CPU does not start a GPU's driver, which would spoil it for the child of a fork.
+  if (label == "cpu") {
+    try {
+      const sycl::device cpu(sycl::cpu_selector_v);
+      if (cpu.get_backend() == sycl::backend::ext_sheaf_cpu) return cpu;
+    } catch (const sycl::exception& error) {
+      throw std::invalid_argument(std::string("there is no device 'cpu': ") + error.what());
+    }
+  }
+  std::string choices;
+  for (const sycl::device& device : usable_devices()) {
+    const std::string own = label_of(device);
+    if (own == label || (label == "cpu:0" && own == "cpu") ||
+        (is_cuda(device) && (label == "cuda" || label == "gpu"))) {
+      return device;
+    }
+    choices += " '" + own + "'";
+  }
+  throw std::invalid_argument("there is no device '" + label + "'; there are:" + (choices.empty() ? " none" : choices));
+}
+
+sycl::device device_from(nb::handle object) {
+  if (const QueueObject* queue = as_queue(object)) return queue->queue->device();
+  if (nb::isinstance<DeviceObject>(object) && nb::inst_ready(object)) return nb::inst_ptr<DeviceObject>(object)->device;
+  if (nb::isinstance<nb::str>(object)) return device_named(nb::cast<std::string>(object));
+  if (!object.is_none()) {
+    throw WrongType(std::string("a device is a Device, a Queue or a name such as 'cpu' or 'cuda:0', not ") +
+                    Py_TYPE(object.ptr())->tp_name);
+  }
+  const sycl::device preferred;
+  if (preferred.get_backend() != sycl::backend::opencl) return preferred;
+  const std::vector<sycl::device> others = usable_devices();
+  if (others.empty()) throw std::runtime_error("arrays run on the CPU and on CUDA, and SHEAF_DEVICE leaves both out");
+  return others.front();
+}
+
+nb::dict count_live_objects() {
+  std::optional<object_counts> counts;
+  Queue::free_all_spares();
+  // An owner that is released may be an array, whose memory is then a spare.
+  without_gil([] { live_objects(when::settled); });
+  Block::release_owners();
+  Queue::free_all_spares();
+  without_gil([&] { counts = live_objects(when::settled); });
+  nb::dict result;
+  for (const object_count& count : *counts) result[std::string(count.kind).c_str()] = count.live();
+  return result;
+}
+
+// Python may not hear of this until it next takes the GIL, or at all if its list is full. Waits look for owners too.
+void remind_of_owners() {
+  Py_AddPendingCall([](void*) { return or_else(-1, [] { return Block::release_owners(), 0; }); }, nullptr);
+}
+
+template <class T, class Key>
+void add_identity(nb::class_<T>& type, Key (*key)(const T&)) {
+  type.def("__eq__", [key](const T& one, const T& other) { return key(one) == key(other); }, nb::is_operator());
+  type.def("__hash__", [key](const T& object) { return std::hash<Key>()(key(object)); });
+}
+
+void add_device(nb::module_& module) {
+  namespace info = sycl::info::device;
+  using Self = const DeviceObject&;
+  nb::class_<DeviceObject> type(module, "Device", nb::is_final(),
+                                "A CPU or a GPU: 'cpu', 'cuda', 'cuda:1' or the default.");
+  add_identity(type, +[](Self self) { return self.device; });
+  type.def(
+          "__init__", [](DeviceObject* self, nb::handle which) { new (self) DeviceObject{device_from(which)}; },
+          "which"_a.none() = nb::none())
+      .def_prop_ro("name", [](Self self) { return self.device.get_info<info::name>(); })
+      .def_prop_ro("backend", [](Self self) { return is_cuda(self.device) ? "cuda" : "cpu"; })
+      .def_prop_ro("index", [](Self self) { return index_of(self.device); })
+      .def_prop_ro("is_gpu", [](Self self) { return is_cuda(self.device); })
+      .def_prop_ro("memory_bytes", [](Self self) { return self.device.get_info<info::global_mem_size>(); })
+      .def_prop_ro("default_queue", [](Self self) { return QueueObject{Queue::default_for(self.device)}; })
+      .def("__str__", [](Self self) { return label_of(self.device); })
+      .def("__repr__", [](Self self) { return "Device('" + label_of(self.device) + "')"; });
+  module.def(
+      "devices",
+      [] {
+        nb::list all;
+        for (const sycl::device& device : usable_devices()) all.append(DeviceObject{device});
+        return all;
+      },
+      "The devices that arrays can be on, the default first.");
+}
+
+}  // namespace
+
+const QueueObject* as_queue(nb::handle object) {
+  static const nb::handle type = nb::type<QueueObject>();
+  return object.type().is(type) && nb::inst_ready(object) ? nb::inst_ptr<QueueObject>(object) : nullptr;
+}
+
+std::shared_ptr<Queue> choose_queue(nb::handle device, nb::handle queue) {
+  const QueueObject* given = as_queue(queue.is_none() ? device : queue);
+  if (queue.is_none()) return given != nullptr ? given->queue : Queue::default_for(device_from(device));
+  if (given == nullptr) throw WrongType(std::string("queue is a sheaf.Queue, not ") + Py_TYPE(queue.ptr())->tp_name);
+  if (!device.is_none() && device_from(device) != given->queue->device()) {
+    throw std::invalid_argument("the queue is not on the device " + label_of(device_from(device)));
+  }
+  return given->queue;
+}
+
+nb::object device_object(const sycl::device& device) { return nb::cast(DeviceObject{device}); }
+
+void wait_for(Queue& queue) {
+  const std::uint64_t submitted = queue.submitted();
+  // A plain wait is the faster, as the caller helps with the work, but nothing can interrupt it.
+  if (!queue.ends_soon()) {
+    wait_for(queue.mark());
+  } else if (!queue.native().khr_empty()) {
+    without_gil([&, event = queue.mark()] { event.wait(); });
+  }
+  queue.has_finished(submitted);
+  queue.native().throw_asynchronous();
+  Block::release_owners();
+}
+
+void copy_and_wait(const Queue& queue, void* destination, const void* source, std::size_t bytes) {
+  without_gil([&] { queue.native().memcpy(destination, source, bytes).wait_and_throw(); });
+}
+
+void add_queues(nb::module_& module) {
+  add_device(module);
+
+  using Self = const QueueObject&;
+  nb::class_<EventObject>(module, "Event", nb::is_final(), "The end of a queue's work so far. See Queue.record.")
+      .def("wait", [](const EventObject& self) { wait_for(self.event), Block::release_owners(); })
+      .def_prop_ro("is_complete", [](const EventObject& self) { return is_complete(self.event); });
+
+  nb::class_<QueueObject> type(module, "Queue", nb::is_final(), "A new queue, which runs its work in order.");
+  add_identity(type, +[](Self self) { return self.queue.get(); });
+  type.def(
+          "__init__",
+          [](QueueObject* self, nb::handle device) {
+            new (self) QueueObject{std::make_shared<Queue>(device_from(device))};
+          },
+          "device"_a.none() = nb::none())
+      .def_prop_ro("device", [](Self self) { return DeviceObject{self.queue->device()}; })
+      .def(
+          "wait", [](Self self) { wait_for(*self.queue); }, "Waits for the work so far.")
+      .def(
+          "record", [](Self self) { return EventObject{self.queue->mark()}; }, "An event for the work so far.")
+      .def(
+          "follow", [](Self self, const EventObject& event) { self.queue->follow(event.event); }, "event"_a,
+          "Holds later work back until the event is complete.")
+      .def("__repr__", [](Self self) { return "<sheaf.Queue on " + label_of(self.queue->device()) + ">"; });
+  as_queue(nb::none());  // Extensions call it without the GIL, which its first call needs.
+
+  module.def(
+      "choose_queue", [](nb::handle device, nb::handle queue) { return QueueObject{choose_queue(device, queue)}; },
+      "device"_a.none(), "queue"_a.none());
+  module.def("stream_of", [](Self self) { return self.queue->stream(); });
+  module.def("follow_stream", [](Self self, std::uintptr_t stream) { self.queue->follow_stream(stream); });
+  module.def("precede_stream", [](Self self, std::uintptr_t stream) {
+    if (!self.queue->precede_stream(stream)) wait_for(*self.queue);
+  });
+  module.def("live_objects", count_live_objects,
+             "How many of the runtime's objects of each kind there are, once the work that can run has ended.");
+  module.attr("version") = sheaf_version();
+
+  Block::set_reminder(remind_of_owners);
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function([] {
+    Block::set_reminder(nullptr);
+    Queue::forget_defaults();
+  }));
+}
+
+}  // namespace sheaf::python
