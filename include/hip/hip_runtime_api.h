@@ -5,6 +5,8 @@
 
 #include <hip/api/device.h>
 #include <hip/api/error.h>
+#include <hip/api/execution_context.h>
+#include <hip/api/graph.h>
 #include <hip/api/launch.h>
 #include <hip/api/memory.h>
 #include <hip/api/stream.h>

@@ -16,7 +16,19 @@
 
 namespace sycl {
 
+namespace ext::oneapi::experimental {
+
+enum class graph_state { modifiable, executable };
+enum class queue_state { executing, recording };
+
+template <graph_state State = graph_state::modifiable>
+class command_graph;
+
+}  // namespace ext::oneapi::experimental
+
 namespace detail {
+
+using executable_graph = ext::oneapi::experimental::command_graph<ext::oneapi::experimental::graph_state::executable>;
 
 template <class T>
 inline constexpr bool is_accessor = false;
@@ -122,6 +134,7 @@ class SHEAF_API handler {
   }
 
   // The queue's later commands wait for all its earlier ones, or for the events.
+  void ext_oneapi_graph(const detail::executable_graph& graph);
   void ext_oneapi_barrier();
   void ext_oneapi_barrier(detail::event_list events);
 

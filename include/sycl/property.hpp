@@ -21,10 +21,16 @@ enum class property_id : std::uint32_t {
   use_host_ptr,
   use_mutex,
   context_bound,
+  graph_no_cycle_check,
+  graph_assume_buffer_outlives_graph,
+  graph_updatable,
+  graph_enable_profiling,
+  graph_depends_on,
+  graph_depends_on_all_leaves,
 };
 
 // What a property applies to. Each class names its family as `property_family`.
-enum class property_family { queue, accessor, buffer, reduction };
+enum class property_family { queue, accessor, buffer, reduction, graph };
 
 struct property_base {};
 

@@ -127,6 +127,10 @@ class SHEAF_API queue : public detail::shared_identity<queue> {
   SHEAF_PARALLEL_FOR(nd_range<Dimensions>, int Dimensions, )
 #undef SHEAF_PARALLEL_FOR
 
+  event ext_oneapi_graph(const detail::executable_graph& graph, events after = {}) const;
+  ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
+  ext::oneapi::experimental::command_graph<> ext_oneapi_get_graph() const;
+
   event ext_oneapi_submit_barrier() const;
   event ext_oneapi_submit_barrier(events after) const;
 

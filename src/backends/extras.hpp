@@ -25,7 +25,7 @@ struct DeviceDetails {
   int pci_domain = 0;
   int pci_bus = 0;
   int pci_device = 0;
-  int highest_priority = 0;  // At most 0, which is the lowest.
+  bool has_priorities = false;
 };
 
 struct FunctionDetails {
@@ -57,6 +57,8 @@ class Extras {
   // How many work-groups of this size one compute unit holds at once. The size is one that the function allows.
   virtual int resident_groups(const Function& /*function*/, int /*size*/, std::size_t /*local_bytes*/) { return 1; }
   virtual std::optional<std::uint64_t> free_bytes() { return std::nullopt; }
+  // At most 0, which is the lowest.
+  virtual int highest_priority() { return 0; }
 
   // Lets the device reach memory of the host's, and returns the address that it has there. Null if it cannot.
   virtual void* pin(void* /*address*/, std::size_t /*bytes*/) { return nullptr; }

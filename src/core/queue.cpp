@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/device.hpp"
+#include "core/submission.hpp"
 #include "core/waits.hpp"
 #include "support/error.hpp"
 
@@ -73,11 +74,11 @@ Point Queue::enqueue(CommandPtr& command) {
   return Timeline::submit_aside(device_, sponsor(), command);
 }
 
-Point Queue::submit(CommandPtr& command) {
+Point Queue::submit(CommandPtr& command, Sequence* sequence) {
   if (device_.has_gone())
     throw Error(Fault::shut_down, "the process is exiting, and the device's driver has been closed");
   if (checker) checker->submitting(*command, *context_, nullptr);
-  const Point point = enqueue(command);
+  const Point point = sequence != nullptr ? sequence->enqueue(*this, command) : enqueue(command);
   keep_pace(point);
   return point;
 }

@@ -14,6 +14,8 @@
 
 namespace sheaf::detail {
 
+class Sequence;
+
 struct QueueOptions {
   bool is_in_order = false;
   bool profiles = false;
@@ -41,7 +43,7 @@ class Queue final : public Object, public blocks::Pooled {
   // As `Timeline::submit`. It does not block.
   Point enqueue(CommandPtr& command);
   // Enqueues a command that has no event and uses no storage, and keeps pace. Throws if the device has gone.
-  Point submit(CommandPtr& command);
+  Point submit(CommandPtr& command, Sequence* sequence = nullptr);
   // Called after `enqueue`, with no lock held: slows a thread that is far ahead of the device.
   void keep_pace(Point submitted) noexcept;
 

@@ -62,6 +62,8 @@ class Storage final : public Object, private Deferred {
   // Whether there are contents that the host lacks.
   bool is_only_on_devices() const;
 
+  std::atomic<unsigned> recorded_in{0};  // How many modifiable graphs use it.
+
  private:
   struct Copy {
     Device* device = nullptr;

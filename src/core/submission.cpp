@@ -45,10 +45,7 @@ Submission::Submission(Queue& queue) : queue_(queue) {
 
 void Submission::depend_on(const Event& event) {
   event.require_own();
-  if ((event.node != 0) != (recorded_after != nullptr) && (event.node != 0 || !is_complete(event.point))) {
-    throw Error(Fault::invalid,
-                "a command that is recorded in a graph and one that is not cannot depend on each other");
-  }
+  if (event.node != 0 && recorded_after == nullptr) throw Error(Fault::invalid, "the event was recorded in a graph");
   event.node != 0 ? recorded_after->push_back(event.node) : command_->depend_on(event.point);
 }
 

@@ -62,7 +62,7 @@ class Submission {
   // Instead of `submit`: hands the command over, to be recorded.
   CommandPtr take() { return std::move(command_); }
 
-  // Where a command that is being recorded collects the recorded events that it depends on. Null for one that is not.
+  // Collects the nodes of the recorded events that the command depends on. If null, such events are refused.
   std::vector<std::uint64_t>* recorded_after = nullptr;
 
  private:

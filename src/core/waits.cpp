@@ -128,6 +128,11 @@ void keep_pace(Point submitted) noexcept {
   }
 }
 
+void keep_pace_now(Point submitted) noexcept {
+  if (submitted.ticket <= submitted.timeline->completed() + most_ahead) return;
+  keep_pace({submitted.timeline, submitted.ticket / pace_interval * pace_interval});
+}
+
 void Deferred::wake() noexcept {
   while (const Point point = take_point()) {
     if (point.timeline->notify_at(point.ticket, *this)) return;

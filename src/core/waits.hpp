@@ -34,6 +34,8 @@ bool drain_runnable(Clock::time_point give_up) noexcept;
 
 // Called after each submission, with no lock held: slows a thread that is far ahead of its timeline.
 void keep_pace(Point submitted) noexcept;
+// The same after a submission of many commands, whose last ticket says nothing about how often to look.
+void keep_pace_now(Point submitted) noexcept;
 
 // Something to do once some points are complete, without anybody waiting for them.
 class Deferred : private Waiter {

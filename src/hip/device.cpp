@@ -32,10 +32,20 @@ std::deque<HipDevice>& devices() { return own_instance<Devices>().all; }
 
 HipDevice::HipDevice(int number, Device& device)
     : ordinal(number), core(device), context(device.platform().default_context()), details(extras().details()) {
+  Ref<ExecutionContext> primary = make<ExecutionContext>(*this, nullptr);
+  primary_ = primary.get();
   legacy_ = Stream::create(*this, {.role = Stream::Role::legacy}).detach();
+  primary.detach();
 }
 
-HipDevice::~HipDevice() { legacy_->release(); }
+HipDevice::~HipDevice() {
+  legacy_->release();
+  primary_->release();
+}
+
+Ref<Queue> HipDevice::make_queue(backend::LaneOptions options) {
+  return make<Queue>(context, core, QueueOptions{.is_in_order = true, .lane = options}, nullptr, Kind::internal);
+}
 
 int HipDevice::count() { return static_cast<int>(devices().size()); }
 
@@ -102,6 +112,7 @@ void HipDevice::wait() {
 
 void HipDevice::synchronize() {
   require(!core.has_gone(), hipErrorDeinitialized);
+  require_no_capture(*this);
   wait();
   for (const Ref<Stream>& stream : streams()) report(stream->queue().sink());
 }

@@ -1,6 +1,7 @@
 // HIP's devices: those of the default device's platform, all in its default context, which SYCL's queues share.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <vector>
@@ -8,10 +9,12 @@
 #include "backends/extras.hpp"
 #include "core/context.hpp"
 #include "core/device.hpp"
+#include "core/queue.hpp"
 #include "hip/call.hpp"
 
 namespace sheaf::detail::hip {
 
+class ExecutionContext;
 class Stream;
 
 // One that has been used is never destroyed.
@@ -29,6 +32,9 @@ class HipDevice {
 
   backend::Extras& extras() const { return core.native().extras(); }
   Stream& legacy_stream() const { return *legacy_; }
+  ExecutionContext& primary_context() const { return *primary_; }
+  // It is in order, and counted as a part of whatever holds it.
+  Ref<Queue> make_queue(backend::LaneOptions options);
 
   // A stream is listed from when it is made until it is deleted.
   void list(Stream& stream);
@@ -52,6 +58,9 @@ class HipDevice {
   // Settings that are only kept to be read back. Relaxed: they order nothing.
   std::atomic<unsigned> flags{0};
   std::atomic<std::uint64_t> release_threshold{0};
+  // The memory that graphs' allocation nodes hold, and its two high-water marks.
+  std::atomic<std::uint64_t> graph_bytes{0};
+  std::array<std::atomic<std::uint64_t>, 2> graph_peaks{};
 
  private:
   void wait();
@@ -62,6 +71,7 @@ class HipDevice {
   // Whether either has anything for the legacy stream to wait for. Relaxed: the caller's own order publishes it.
   std::atomic<bool> has_blocking_{false};
   std::atomic<hipError_t> fault_{hipSuccess};  // Relaxed: it orders nothing.
+  ExecutionContext* primary_ = nullptr;
   Stream* legacy_ = nullptr;
 };
 

@@ -17,12 +17,17 @@ void HipEvent::move_to(Place place) {
   std::swap(place_, place);
 }
 
-HipEvent::Place HipEvent::prepare(Command& marker, Queue& queue) const {
+Ref<Profile> HipEvent::prepare(Command& marker) const {
   marker.is_observed = true;
-  Place place;
-  place.sink = queue.sink();
-  if (is_timed) place.profile = marker.profile();
-  return place;
+  return is_timed ? marker.profile() : Ref<Profile>();
+}
+
+void record_event(HipEvent& event, Stream& stream, const Points& after) {
+  require(&event.device == &stream.device(), hipErrorInvalidHandle);
+  Submission submission(stream.queue());
+  for (const Point point : after) submission.command().depend_on(point);
+  const Ref<Profile> profile = event.prepare(submission.command());
+  event.move_to({stream.run(submission), profile, stream.queue().sink()});
 }
 
 }  // namespace sheaf::detail::hip
@@ -34,6 +39,7 @@ namespace {
 
 // Throws an error that the work before the event has met.
 bool has_happened(const HipEvent& event, const HipEvent::Place& place) {
+  require_not_captured(event);
   const bool is_complete = query(place.point);
   if (place.sink) event.device.report(*place.sink);
   return is_complete;
@@ -61,22 +67,16 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   return api([&] {
     const Ref<HipEvent> recorded = open<HipEvent>(event);
     const Ref<Stream> named = Stream::named(stream);
-    require(&recorded->device == &named->device(), hipErrorInvalidHandle);
-    Submission submission(named->queue());
-    HipEvent::Place place = recorded->prepare(submission.command(), named->queue());
-    place.point = named->run(submission);
-    recorded->move_to(std::move(place));
+    named->is_capturing() ? capture_record(*named, *recorded) : record_event(*recorded, *named, {});
   });
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
   return api([&] {
-    const HipEvent::Place place = open<HipEvent>(event)->place();
+    const Ref<HipEvent> awaited = open<HipEvent>(event);
     const Ref<Stream> named = Stream::named(stream);
     require(flags == 0);
-    Submission submission(named->queue());
-    submission.command().depend_on(place.point);
-    named->run(submission);
+    if (!capture_wait(*named, *awaited)) named->wait_for({awaited->place().point});
   });
 }
 
@@ -103,6 +103,8 @@ hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t
     const Ref<HipEvent> last = open<HipEvent>(stop);
     const HipEvent::Place from = first->place();
     const HipEvent::Place to = last->place();
+    require_not_captured(*first);
+    require_not_captured(*last);
     require(from.profile && to.profile && &first->device == &last->device, hipErrorInvalidHandle);
     if (!has_happened(*first, from) || !has_happened(*last, to)) return hipErrorNotReady;
     const auto nanoseconds = static_cast<std::int64_t>(to.profile->timing.end - from.profile->timing.end);

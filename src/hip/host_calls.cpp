@@ -24,6 +24,7 @@ template <class Word>
 hipError_t write_value(hipStream_t handle, void* address, Word value) {
   return api([&] {
     const Ref<Stream> stream = Stream::named(handle);
+    stream->require_running();
     require_word<Word>(address);
     Submission submission(stream->queue());
     submission.set_fill(address, &value, sizeof(value), 1);
@@ -35,6 +36,7 @@ template <class Word>
 hipError_t wait_for_value(hipStream_t handle, void* address, Word value, unsigned test, Word mask) {
   return api([&] {
     const Ref<Stream> stream = Stream::named(handle);
+    stream->require_running();
     require_word<Word>(address);
     require(test <= hipStreamWaitValueNor);
     require(stream->device().core.info().uses_host_memory || locate(address).type != hipMemoryTypeDevice,
@@ -78,6 +80,7 @@ hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback
   return api([&] {
     const Ref<Stream> named = Stream::named(stream);
     require(callback != nullptr && flags == 0);
+    named->require_running();
     Submission submission(named->queue());
     // A timeline keeps its sink for as long as it has work.
     set_task(submission, [=, device = &named->device(), sink = &named->queue().sink()] {

@@ -91,11 +91,15 @@ void allocate(void** address, HipDevice& device, MemoryKind kind, std::size_t by
 }
 
 hipError_t allocate_now(void** address, MemoryKind kind, std::size_t bytes, unsigned flags = 0) {
-  return api([&] { allocate(address, HipDevice::current(), kind, bytes, flags); });
+  return api([&] {
+    require_safe_call();
+    allocate(address, HipDevice::current(), kind, bytes, flags);
+  });
 }
 
 // The block is used again only after the work that has been submitted, so this need not wait.
 void free_block(void* address) {
+  if (const Ref<GraphMemory> of_graph = GraphMemory::at(address)) return require(of_graph->free());
   if (const auto found = Root::get().allocations().find(address); found && found->base == address) {
     Notes::get().remove(address);
   }
@@ -106,6 +110,7 @@ hipError_t free_now(void* address, bool must_be_pinned) {
   return api([&] {
     HipDevice& current = HipDevice::current();
     if (address == nullptr) return;
+    require_safe_call();
     const Region region = locate(address);
     if (region.base == address) {
       require(!must_be_pinned || region.type == hipMemoryTypeHost);
@@ -281,13 +286,29 @@ hipError_t hipHostGetFlags(unsigned* flags, void* address) {
 }
 
 hipError_t hipMallocAsync(void** address, size_t bytes, hipStream_t stream) {
-  return api([&] { allocate(address, Stream::named(stream)->device(), MemoryKind::device, bytes); });
+  return api([&] {
+    const Ref<Stream> named = Stream::named(stream);
+    if (!named->is_capturing() || bytes == 0) return allocate(address, named->device(), MemoryKind::device, bytes);
+    at(address) = nullptr;
+    hipGraphNodeParams parameters = parameters_of(hipGraphNodeTypeMemAlloc);
+    parameters.alloc.poolProps.allocType = hipMemAllocationTypePinned;
+    parameters.alloc.poolProps.location = {hipMemLocationTypeDevice, named->device().ordinal};
+    parameters.alloc.bytesize = bytes;
+    const Ref<NodeWork> work = NodeWork::from(named->queue(), parameters);
+    capture(*named, {*work, {}});
+    *address = work->memory->address();
+  });
 }
 
 hipError_t hipFreeAsync(void* address, hipStream_t stream) {
   return api([&] {
-    Stream::named(stream);
-    if (address != nullptr) free_block(address);
+    const Ref<Stream> named = Stream::named(stream);
+    const bool is_capturing = named->is_capturing();
+    if (address == nullptr) return;
+    if (!is_capturing) return free_block(address);
+    hipGraphNodeParams parameters = parameters_of(hipGraphNodeTypeMemFree);
+    parameters.free = {address};
+    capture(*named, {NodeWork::from(named->queue(), parameters), {}});
   });
 }
 

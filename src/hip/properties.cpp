@@ -31,7 +31,7 @@ void describe_processors(hipDeviceProp_t& result, const backend::DeviceInfo& inf
   result.regsPerBlock = result.regsPerMultiprocessor = known_or(more.registers_per_unit, 65536);
   result.concurrentKernels = result.deviceOverlap = 1;
   result.asyncEngineCount = known_or(more.copy_engines, 1);
-  result.streamPrioritiesSupported = more.highest_priority != 0 ? 1 : 0;
+  result.streamPrioritiesSupported = more.has_priorities ? 1 : 0;
   result.arch = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, /*hasSurfaceFuncs*/ 0, 1, /*hasDynamicParallelism*/ 0};
 }
 
@@ -131,7 +131,7 @@ hipError_t hipDeviceComputeCapability(int* major, int* minor, hipDevice_t device
 hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return api([&] {
     if (least != nullptr) *least = 0;
-    if (greatest != nullptr) *greatest = HipDevice::current().details.highest_priority;
+    if (greatest != nullptr) *greatest = HipDevice::current().extras().highest_priority();
   });
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include <sheaf/detail/export.hpp>
+
 #include "core/waits.hpp"
 
 namespace sheaf::detail::hip {
@@ -30,11 +32,14 @@ Ref<Stream> stream_of_this_thread(HipDevice& device) {
 
 }  // namespace
 
-Ref<Stream> Stream::create(HipDevice& device, Options options) {
+Ref<Stream> Stream::create(HipDevice& device, Options options, Ref<ExecutionContext> context) {
   require((options.flags & ~hipStreamNonBlocking) == 0);
-  options.priority = std::clamp(options.priority, device.details.highest_priority, 0);
-  const QueueOptions in_order{.is_in_order = true, .lane = {.priority = options.priority}};
-  return make<Stream>(device, options, make<Queue>(device.context, device.core, in_order, nullptr, Kind::internal));
+  options.priority = options.priority >= 0 ? 0 : std::max(options.priority, device.extras().highest_priority());
+  Ref<Stream> stream =
+      make<Stream>(device, options, device.make_queue({partition_of(options.share), options.priority}), context);
+  stream->wait_for(device.primary_context().barrier());
+  if (context) stream->wait_for(context->barrier());
+  return stream;
 }
 
 Ref<Stream> Stream::named(hipStream_t handle) {
@@ -42,18 +47,26 @@ Ref<Stream> Stream::named(hipStream_t handle) {
   return handle == hipStreamPerThread ? stream_of_this_thread(HipDevice::current()) : open<Stream>(handle);
 }
 
-Stream::Stream(HipDevice& device, const Options& options, Ref<Queue> queue)
+Stream::Stream(HipDevice& device, const Options& options, Ref<Queue> queue, Ref<ExecutionContext> context)
     : Object(options.role == Role::users ? Kind::hipStream_t : Kind::internal),
       device_(device),
       options_(options),
       queue_(std::move(queue)),
+      context_(std::move(context)),
       timeline_(*queue_->ends().front().timeline) {
   device.list(*this);
 }
 
-Stream::~Stream() { device_.strike(*this); }
+Stream::~Stream() {
+  leave_capture(*this);
+  device_.strike(*this);
+}
 
-void Stream::describe(Description& description) const { description.holds(queue_.get()); }
+void Stream::describe(Description& description) const {
+  description.holds(queue_.get());
+  description.holds(context_.get());
+  describe_capture(*this, description);
+}
 
 Points Stream::implicit_dependencies() {
   if (role() == Role::legacy) return device_.blocking_ends();
@@ -66,28 +79,64 @@ Point Stream::run(Submission& submission) {
   CommandPtr command = submission.take();
   const Points after = implicit_dependencies();
   for (const Point point : after) command->depend_on(point);
-  const Point point = queue_->submit(command);
+  const Point point = queue_->submit(command, submission.sequence());
   if (is_blocking() && !after.empty()) joined_.store(after.front().ticket, std::memory_order_relaxed);
   return point;
 }
 
+void Stream::wait_for(const Points& points) {
+  if (points.empty()) return;
+  Submission submission(*queue_);
+  for (const Point point : points) submission.command().depend_on(point);
+  run(submission);
+}
+
 void Stream::synchronize() {
+  require_running();
   require(!device_.core.has_gone(), hipErrorDeinitialized);
   if (role() == Role::legacy) std::ranges::for_each(device_.blocking_ends(), wait_until_complete);
   wait_until_complete(end());
+  queue_->finish_shared_lane();
   device_.report(queue_->sink());
 }
 
 bool Stream::is_idle() {
+  require_running();
   const bool has_ended =
       query(end()) && (role() != Role::legacy || std::ranges::all_of(device_.blocking_ends(), query));
   device_.report(queue_->sink());
   return has_ended;
 }
 
-void Stream::close() { take_back(*this); }
+void Stream::close() {
+  take_back(*this);
+  leave_capture(*this);
+}
 
 }  // namespace sheaf::detail::hip
+
+// The two halves of <sheaf/hip_interop.hpp>.
+namespace sheaf::detail {
+
+SHEAF_API hipError_t hip_stream_over(Object* queue, hipStream_t* stream) noexcept {
+  return hip::api([&] {
+    auto& shared = static_cast<Queue&>(hip::at(queue));
+    hip::HipDevice& device = hip::HipDevice::of(shared.device());
+    hip::require(shared.options().is_in_order && &shared.context() == &device.context);
+    const hip::Stream::Options options{.flags = hipStreamNonBlocking, .priority = shared.options().lane.priority};
+    *stream = hip::give(make<hip::Stream>(device, options, shared, Ref<hip::ExecutionContext>()));
+  });
+}
+
+SHEAF_API hipError_t queue_under(hipStream_t stream, Object** queue) noexcept {
+  return hip::api([&] {
+    const Ref<hip::Stream> named = hip::Stream::named(stream);
+    named->require_attached();
+    *queue = Ref(named->queue()).detach();
+  });
+}
+
+}  // namespace sheaf::detail
 
 using namespace sheaf::detail;
 using namespace sheaf::detail::hip;

@@ -67,6 +67,8 @@ enum class Wait { if_needed, always };
 // Ordinary host memory is the caller's again when the call returns, even if the copy is asynchronous.
 void run_copy(const Copy& copy, hipStream_t handle, Wait wait) {
   const Ref<Stream> stream = Stream::named(handle);
+  if (wait == Wait::if_needed && stream->is_capturing()) return void(stream->submit(copy));
+  stream->require_running();
   Submission submission(stream->queue());
   build(submission, copy);
   if (wait == Wait::if_needed && !is_empty(copy.extent)) {

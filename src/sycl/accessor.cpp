@@ -132,6 +132,8 @@ accessor_core make_local_accessor(command_group& commands, std::size_t count, st
 
 accessor_core make_host_accessor(const handle& buffer, const access_request& request, handle& holder) {
   auto& source = object_of<Buffer>(buffer);
+  if (source.storage().recorded_in != 0)
+    fail(errc::invalid, "the host cannot access a buffer that a modifiable graph uses");
   const core::Use use = use_of(request, source.begin(), source.end(), nullptr);
   core::Ref<HostAccessor> access = guarded([&] { return core::make<HostAccessor>(source, use); });
   char* address = reinterpret_cast<char*>(access->data()) + source.begin() + request.offset;

@@ -10,9 +10,15 @@ using detail::guarded;
 using detail::unwrap;
 namespace core = sheaf::detail;
 
+void require_submitted(const core::Event& source) {
+  source.require_own();
+  if (source.node != 0)
+    detail::fail(errc::invalid, "the event stands for a node of a graph, which does not run by itself");
+}
+
 info::event_command_status status_of(const core::Event* source) {
   if (source == nullptr) return info::event_command_status::complete;
-  source->require_own();
+  require_submitted(*source);
   const core::Point point = source->point;
   if (core::query(point)) return info::event_command_status::complete;
   return point.timeline->has_started(point.ticket) ? info::event_command_status::running
@@ -49,14 +55,15 @@ std::vector<event> event::get_wait_list() const {
 
 backend event::get_backend() const noexcept {
   const core::Event* source = unwrap(*this);
-  return source != nullptr ? detail::backend_of(source->point.timeline->device().platform()) : device().get_backend();
+  return source != nullptr && source->point ? detail::backend_of(source->point.timeline->device().platform())
+                                            : device().get_backend();
 }
 
 void event::wait() const {
   const core::Event* source = unwrap(*this);
   if (source == nullptr) return;
   guarded([&] {
-    source->require_own();
+    require_submitted(*source);
     core::wait_for_command(source->point);
   });
 }

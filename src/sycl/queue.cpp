@@ -2,7 +2,7 @@
 
 #include "core/submission.hpp"
 #include "core/waits.hpp"
-#include "sycl/bridge.hpp"
+#include "sycl/recording.hpp"
 
 namespace sycl {
 
@@ -54,6 +54,9 @@ bool queue::khr_empty() const {
 }
 
 void queue::wait() const {
+  if (unwrap(*this).recorder.load(std::memory_order_relaxed) != 0) {
+    detail::fail(errc::invalid, "a queue cannot be waited for while a graph is recording it");
+  }
   guarded([&] { unwrap(*this).wait(); });
 }
 
@@ -66,10 +69,15 @@ void queue::throw_asynchronous() const { detail::deliver_errors(unwrap(*this).si
 
 event queue::submit_erased(void* commands, void (*call)(void*, handler&)) const {
   core::Submission submission = guarded([&] { return core::Submission(unwrap(*this)); });
+  core::Graph::Nodes recorded_after;
+  submission.recorded_after = &recorded_after;
   auto group = detail::internals::make<handler>(submission);
   call(commands, group);
   return guarded([&] {
     detail::internals::of(group).finish();
+    if (submission.queue().recorder.load(std::memory_order_relaxed) != 0 || !recorded_after.empty()) [[unlikely]] {
+      return detail::record_command(submission, recorded_after);
+    }
     return detail::internals::make<event>(detail::to_handle(submission.submit()));
   });
 }

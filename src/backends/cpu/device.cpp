@@ -14,6 +14,7 @@
 
 #include "backends/cpu/executor.hpp"
 #include "backends/cpu/lane.hpp"
+#include "backends/cpu/partitions.hpp"
 #include "backends/cpu/witness.hpp"
 #include "support/error.hpp"
 #include "support/sanitizers.hpp"
@@ -63,9 +64,11 @@ backend::DeviceInfo describe(unsigned workers) {
 
 class Device final : public backend::Device {
  public:
-  explicit Device(unsigned workers) : info_(describe(workers)), pool_(workers, Pool::Choice::warmest) {
-    if (sanitizers::watch_order()) witnesses_ = std::make_unique<Pool>(witness_count, Pool::Choice::coldest);
-  }
+  explicit Device(unsigned workers)
+      : info_(describe(workers)),
+        pool_(workers, Pool::Choice::warmest),
+        witnesses_(sanitizers::watch_order() ? std::make_unique<Pool>(witness_count, Pool::Choice::coldest) : nullptr),
+        extras_(workers, witnesses_.get()) {}
 
   const backend::DeviceInfo& info() const override { return info_; }
 
@@ -95,7 +98,10 @@ class Device final : public backend::Device {
     return lanes_.emplace_back(pool_, witnesses_.get(), observer);
   }
 
+  backend::Extras& extras() override { return extras_; }
+
   void close() noexcept override {
+    extras_.stop_idle();
     pool_.stop_idle();
     if (witnesses_) witnesses_->stop_idle();
   }
@@ -113,6 +119,7 @@ class Device final : public backend::Device {
   std::deque<Lane> lanes_;
   Pool pool_;
   std::unique_ptr<Pool> witnesses_;
+  Extras extras_;
 };
 
 }  // namespace

@@ -31,7 +31,7 @@ void Lane::wait_for(backend::Lane& /*other*/, Ticket /*ticket*/) {
 }
 
 void Lane::help(Ticket ticket) noexcept {
-  if (witnesses_ != nullptr || is_performing() || !stack_has_room(helper_stack_bytes)) return;
+  if (witnesses_ != nullptr || pool_.is_confined() || is_performing() || !stack_has_room(helper_stack_bytes)) return;
   const auto is_reached = [&] { return finished_.load(std::memory_order_relaxed) >= ticket; };
   while (!is_reached()) {
     if (drain(ticket)) continue;

@@ -1,5 +1,7 @@
 #include "backends/cpu/pool.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <thread>
 #include <utility>
@@ -11,6 +13,14 @@
 namespace sheaf::detail::cpu {
 
 constexpr const char* no_threads = "the system has no thread left to run kernels on";
+
+// If the system refuses, the pool's size still limits what it takes.
+static void keep_to(const std::vector<unsigned>& processors) {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  for (const unsigned processor : processors) CPU_SET(processor, &mask);
+  sched_setaffinity(0, sizeof(mask), &mask);
+}
 
 class Pool::Worker final : public ThreadBody {
  public:
@@ -33,6 +43,7 @@ class Pool::Worker final : public ThreadBody {
   void join() const { pthread_join(thread_, nullptr); }
 
   void run_thread() noexcept override {
+    if (pool_.is_confined()) keep_to(pool_.processors_);
     for (Task* task = receive(); task != nullptr;) {
       Task* watched = task->run() ? task : nullptr;
       task = pool_.check_in(*this);
@@ -76,7 +87,8 @@ class Pool::Worker final : public ThreadBody {
   Task* task_ = nullptr;
 };
 
-Pool::Pool(unsigned size, Choice choice) : choice_(choice), free_count_(size) {
+Pool::Pool(unsigned size, Choice choice, std::vector<unsigned> processors)
+    : choice_(choice), processors_(std::move(processors)), free_count_(size) {
   idle_.reserve(size);
   for (unsigned index = 0; index < size; ++index) {
     unstarted_.push_back(workers_.emplace_back(std::make_unique<Worker>(*this)).get());

@@ -32,10 +32,12 @@ class Pool {
     coldest,  // A new worker, or the one that has been idle longest.
   };
 
-  Pool(unsigned size, Choice choice);
+  // If there are `processors`, the workers keep to them.
+  Pool(unsigned size, Choice choice, std::vector<unsigned> processors = {});
   ~Pool();
 
   unsigned size() const { return static_cast<unsigned>(workers_.size()); }
+  bool is_confined() const { return !processors_.empty(); }
 
   // Has a worker run the task, as soon as one is free. The task must not be in the backlog already.
   void post(Task& task) noexcept;
@@ -60,6 +62,7 @@ class Pool {
   void update_free_count();
 
   const Choice choice_;
+  const std::vector<unsigned> processors_;
   std::vector<std::unique_ptr<Worker>> workers_;
 
   std::mutex mutex_;

@@ -1,1 +1,1 @@
-target_sources(sheaf_objects PRIVATE device.cpp driver.cpp gpu.cpp issue.cpp lane.cpp marks.cpp module.cpp)
+target_sources(sheaf_objects PRIVATE device.cpp driver.cpp extras.cpp gpu.cpp issue.cpp lane.cpp marks.cpp module.cpp)

@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "backends/cuda/extras.hpp"
 #include "backends/cuda/lane.hpp"
 #include "backends/cuda/module.hpp"
 
@@ -61,11 +62,15 @@ class Device final : public backend::Device {
     return std::make_unique<Module>(gpu_, image);
   }
 
-  backend::Lane& open_lane(backend::LaneObserver& observer) override {
+  backend::Lane& open_lane(backend::LaneObserver& observer) override { return open_lane(observer, {}); }
+
+  backend::Extras& extras() override { return extras_; }
+
+  backend::Lane& open_lane(backend::LaneObserver& observer, backend::LaneOptions options) {
     const Gpu::Call call(gpu_);
     call.require();
     const std::lock_guard lock(mutex_);
-    return lanes_.emplace_back(gpu_, monitor_, observer);
+    return lanes_.emplace_back(gpu_, monitor_, observer, options);
   }
 
   int driver_handle() const override { return gpu_.handle(); }
@@ -89,6 +94,7 @@ class Device final : public backend::Device {
     if (!gpu_.begin_closing()) return;
     // Nobody else is inside a call, so the lists are this thread's.
     for (Lane& lane : lanes_) lane.close();
+    extras_.release_all();
     // Destructors that run later may still read host and shared memory, which the context must outlive.
     bool is_readable = false;
     for (const auto& [aligned, block] : blocks_) {
@@ -99,6 +105,16 @@ class Device final : public backend::Device {
   }
 
  private:
+  struct WithLanes final : Extras {
+    explicit WithLanes(Device& owner) : Extras(owner.gpu_), device(owner) {}
+
+    backend::Lane* open_lane(backend::LaneObserver& observer, backend::LaneOptions options) override {
+      return &device.open_lane(observer, options);
+    }
+
+    Device& device;
+  };
+
   struct Block {
     MemoryKind kind;
     Address base;
@@ -125,6 +141,7 @@ class Device final : public backend::Device {
   }
 
   Gpu gpu_;
+  WithLanes extras_{*this};
   backend::Monitor monitor_;
   std::mutex mutex_;
   std::deque<Lane> lanes_;

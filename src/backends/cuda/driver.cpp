@@ -17,6 +17,9 @@ void load_driver() {
   };
 #define SHEAF_FIND(name, symbol, ...) find(driver.name, #symbol);
   SHEAF_CUDA_ENTRY_POINTS(SHEAF_FIND)
+  if (dlsym(library, "cuGreenCtxStreamCreate") != nullptr) {
+    SHEAF_CUDA_GREEN_ENTRY_POINTS(SHEAF_FIND)
+  }
 #undef SHEAF_FIND
   check(driver.init(0), "start");
 }

@@ -17,6 +17,10 @@ using StreamHandle = struct OpaqueStream*;
 using EventHandle = struct OpaqueEvent*;
 using ModuleHandle = struct OpaqueModule*;
 using LinkHandle = struct OpaqueLink*;
+using GraphHandle = struct OpaqueGraph*;
+using NodeHandle = struct OpaqueNode*;
+using ExecutableHandle = struct OpaqueExecutable*;
+using GreenHandle = struct OpaqueGreenContext*;
 using FunctionHandle = struct OpaqueFunction*;
 
 inline constexpr Result success = 0;
@@ -30,13 +34,30 @@ enum class DeviceAttribute {
   clock_khz = 13,
   multiprocessors = 16,
   corrects_errors = 32,
+  pci_bus = 33,
+  pci_device = 34,
+  memory_clock_khz = 36,
+  memory_bus_bits = 37,
   l2_bytes = 38,
+  unit_threads = 39,
+  copy_engines = 40,
+  pci_domain = 50,
   capability_major = 75,
   capability_minor = 76,
+  has_priorities = 78,
+  unit_shared_bytes = 81,
+  unit_registers = 82,
   managed_memory = 83,
   max_shared_bytes = 97,
+  unit_blocks = 106,
 };
-enum class FunctionAttribute { max_block_threads = 0, static_shared_bytes = 1, max_dynamic_shared_bytes = 8 };
+enum class FunctionAttribute {
+  max_block_threads = 0,
+  static_shared_bytes = 1,
+  local_bytes = 3,
+  registers = 4,
+  max_dynamic_shared_bytes = 8,
+};
 enum class JitOption { error_log = 5, error_log_bytes = 6 };
 
 inline constexpr unsigned stream_non_blocking = 1;
@@ -60,6 +81,14 @@ struct RowCopy {
   Side destination;
   std::size_t row_bytes;
   std::size_t rows;
+};
+
+// Some of a device's multiprocessors.
+struct alignas(8) Resource {
+  int type = 0;
+  unsigned char opaque[92]{};
+  unsigned multiprocessors = 0;
+  unsigned char rest[44]{};
 };
 
 // Our name, the symbol, and the parameters.
@@ -110,12 +139,39 @@ struct RowCopy {
   X(module_variable, cuModuleGetGlobal_v2, Address*, std::size_t*, ModuleHandle, const char*)                         \
   X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                                  \
   X(function_set_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                               \
+  X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, FunctionHandle, int, std::size_t)                   \
+  X(device_uuid, cuDeviceGetUuid_v2, char*, int)                                                                      \
+  X(memory_info, cuMemGetInfo_v2, std::size_t*, std::size_t*)                                                         \
+  X(pin, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                                          \
+  X(pinned_address, cuMemHostGetDevicePointer_v2, Address*, void*, unsigned)                                          \
+  X(unpin, cuMemHostUnregister, void*)                                                                                \
+  X(priority_range, cuCtxGetStreamPriorityRange, int*, int*)                                                          \
+  X(stream_create_ranked, cuStreamCreateWithPriority, StreamHandle*, unsigned, int)                                   \
+  X(capture_begin, cuStreamBeginCapture_v2, StreamHandle, int)                                                        \
+  X(capture_after, cuStreamUpdateCaptureDependencies, StreamHandle, NodeHandle*, std::size_t, unsigned)               \
+  X(capture_info, cuStreamGetCaptureInfo_v2, StreamHandle, int*, void*, GraphHandle*, const NodeHandle**,             \
+    std::size_t*)                                                                                                     \
+  X(capture_end, cuStreamEndCapture, StreamHandle, GraphHandle*)                                                      \
+  X(graph_destroy, cuGraphDestroy, GraphHandle)                                                                       \
+  X(graph_instantiate, cuGraphInstantiateWithFlags, ExecutableHandle*, GraphHandle, unsigned long long)               \
+  X(executable_launch, cuGraphLaunch, ExecutableHandle, StreamHandle)                                                 \
+  X(executable_destroy, cuGraphExecDestroy, ExecutableHandle)                                                         \
   X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,     \
     StreamHandle, void**, void**)
+
+// Null before CUDA 12.5. The last is the newest: where it is there, so are the rest.
+#define SHEAF_CUDA_GREEN_ENTRY_POINTS(X)                                                                      \
+  X(device_resource, cuDeviceGetDevResource, int, Resource*, int)                                             \
+  X(split, cuDevSmResourceSplitByCount, Resource*, unsigned*, const Resource*, Resource*, unsigned, unsigned) \
+  X(describe_resources, cuDevResourceGenerateDesc, void**, Resource*, unsigned)                               \
+  X(green_create, cuGreenCtxCreate, GreenHandle*, void*, int, unsigned)                                       \
+  X(green_destroy, cuGreenCtxDestroy, GreenHandle)                                                            \
+  X(green_stream_create, cuGreenCtxStreamCreate, StreamHandle*, GreenHandle, unsigned, int)
 
 struct Driver {
 #define SHEAF_DECLARE(name, symbol, ...) Result (*name)(__VA_ARGS__) = nullptr;
   SHEAF_CUDA_ENTRY_POINTS(SHEAF_DECLARE)
+  SHEAF_CUDA_GREEN_ENTRY_POINTS(SHEAF_DECLARE)
 #undef SHEAF_DECLARE
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backends/cuda/extras.hpp"
 #include "backends/cuda/module.hpp"
 #include "backends/grid.hpp"
 
@@ -84,7 +85,8 @@ Result issue(const Gpu& gpu, const backend::Operation& operation, StreamHandle s
       return success;
     case backend::Operation::Kind::marker: break;
   }
-  return success;
+  if (operation.batch == nullptr) return success;
+  return driver.executable_launch(static_cast<const Batch*>(operation.batch)->handle, stream);
 }
 
 }  // namespace sheaf::detail::cuda

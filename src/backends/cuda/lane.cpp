@@ -4,14 +4,14 @@
 #include <bit>
 #include <cstring>
 
+#include "backends/cuda/extras.hpp"
 #include "backends/cuda/issue.hpp"
 
 namespace sheaf::detail::cuda {
 
-Lane::Lane(Gpu& gpu, backend::Monitor& monitor, backend::LaneObserver& observer)
+Lane::Lane(Gpu& gpu, backend::Monitor& monitor, backend::LaneObserver& observer, backend::LaneOptions options)
     : gpu_(gpu), monitor_(monitor), observer_(observer), marks_(gpu) {
-  check(driver.stream_create(&own_stream_, stream_non_blocking), "create a stream");
-  stream_ = own_stream_;
+  stream_ = own_stream_ = Extras::create_stream(options);
 }
 
 void* Lane::stream() {

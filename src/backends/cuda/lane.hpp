@@ -12,7 +12,7 @@ namespace sheaf::detail::cuda {
 class Lane final : public backend::Lane, private backend::Monitor::Subject {
  public:
   // Called inside a `Gpu::Call`.
-  Lane(Gpu& gpu, backend::Monitor& monitor, backend::LaneObserver& observer);
+  Lane(Gpu& gpu, backend::Monitor& monitor, backend::LaneObserver& observer, backend::LaneOptions options);
 
   void enqueue(backend::Operation& operation) override;
   void wait_for(backend::Lane& other, Ticket ticket) override;
