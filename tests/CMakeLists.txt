@@ -47,6 +47,7 @@ sheaf_add_test(language_kernels KERNELS SOURCES language/extensions_test.cpp lan
 if(SHEAF_PYTHON)
   add_subdirectory(python)
 endif()
+add_subdirectory(hip)
 add_subdirectory(install)
 add_subdirectory(compiler_cpu)
 add_subdirectory(check)
