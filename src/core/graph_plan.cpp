@@ -278,7 +278,7 @@ Point Plan::take_point() noexcept { return passed_ends_ < ends_.size() ? ends_[p
 void Plan::finish() noexcept { Root::get().host_threads().post(*this); }
 
 void Plan::run_on_host() noexcept {
-  sanitizers::Ordering ordering{{}, &Root::get()};
+  sanitizers::Ordering ordering{{}, {this, this}};
   if (sanitizers::watch_order()) {
     ordering.after.push_back(static_cast<Object*>(this));
     for (const Point end : ends_) ordering.after.push_back(end.timeline);
