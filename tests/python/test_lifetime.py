@@ -22,6 +22,10 @@ import sheaf
 
 both_bindings = pytest.mark.parametrize("extension", [with_nanobind, with_pybind11], ids=["nanobind", "pybind11"])
 
+capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
 
 @pytest.fixture(autouse=True)
 def _nothing_leaks() -> Iterator[None]:
@@ -67,6 +71,42 @@ def test_a_million_getters_leave_nothing_behind(extension: Any) -> None:
     assert resident_bytes() - resident < 256 * 1024
 
 
+def test_the_c_table_lends_queues_and_makes_arrays_on_an_owners_memory() -> None:
+    address, word, obj = ctypes.c_void_p, ctypes.c_int, ctypes.py_object
+
+    class Layout(ctypes.Structure):
+        _fields_ = [(name, address) for name in ("data", "shape", "strides")] + [
+            (name, word) for name in ("ndim", "flags", "dtype", "kind")
+        ]
+
+    class Table(ctypes.Structure):
+        _fields_ = (
+            ("version", ctypes.c_uint32),
+            ("is_array", ctypes.PYFUNCTYPE(word, obj)),
+            ("describe", ctypes.PYFUNCTYPE(word, obj, ctypes.POINTER(Layout))),
+            ("acquire_queue", ctypes.PYFUNCTYPE(word, obj, ctypes.POINTER(address))),
+            ("release_queue", ctypes.PYFUNCTYPE(word, address)),
+            ("create_array", ctypes.PYFUNCTYPE(obj, obj, ctypes.POINTER(Layout))),
+            ("create_view", ctypes.PYFUNCTYPE(obj, obj, ctypes.POINTER(Layout), obj)),
+        )
+
+    table = Table.from_address(capsule_pointer(sheaf._C_API, b"sheaf._C_API"))
+    queue, layout, handle = sheaf.Queue(), Layout(), address()
+    owner = sheaf.arange(6, queue=queue)[::-2]
+    assert (table.version, table.is_array(owner), table.is_array(queue), table.describe(owner, layout)) == (1, 1, 0, 0)
+    view, alive = table.create_view(queue, layout, owner), weakref.ref(owner)
+    del owner
+    assert (view.tolist(), view.strides, view.queue, alive() is None) == ([5, 3, 1], (-2,), queue, False)
+    layout.dtype = 99
+    with pytest.raises(ValueError, match="dtype"):
+        table.create_array(queue, layout)
+    with pytest.raises(TypeError, match="usm_ndarray"):
+        table.describe(queue, layout)
+    del view
+    assert (table.acquire_queue(queue, handle), sheaf.live_objects()["c_handle"], alive()) == (0, 1, None)
+    assert table.release_queue(handle) == 0 != table.release_queue(handle)
+
+
 def test_work_on_several_queues_is_ordered() -> None:
     x, y = sheaf.zeros(4, queue=sheaf.Queue()), sheaf.ones(4, queue=sheaf.Queue())
     with_nanobind.delay(x, 0.02)
@@ -104,10 +144,7 @@ def test_a_dlpack_deleter_runs_on_any_thread_without_the_gil() -> None:
     host = np.arange(10.0)
     owner, capsule = weakref.ref(host), sheaf.from_dlpack(host).__dlpack__(max_version=(1, 0))
     del host
-    get_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-        ("PyCapsule_GetPointer", ctypes.pythonapi)
-    )
-    tensor = get_pointer(capsule, b"dltensor_versioned")
+    tensor = capsule_pointer(capsule, b"dltensor_versioned")
     ctypes.pythonapi.PyCapsule_SetName(ctypes.py_object(capsule), None)
     deleter = ctypes.CFUNCTYPE(None, ctypes.c_void_p).from_address(tensor + 16)
     thread = threading.Thread(target=deleter, args=[tensor])
