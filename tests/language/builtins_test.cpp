@@ -137,7 +137,8 @@ TEST(Builtins, AreNotAmbiguousBesideTheStandardLibrary) {
   EXPECT_EQ(sqrt(4) + sqrt(4.0F) + sqrt(half{4}) + pow(2.0F, 2) + ldexp(1.0F, 1U) + fma(1.0F, 2, 3.0), 17);
   EXPECT_EQ(min(1, 2) + max(1U, 2L) + abs(-1) + abs(-1.0F) + sycl::min(3, two) + sycl::max<int>(2L, 1), 9);
   EXPECT_TRUE(all(min(int2{1, 4}, int2{3, 2}) == int2{1, 2}) && !isnan(1.0) && isless(1.0F, 2.0));
-  static_assert(is_same_v<decltype(sycl::pow(1.0F, 2)), float> && is_same_v<decltype(native::sqrt(4)), float>);
+  static_assert(is_same_v<decltype(sycl::pow(1.0F, 2)), float>);
+  static_assert(is_same_v<decltype(native::sqrt(4)), float>);
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ template <class To, class From>
 int rounding_error(To rounded, From exact) {
   const widened_t<To> wide = rounded;
   if constexpr (std::is_integral_v<From>) {
-    constexpr auto half_range = static_cast<widened_t<To>>(std::numeric_limits<From>::max() / 2 + 1);
+    constexpr auto half_range = static_cast<widened_t<To>>(From{1} << (std::numeric_limits<From>::digits - 1));
     if (wide >= 2 * half_range) return 1;
     if (wide < -2 * half_range) return -1;
     return (static_cast<From>(wide) > exact) - (static_cast<From>(wide) < exact);
