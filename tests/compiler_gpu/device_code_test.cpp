@@ -144,6 +144,15 @@ TEST_P(DeviceCode, OddSizesBitsAndConstants) {
   });
 }
 
+TEST_P(DeviceCode, AlignsPrivateArrays) {
+  expect_as_on_host(40, [](int i) {
+    alignas(128) int multiples[700];
+    for (int k = 0; k < 700; ++k) multiples[k] = k * i;
+    const volatile auto address = reinterpret_cast<std::uintptr_t>(multiples);
+    return multiples[i * 17] + static_cast<int>(address % 128);
+  });
+}
+
 TEST_P(DeviceCode, CallsFunctionsOfOtherFiles) {
   expect_as_on_host(5, [](int i) {
     const Triple given{1.5 * i, 7, {i, 2, 3}};

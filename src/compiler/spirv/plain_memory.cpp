@@ -46,10 +46,25 @@ void flatten_variable(llvm::GlobalVariable& variable) {
   variable.replaceInitializer(llvm::ConstantArray::get(type, words));
 }
 
+// Intel's CPU driver lays the stack out wrongly for a variable that is aligned further.
+constexpr llvm::Align largest_native_alignment = llvm::Align::Constant<16>();
+
+void align_by_hand(llvm::AllocaInst& variable) {
+  const std::uint64_t alignment = variable.getAlign().value();
+  llvm::IRBuilder<> builder(&variable);
+  const std::uint64_t bytes = *variable.getAllocationSize(variable.getDataLayout()) + alignment;
+  llvm::AllocaInst* room = builder.CreateAlloca(llvm::ArrayType::get(builder.getInt8Ty(), bytes));
+  room->setAlignment(largest_native_alignment);
+  llvm::Value* gap =
+      builder.CreateAnd(builder.CreateNeg(builder.CreatePtrToInt(room, builder.getInt64Ty())), alignment - 1);
+  replace(variable, builder.CreatePtrAdd(room, gap));
+}
+
 void flatten_instruction(llvm::Instruction& instruction) {
   const llvm::DataLayout& layout = instruction.getDataLayout();
   llvm::IRBuilder<> builder(&instruction);
   if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+    if (variable->getAlign() > largest_native_alignment) return align_by_hand(*variable);
     if (is_plain(variable->getAllocatedType()) && !variable->isArrayAllocation()) return;
     variable->setAllocatedType(
         plain_type(builder.getContext(), *variable->getAllocationSize(layout), variable->getAlign()));
