@@ -73,7 +73,7 @@ TEST_F(Lowering, SaysWhereAndWhyAKernelCannotRun) {
     int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) * fibonacci(n - 2); })",
                                    R"(show([=] { i[0] = checked(i[1]); });
     show([=] { i[0] = counter; });
-    show([=] { i[0] = std::getchar(); });
+    show([=] { i[0] = std::remove("file"); });
     show([=] { d[0] = d[1] * 1.1L; });
     show([=] { asm volatile("nop"); });
     show([=] { i[0] = reinterpret_cast<Shape*>(f)->sides(); });
@@ -84,9 +84,9 @@ TEST_F(Lowering, SaysWhereAndWhyAKernelCannotRun) {
   for (const char* expected :
        {"k.cpp:3:[0-9]+: warning: [^\n]* cuda or opencl devices: it throws an exception\n"
         "  in 'checked' at k.cpp:3\n  called from 'operator\\(\\)' at k.cpp:100",
-        "k.cpp:101:[^\n]*the host's variable 'counter'", "k.cpp:102:[^\n]*'stdin'", "k.cpp:103:[^\n]*long double",
-        "k.cpp:104:[^\n]*inline assembly", "k.cpp:105:[^\n]*virtual function", "k.cpp:106:[^\n]*allocates",
-        "formats=1 asserts=0\non opencl it is recursive", "formats=3 asserts=0\n$"}) {
+        "k.cpp:101:[^\n]*the host's variable 'counter'", "k.cpp:102:[^\n]*calls 'remove', which is neither defined",
+        "k.cpp:103:[^\n]*long double", "k.cpp:104:[^\n]*inline assembly", "k.cpp:105:[^\n]*virtual function",
+        "k.cpp:106:[^\n]*allocates", "formats=1 asserts=0\non opencl it is recursive", "formats=3 asserts=0\n$"}) {
     EXPECT_THAT(output, ContainsRegex(expected));
   }
   EXPECT_THAT(fail("sheaf++ --sheaf-targets=cuda -c k.cpp"), ContainsRegex("k.cpp:101:[0-9]+: error: "));
