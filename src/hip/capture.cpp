@@ -162,7 +162,11 @@ void capture(Stream& stream, Graph::Content content) {
   // The graph makes a node, which the checker follows, so it is not done under the lock.
   Ref<Graph> graph;
   Graph::Nodes after;
-  if (const Captures captures; (graph = valid_capture(stream).graph)) after = numbers_of(stream.capturing.tail);
+  {
+    const Captures captures;
+    graph = valid_capture(stream).graph;
+    after = numbers_of(stream.capturing.tail);
+  }
   hipGraphNode_t node = as_node(graph->add(std::move(content), after));
   const Captures captures;
   require(valid_capture(stream).graph.get() == graph.get(), hipErrorStreamCaptureInvalidated);
@@ -174,7 +178,11 @@ void capture(Stream& stream, Graph::Content content) {
 
 void capture_record(Stream& stream, HipEvent& event) {
   HipEvent::Place place;
-  if (const Captures captures; (place.capture = valid_capture(stream).id) != 0) place.nodes = stream.capturing.tail;
+  {
+    const Captures captures;
+    place.capture = valid_capture(stream).id;
+    place.nodes = stream.capturing.tail;
+  }
   event.move_to(std::move(place));
 }
 

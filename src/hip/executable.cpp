@@ -114,7 +114,9 @@ hipError_t hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t graph, hip
 
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* executable, hipGraph_t graph, unsigned long long flags) {
   return api([&] {
-    require(executable != nullptr && flags < 2 * hipGraphInstantiateFlagUseNodePriority);
+    constexpr unsigned long long known = hipGraphInstantiateFlagAutoFreeOnLaunch | hipGraphInstantiateFlagDeviceLaunch |
+                                         hipGraphInstantiateFlagUseNodePriority;
+    require(executable != nullptr && (flags & ~known) == 0);
     require((flags & hipGraphInstantiateFlagDeviceLaunch) == 0, hipErrorNotSupported);
     *executable = give(make<HipExecutable>(*open<Graph>(graph), flags));
   });
@@ -123,7 +125,10 @@ hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* executable, hipGraph_t g
 hipError_t hipGraphInstantiateWithParams(hipGraphExec_t* executable, hipGraph_t graph,
                                          hipGraphInstantiateParams* parameters) {
   return api([&] {
-    const hipError_t code = hipGraphInstantiateWithFlags(executable, graph, at(parameters).flags);
+    // Only this call takes the flag for uploading, which instantiating does anyway.
+    const unsigned long long flags =
+        at(parameters).flags & ~static_cast<unsigned long long>(hipGraphInstantiateFlagUpload);
+    const hipError_t code = hipGraphInstantiateWithFlags(executable, graph, flags);
     parameters->errNode_out = nullptr;
     parameters->result_out = code == hipSuccess ? hipGraphInstantiateSuccess : hipGraphInstantiateError;
     return code;

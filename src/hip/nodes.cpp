@@ -75,7 +75,7 @@ hipGraphNodeParams with_child(hipGraph_t child) {
 }
 
 // A copy of nothing can be added, but no node can be changed into one.
-const hipGraphNodeParams& as_change(const hipGraphNodeParams& parameters) {
+hipGraphNodeParams as_change(const hipGraphNodeParams& parameters) {
   require(parameters.type != hipGraphNodeTypeMemcpy || parameters.memcpy.copyParams.extent.width != 0);
   return parameters;
 }

@@ -5,6 +5,7 @@
 
 #include "core/waits.hpp"
 #include "hip/memory.hpp"
+#include "hip/registry.hpp"
 #include "hip/stream.hpp"
 
 namespace sheaf::detail::hip {
@@ -35,6 +36,8 @@ struct Box {
     const std::size_t offset = sum(sum(product(position.z, slice_pitch), product(position.y, pitch)), position.x);
     span = sum(sum(product(extent.depth - 1, slice_pitch), product(extent.height - 1, pitch)), extent.width);
     type = locate(pointer.ptr, sum(offset, span)).type;
+    // A device variable's address on the host only names it.
+    require(type != hipMemoryTypeUnregistered || find_variable(pointer.ptr) == nullptr);
     start = static_cast<char*>(pointer.ptr) + offset;
     is_solid = span == extent.width * extent.height * extent.depth;
     require(is_solid || pitch <= INT_MAX);

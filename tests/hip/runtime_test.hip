@@ -142,6 +142,7 @@ TEST_F(Runtime, SymbolsAreCopiedWithinTheirBounds) {
   OK(hipMemcpyToSymbol(HIP_SYMBOL(table), &value, sizeof(value), 2 * sizeof(int)));
   FAILS(InvalidValue, hipMemcpyToSymbol(table, &value, sizeof(value), 13));
   FAILS(InvalidSymbol, hipMemcpyToSymbol(value, &value, sizeof(value)));
+  FAILS(InvalidValue, hipMemcpy(cells, table, sizeof(int), hipMemcpyDefault));
   sum_table<<<1, 1>>>(cells);
   EXPECT_EQ(read(1), Ints{37});
 }
