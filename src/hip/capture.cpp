@@ -123,7 +123,10 @@ hipGraph_t end(Stream& stream) {
   require(capture->mode == hipStreamCaptureModeRelaxed || capture->thread == std::this_thread::get_id(),
           hipErrorStreamCaptureWrongThread);
 
-  const Graph::Nodes tail = numbers_of(stream.capturing.tail);
+  Graph::Nodes tail = numbers_of(stream.capturing.tail);
+  for (const std::uint64_t node : capture->let_go) {
+    if (Handle<Node>::find(node) && std::ranges::count(tail, node) == 0) tail.push_back(node);
+  }
   Graph::Nodes branches = capture->loose_ends;
   std::vector<Stream*> members;
   for (Stream* member : captures.streams()) {
@@ -334,6 +337,9 @@ hipError_t hipStreamUpdateCaptureDependencies(hipStream_t stream, hipGraphNode_t
     std::vector<hipGraphNode_t> tail;
     if (flags == hipStreamAddCaptureDependencies) tail = named->capturing.tail;
     merge(tail, {after, count});
+    if (flags == hipStreamSetCaptureDependencies) {
+      std::ranges::transform(named->capturing.tail, std::back_inserter(named->capturing.capture->let_go), number_of);
+    }
     named->capturing.tail = std::move(tail);
   });
 }

@@ -30,6 +30,7 @@ class Capture final : public Object {
   const Stream* const origin;  // Only to compare with.
   bool is_users_graph = false;
   bool is_invalid = false;
+  Graph::Nodes let_go;      // Tails that the user has replaced, which need no joining.
   Graph::Nodes loose_ends;  // The tails of forks that have been destroyed.
 };
 

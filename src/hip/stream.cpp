@@ -93,6 +93,7 @@ void Stream::wait_for(const Points& points) {
 
 void Stream::synchronize() {
   require_running();
+  require_safe_call();
   require(!device_.core.has_gone(), hipErrorDeinitialized);
   if (role() == Role::legacy) std::ranges::for_each(device_.blocking_ends(), wait_until_complete);
   wait_until_complete(end());

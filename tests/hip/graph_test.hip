@@ -85,6 +85,7 @@ TEST_F(Graphs, IllegalCallsInvalidateTheCapture) {
   expect(hipErrorStreamCaptureUnsupported, [&] { return hipDeviceSynchronize(); });
   expect(hipErrorStreamCaptureUnsupported, [&] { return hipMalloc(&memory, 4); });
   expect(hipErrorStreamCaptureImplicit, [&] { return hipMemcpy(&value, cells, 4, hipMemcpyDefault); });
+  expect(hipErrorStreamCaptureUnsupported, [&] { return hipStreamSynchronize(other); });
   OK(hipEventRecord(event, other));
   expect(hipErrorStreamCaptureIsolation, [&] { return hipStreamWaitEvent(stream, event); });
   expect(hipErrorCapturedEvent, [&] { return hipEventRecord(event, stream), hipEventQuery(event); });
@@ -103,6 +104,21 @@ TEST_F(Graphs, UnjoinedForkFailsAndFreesBothStreams) {
   FAILS(StreamCaptureUnjoined, hipStreamEndCapture(stream, &graph));
   push<<<1, 1, 0, other>>>(cells, 2);
   EXPECT_EQ(read(1), Ints{2});
+}
+
+TEST_F(Graphs, JoinedForkStaysJoinedWhenDependenciesAreReplaced) {
+  std::size_t roots = 0;
+  begin();
+  OK(hipEventRecord(event, stream));
+  OK(hipStreamWaitEvent(other, event));
+  push<<<1, 1, 0, other>>>(cells, 1);
+  OK(hipEventRecord(event, other));
+  OK(hipStreamWaitEvent(stream, event));
+  OK(hipStreamUpdateCaptureDependencies(stream, nullptr, 0, hipStreamSetCaptureDependencies));
+  push<<<1, 1, 0, stream>>>(cells + 1, 2);
+  OK(hipStreamEndCapture(stream, &graph));
+  OK(hipGraphGetRootNodes(graph, nullptr, &roots));
+  EXPECT_EQ(roots, 2U);
 }
 
 TEST_F(Graphs, ModesSayWhichThreadsMayAllocate) {
