@@ -88,8 +88,11 @@ void ProgramCache::store(std::string_view key, std::string_view program) const {
   std::string draft = directory_ / "draft-XXXXXX";
   const int file = mkostemp(draft.data(), O_CLOEXEC);
   if (file < 0) return;
-  const auto put = [file](const void* bytes, std::size_t size) { return write(file, bytes, size) == static_cast<ssize_t>(size); };
-  const bool is_whole = put(&header, sizeof header) && put(key.data(), key.size()) && put(program.data(), program.size());
+  const auto put = [file](const void* bytes, std::size_t size) {
+    return write(file, bytes, size) == static_cast<ssize_t>(size);
+  };
+  const bool is_whole =
+      put(&header, sizeof header) && put(key.data(), key.size()) && put(program.data(), program.size());
   if (close(file) != 0 || !is_whole || rename(draft.c_str(), path_of(key).c_str()) != 0) unlink(draft.c_str());
   trim();
 }

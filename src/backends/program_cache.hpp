@@ -1,7 +1,8 @@
 // Keeps what drivers have built on disk, for later runs and other processes.
 //
-// It is only ever a saving: whatever goes wrong, `load` finds nothing and `store` keeps nothing. An entry holds its whole
-// key and a checksum, and appears by renaming, so one that is damaged, half written or another key's is never returned.
+// It is only ever a saving: whatever goes wrong, `load` finds nothing and `store` keeps nothing. An entry holds its
+// whole key and a checksum, and appears by renaming, so one that is damaged, half written or another key's is never
+// returned.
 #pragma once
 
 #include <cstdint>

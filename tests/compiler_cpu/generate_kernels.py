@@ -161,9 +161,7 @@ class Kernel:
     def exchange(self, place: Place) -> str:
         v = self.pick("a", "b", "c", "d")
         lane = self.pick("me + 1", "me ^ 5", self.uniform(), self.value(0))
-        if self.kind == "shuffles" and (
-            not place.together or self.random.random() < 0.7
-        ):
+        if self.kind == "shuffles" and (not place.together or self.random.random() < 0.7):
             return self.pick(
                 f"{v} += __sheaf_shuffle({place.mask}, {self.value(1)}, ({lane}) % 32);",
                 f"{v} ^= __sheaf_ballot({place.mask}, {self.condition(False)});",
@@ -179,9 +177,7 @@ class Kernel:
             )
             step = f"if ({few}) k.out[k.items + id] += {self.value(1)};"
             return f"__sheaf_group_barrier(); {step} __sheaf_group_barrier();"
-        if self.kind == "range" or not (
-            place.together or self.kind == "stray barriers"
-        ):
+        if self.kind == "range" or not (place.together or self.kind == "stray barriers"):
             return self.simple(place)
         return (
             f"tile[phase * 1024 + me] = {self.value(1)}; __sheaf_group_barrier(); "
@@ -189,9 +185,7 @@ class Kernel:
         )
 
     def branch(self, place: Place, uniform: bool) -> str:
-        inner = replace(
-            place, depth=place.depth + 1, together=place.together and uniform
-        )
+        inner = replace(place, depth=place.depth + 1, together=place.together and uniform)
         condition, before, other = self.condition(uniform), "", inner
         if self.kind == "shuffles" and not uniform:
             vote, mask = self.fresh("vote"), self.fresh("mask")
@@ -212,23 +206,15 @@ class Kernel:
             together=place.together and uniform,
             in_loop=not uniform,
         )
-        start, step = (
-            ("0", "1") if uniform or self.random.random() < 0.5 else ("me", "size")
-        )
+        start, step = ("0", "1") if uniform or self.random.random() < 0.5 else ("me", "size")
         bound = f"{self.uniform() if uniform else self.value(1)} % {'5' if start == '0' else '(3 * size)'}"
         test, before = f"{i} < {end}", ""
         if self.kind == "shuffles" and not uniform:
             inner = replace(inner, mask=self.fresh("mask"))
             before = f", {inner.mask} = {place.mask}"
             test = f"{inner.mask} = __sheaf_ballot({inner.mask}, {test}), {test}"
-        leave = (
-            f"if ({self.condition(True)}) break; "
-            if uniform and self.random.random() < 0.3
-            else ""
-        )
-        body = (
-            f"{{ d += k.in[{i} + x]; {self.block(inner)} {leave}{self.block(inner)} }}"
-        )
+        leave = f"if ({self.condition(True)}) break; " if uniform and self.random.random() < 0.3 else ""
+        body = f"{{ d += k.in[{i} + x]; {self.block(inner)} {leave}{self.block(inner)} }}"
         return f"for (u32 {i} = {start}, {end} = {bound}{before}; {test}; {i} += {step}) {body}"
 
     def tangle(self, place: Place) -> str:
@@ -246,11 +232,7 @@ class Kernel:
     def statement(self, place: Place) -> str:
         roll, uniform = self.random.random(), self.random.random() < 0.45
         if place.depth < 3 and roll < 0.36 - 0.08 * place.depth:
-            return (
-                self.branch(place, uniform)
-                if self.random.random() < 0.55
-                else self.loop(place, uniform)
-            )
+            return self.branch(place, uniform) if self.random.random() < 0.55 else self.loop(place, uniform)
         if roll > 0.75:
             return self.exchange(place)
         if roll > 0.72:
@@ -263,22 +245,11 @@ class Kernel:
 
     def block(self, place: Place) -> str:
         count = self.random.randint(1, 2) if place.depth else self.random.randint(5, 8)
-        return (
-            "{\n"
-            + "".join(
-                "  " * (place.depth + 1) + self.statement(place) + "\n"
-                for _ in range(count)
-            )
-            + "}"
-        )
+        return "{\n" + "".join("  " * (place.depth + 1) + self.statement(place) + "\n" for _ in range(count)) + "}"
 
     def source(self) -> str:
         free = self.kind == "range"
-        clear = (
-            ""
-            if free
-            else "  tile[me] = tile[1024 + me] = me;\n  __sheaf_group_barrier();\n"
-        )
+        clear = "" if free else "  tile[me] = tile[1024 + me] = me;\n  __sheaf_group_barrier();\n"
         macro = "RANGE_KERNEL" if free else "GROUP_KERNEL"
         return f"// {self.kind}\n{macro}({self.name}, Data) {{{START}{clear}{self.block(Place())}\n{FINISH}\n}}\n"
 
@@ -286,10 +257,7 @@ class Kernel:
 def main() -> None:
     output, first, count = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
     kernels = [Kernel(seed) for seed in range(first, first + count)]
-    table = ", ".join(
-        f"{{&{kernel.name}, {str(kernel.kind == 'range').lower()}}}"
-        for kernel in kernels
-    )
+    table = ", ".join(f"{{&{kernel.name}, {str(kernel.kind == 'range').lower()}}}" for kernel in kernels)
     parts = [PRELUDE, *(kernel.source() for kernel in kernels)]
     output.write_text(
         "\n".join(

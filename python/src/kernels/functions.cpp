@@ -57,8 +57,9 @@ struct Transcend {
 #define SHEAF_CASE(name) \
   case Code::name: return std::name(x);
       SHEAF_COMMON_FUNCTIONS(SHEAF_CASE)
-    SHEAF_CASE(expm1)
-    SHEAF_CASE(log1p) SHEAF_CASE(log2) SHEAF_CASE(log10)
+      SHEAF_CASE(expm1)
+    SHEAF_CASE(log1p)
+    SHEAF_CASE(log2) SHEAF_CASE(log10)
 #undef SHEAF_CASE
         case Code::pow:
       return std::pow(x, y);

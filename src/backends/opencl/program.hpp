@@ -17,6 +17,7 @@ struct RowFolding {
 
 // `codes` are the kernel's own, and then those of the files whose functions it calls. The caller releases the kernel,
 // and with it the program. A failure of the driver's compiler throws `Fault::build` with its log.
-KernelHandle build_kernel(const Accelerator& device, const kernel_record& kernel, std::span<const image_code* const> codes, RowFolding folding);
+KernelHandle build_kernel(const Accelerator& device, const kernel_record& kernel,
+                          std::span<const image_code* const> codes, RowFolding folding);
 
 }  // namespace sheaf::detail::opencl
