@@ -13,7 +13,7 @@ int printf(const char* format, ...);
 namespace sheaf::kernel {
 
 template <std::size_t size>
-void copy_text(char (&to)[size], const char* from) {
+[[gnu::cold, gnu::noinline]] void copy_text(char (&to)[size], const char* from) {
   std::size_t length = 0;
 #pragma nounroll
   for (; length + 1 < size && from[length]; ++length) to[length] = from[length];
@@ -29,9 +29,10 @@ inline int compare(const void* left, const void* right, std::size_t size, bool s
   return 0;
 }
 
-// False if another work-item has failed first.
-[[gnu::cold, gnu::noinline]] inline bool record_failure(detail::assert_record& record, const char* expression,
-                                                        const char* file, unsigned line, const char* function) {
+// False if another work-item has failed first. Unless this is inlined, Intel's OpenCL CPU driver 2025.3 makes a store
+// through a wild pointer in some kernels, even when no assertion fails.
+[[gnu::always_inline]] inline bool record_failure(detail::assert_record& record, const char* expression,
+                                                  const char* file, unsigned line, const char* function) {
   // Only this device claims the record. Atomics of the system's scope would need more of the bus than reads and writes.
   auto* state = static_cast<std::uint32_t*>(__sheaf_atomic_scope(&record.state, detail::scope::device));
   std::uint32_t expected = record.empty;
