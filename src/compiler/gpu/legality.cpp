@@ -46,6 +46,18 @@ bool is_library_file(llvm::StringRef path) {
   return path.contains("include/sycl/") || path.contains("include/sheaf/") || path.contains("include/hip/");
 }
 
+bool is_system_file(llvm::StringRef path) {
+  return path.contains("/include/c++/") || path.contains("/usr/include/") || path.contains("/lib/clang/");
+}
+
+// The path as the compiler was given it. Clang cuts off what an absolute path shares with the working directory.
+std::string path_of(const llvm::DILocation& place) {
+  const llvm::DICompileUnit* unit = place.getScope()->getSubprogram()->getUnit();
+  const llvm::StringRef file = place.getFilename(), directory = place.getDirectory();
+  if (file.starts_with("/") || directory.empty() || (unit && directory == unit->getDirectory())) return file.str();
+  return (directory + (directory.ends_with("/") ? "" : "/") + file).str();
+}
+
 // Walks all that one root reaches.
 class Inspection {
  public:
@@ -67,13 +79,13 @@ class Inspection {
     const char* lead = "\n  in '";
     for (const llvm::Instruction* step : llvm::reverse(path_)) {
       for (const llvm::DILocation* place = step->getDebugLoc(); place; place = place->getInlinedAt()) {
-        const llvm::StringRef file = place->getFilename();
+        const std::string file = path_of(*place);
         if (is_library_file(file) && !refusal.file.empty()) continue;
         const llvm::DISubprogram* function = place->getScope()->getSubprogram();
         const unsigned line = place->getLine() ? place->getLine() : function->getLine();
         refusal.reason += (lead + function->getName() + "' at " + file + ":" + llvm::Twine(line)).str();
         lead = "\n  called from '";
-        if (refusal.file.empty() && !is_library_file(file) && !file.contains("/include/c++/")) {
+        if (refusal.file.empty() && !is_library_file(file) && !is_system_file(file)) {
           refusal.file = file;
           refusal.line = line;
           refusal.column = place->getColumn();
