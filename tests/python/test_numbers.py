@@ -248,6 +248,12 @@ def test_reductions_of_several_passes_are_exact(shape: tuple[int, ...]) -> None:
             agree(getattr(sheaf, name)(sheaf.asarray(host), axis=axis), getattr(np, name)(host, axis=axis))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_sums_of_many_long_rows_are_exact(dtype: str) -> None:
+    host = np.random.default_rng(4).integers(-1000, 1000, (300, 2500)).astype(dtype)
+    assert np.array_equal(sheaf.asnumpy(sheaf.sum(sheaf.asarray(host), axis=1)), host.sum(axis=1))
+
+
 def test_long_sums_stay_accurate_and_take_a_dtype() -> None:
     assert float(sheaf.sum(sheaf.full(2**25, 0.1, dtype="float32"))) == pytest.approx(2**25 * 0.1, rel=1e-5)
     agree(sheaf.sum(sheaf.full(3, 100), dtype="int8"), np.int8(44))

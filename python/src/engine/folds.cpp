@@ -52,6 +52,13 @@ Array fold_all(Code code, Array array, Folding folding, DType total) {
       return whole;
     }
   }
+  if (queue.is_gpu() && folding.kept == 1 && code == Code::add) {
+    Array sums = Array::allocate({folding.slabs}, total, array.place());
+    if (kernels::sum_rows(queue.charged(array.size()), array.dtype, sums.data, array.data, folding.slabs,
+                          folding.count)) {
+      return sums;
+    }
+  }
   do {
     kernels::Fold pass = plan_pass(folding, queue.is_gpu());
     Array partial = Array::allocate({pass.slabs, pass.result_rows(), pass.width}, total, array.place());

@@ -1,7 +1,8 @@
 // Reductions and matrix products. Neighbouring work-items read neighbouring elements, which suits both a CPU's vectors
-// and a GPU's bus, and none needs a barrier but those of `fold_whole`.
+// and a GPU's bus, and none needs a barrier but those of `fold_whole` and `sum_rows`.
 #include <cmath>
 
+#include <sycl/group_algorithms.hpp>
 #include <sycl/reduction.hpp>
 
 #include "kernels/scalar.hpp"
@@ -57,6 +58,32 @@ struct FoldKernel {
   const T* input;
   std::size_t length, rows, depth;
   Code code;
+};
+
+// One work-group for each row.
+template <class T>
+struct RowSumKernel {
+  static constexpr std::size_t group = 256, batch = 8;
+
+  void operator()(sycl::nd_item<1> item) const {
+    const T* row = input + item.get_group(0) * length;
+    T totals[batch] = {};  // So that several loads are under way at once.
+#pragma nounroll
+    for (std::size_t first = item.get_local_id(0); first < length; first += group * batch) {
+#pragma unroll
+      for (std::size_t index = 0; index < batch; ++index) {
+        totals[index] += first + index * group < length ? row[first + index * group] : T{};
+      }
+    }
+    T own{};
+    for (const T total : totals) own += total;
+    own = sycl::reduce_over_group(item.get_group(), own, sycl::plus<T>());
+    if (item.get_local_id(0) == 0) result[item.get_group(0)] = own;
+  }
+
+  T* result;
+  const T* input;
+  std::size_t length;
 };
 
 // Each work-item computes a few rows of one column, so an element of the right matrix is loaded once for all of them.
@@ -135,6 +162,20 @@ bool fold_whole(const sycl::queue& queue, Code code, DType dtype, void* result, 
   if (code != Code::add) return false;
   if (dtype == DType::int32) return launch(std::int32_t{}, std::uint64_t{}, sycl::plus<std::uint64_t>());
   return dtype == DType::int64 && launch(std::uint64_t{}, std::uint64_t{}, sycl::plus<std::uint64_t>());
+}
+
+bool sum_rows(const sycl::queue& queue, DType dtype, void* result, const void* input, std::int64_t rows,
+              std::int64_t length) {
+  // Fewer rows leave the device idle, shorter ones the group, and longer ones would lose accuracy.
+  if (rows < 256 || length < 1024 || length > 1 << 19) return false;
+  const auto launch = [&]<class T>(T) {
+    constexpr std::size_t group = RowSumKernel<T>::group;
+    queue.parallel_for(
+        sycl::nd_range<1>(static_cast<std::size_t>(rows) * group, group),
+        RowSumKernel<T>{static_cast<T*>(result), static_cast<const T*>(input), static_cast<std::size_t>(length)});
+    return true;
+  };
+  return dtype == DType::float32 ? launch(0.F) : dtype == DType::float64 && launch(0.);
 }
 
 void multiply_matrices(const sycl::queue& queue, DType dtype, const Product& product) {

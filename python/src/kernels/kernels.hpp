@@ -93,6 +93,11 @@ void fold(const sycl::queue& queue, Code code, DType dtype, const Fold& pass);
 // operations and types have such a kernel: returns whether this is one.
 bool fold_whole(const sycl::queue& queue, Code code, DType dtype, void* result, const void* input, std::int64_t count);
 
+// The sum of each of many long contiguous rows of real numbers, in one launch. Returns whether the type and the shape
+// are such.
+bool sum_rows(const sycl::queue& queue, DType dtype, void* result, const void* input, std::int64_t rows,
+              std::int64_t length);
+
 // Contiguous matrices of 32 or more bits per element. A stride between batches may be 0.
 struct Product {
   void* result;
