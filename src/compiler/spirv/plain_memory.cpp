@@ -52,7 +52,9 @@ constexpr llvm::Align largest_native_alignment = llvm::Align::Constant<16>();
 void align_by_hand(llvm::AllocaInst& variable) {
   const std::uint64_t alignment = variable.getAlign().value();
   llvm::IRBuilder<> builder(&variable);
-  const std::uint64_t bytes = *variable.getAllocationSize(variable.getDataLayout()) + alignment;
+  // A whole number of alignments, so that work-items whose copies lie side by side all have the same gap.
+  const std::uint64_t bytes =
+      llvm::alignTo(*variable.getAllocationSize(variable.getDataLayout()) + alignment, alignment);
   llvm::AllocaInst* room = builder.CreateAlloca(llvm::ArrayType::get(builder.getInt8Ty(), bytes));
   room->setAlignment(largest_native_alignment);
   llvm::Value* gap =
