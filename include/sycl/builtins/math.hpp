@@ -92,11 +92,11 @@ auto nan(Code code) {
 }
 
 // These have only `float` forms, so any number converts.
-#define SHEAF_APPROXIMATE_MATH(X)                                                                                \
-  X(cos, 1)                                                                                                      \
-  X(divide, 2)                                                                                                   \
-  X(exp, 1) X(exp10, 1) X(exp2, 1) X(log, 1) X(log10, 1) X(log2, 1) X(powr, 2) X(recip, 1) X(rsqrt, 1) X(sin, 1) \
-      X(sqrt, 1) X(tan, 1) X(tanh, 1)
+// clang-format off
+#define SHEAF_APPROXIMATE_MATH(X)                                                                    \
+  X(cos, 1) X(divide, 2) X(exp, 1) X(exp10, 1) X(exp2, 1) X(log, 1) X(log10, 1) X(log2, 1) X(powr, 2) \
+  X(recip, 1) X(rsqrt, 1) X(sin, 1) X(sqrt, 1) X(tan, 1) X(tanh, 1)
+// clang-format on
 
 namespace native {
 #define SHEAF_NATIVE(name, arity) SHEAF_LIFT(name, __sheaf_native_##name##f, numbers, arity, single, approximate)

@@ -53,20 +53,18 @@ struct Divide {
 struct Transcend {
   template <class T>
   T operator()(T x, T y, Absent /*none*/) const {
+    // clang-format off
     switch (code) {
-#define SHEAF_CASE(name) \
-  case Code::name: return std::name(x);
+#define SHEAF_CASE(name) case Code::name: return std::name(x);
       SHEAF_COMMON_FUNCTIONS(SHEAF_CASE)
-      SHEAF_CASE(expm1)
-    SHEAF_CASE(log1p)
-    SHEAF_CASE(log2) SHEAF_CASE(log10)
+      SHEAF_CASE(expm1) SHEAF_CASE(log1p) SHEAF_CASE(log2) SHEAF_CASE(log10)
 #undef SHEAF_CASE
-        case Code::pow:
-      return std::pow(x, y);
-    case Code::atan2: return std::atan2(x, y);
-    case Code::hypot: return std::hypot(x, y);
-      default : return x == y ? x + std::numbers::ln2_v<T> : maximum(x, y) + std::log1p(std::exp(-std::fabs(x - y)));
+      case Code::pow: return std::pow(x, y);
+      case Code::atan2: return std::atan2(x, y);
+      case Code::hypot: return std::hypot(x, y);
+      default: return x == y ? x + std::numbers::ln2_v<T> : maximum(x, y) + std::log1p(std::exp(-std::fabs(x - y)));
     }
+    // clang-format on
   }
 
   Complex<double> operator()(Complex<double> x, Complex<double> y, Absent /*none*/) const {
