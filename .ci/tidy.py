@@ -26,6 +26,8 @@ def members(unit: Path) -> set[Path]:
 
 def stand_alone_flags(source: Path) -> list[str]:
     flags = ["-std=c++17", f"-I{ROOT / 'include'}", "-D__SHEAF_PLUGIN__"]
+    if source.is_relative_to(ROOT / "src"):
+        flags += [f"-I{ROOT / 'src'}", "-Wno-return-type-c-linkage"]
     if source.suffix == ".hip":
         flags += ["-xhip", "--offload-host-only", "-nogpuinc", "-nogpulib", "-include", "hip/detail/prelude.h"]
         flags += [f"-isystem{ROOT / 'include/hip/detail/std'}"]

@@ -81,10 +81,10 @@ TEST_F(Lowering, SaysWhereAndWhyAKernelCannotRun) {
     show([=] { i[0] = fibonacci(i[1]); });
     show([=] { i[0] = 1; });)",
                                    "-Werror");
+  EXPECT_THAT(output, ContainsRegex("k.cpp:3:[0-9]+: warning: [^\n]* cuda or opencl devices: it throws an exception\n"
+                                    "  in 'checked' at k.cpp:3\n  called from 'operator\\(\\)' at k.cpp:100"));
   for (const char* expected :
-       {"k.cpp:3:[0-9]+: warning: [^\n]* cuda or opencl devices: it throws an exception\n"
-        "  in 'checked' at k.cpp:3\n  called from 'operator\\(\\)' at k.cpp:100",
-        "k.cpp:101:[^\n]*the host's variable 'counter'", "k.cpp:102:[^\n]*calls 'remove', which is neither defined",
+       {"k.cpp:101:[^\n]*the host's variable 'counter'", "k.cpp:102:[^\n]*calls 'remove', which is neither defined",
         "k.cpp:103:[^\n]*long double", "k.cpp:104:[^\n]*inline assembly", "k.cpp:105:[^\n]*virtual function",
         "k.cpp:106:[^\n]*allocates", "formats=1 asserts=0\non opencl it is recursive", "formats=3 asserts=0\n$"}) {
     EXPECT_THAT(output, ContainsRegex(expected));
