@@ -8,7 +8,7 @@
 
 namespace sycl {
 
-class SHEAF_API context : public detail::shared_identity<context> {
+class SHEAF_API context : public detail::shared_identity<context>, public detail::without_properties {
  public:
   explicit context(const property_list& properties = {}) : context(device(), properties) {}
   explicit context(const async_handler& handler, const property_list& properties = {})
@@ -36,16 +36,6 @@ class SHEAF_API context : public detail::shared_identity<context> {
 
   template <class Param>
   SHEAF_API typename Param::return_type get_info() const;
-
-  // No property applies to a context.
-  template <class Property>
-  bool has_property() const noexcept {
-    return false;
-  }
-  template <class Property>
-  Property get_property() const {
-    return property_list().get_property<Property>();
-  }
 
  private:
   friend struct detail::internals;

@@ -12,7 +12,8 @@
 namespace sycl {
 
 template <class DataT, int Dimensions>
-class local_accessor : public detail::element_access<local_accessor<DataT, Dimensions>, DataT, Dimensions> {
+class local_accessor : public detail::element_access<local_accessor<DataT, Dimensions>, DataT, Dimensions>,
+                       public detail::without_properties {
   using base = detail::element_access<local_accessor, DataT, Dimensions>;
   static constexpr int rank = detail::at_least_one(Dimensions);
 
@@ -42,15 +43,6 @@ class local_accessor : public detail::element_access<local_accessor<DataT, Dimen
     return accessor_ptr<Decorated>(first());
   }
   local_ptr<DataT> get_pointer() const noexcept { return get_multi_ptr<access::decorated::legacy>(); }
-
-  template <class Property>
-  bool has_property() const noexcept {
-    return false;
-  }
-  template <class Property>
-  Property get_property() const {
-    return property_list().get_property<Property>();
-  }
 
  private:
   template <class, int>

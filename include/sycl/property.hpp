@@ -122,4 +122,19 @@ class property_list {
   std::shared_ptr<const entry> entries_;
 };
 
+namespace detail {
+
+// For a class that no property applies to.
+struct without_properties {
+  template <class Property>
+  bool has_property() const noexcept {
+    return false;
+  }
+  template <class Property>
+  Property get_property() const {
+    return property_list().get_property<Property>();
+  }
+};
+
+}  // namespace detail
 }  // namespace sycl

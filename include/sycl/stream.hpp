@@ -115,7 +115,7 @@ auto print(stream_text& text, const T& value) -> decltype(text.put(value)) {
 
 }  // namespace detail
 
-class stream {
+class stream : public detail::without_properties {
  public:
   stream(std::size_t total_size, std::size_t work_item_size, handler&, const property_list& = {})
       : settings_{detail::new_identity(), total_size, work_item_size} {}
@@ -138,16 +138,6 @@ class stream {
   std::size_t get_size() const { return size(); }
   std::size_t get_work_item_buffer_size() const { return settings_.work_item_size; }
   std::size_t get_max_statement_size() const { return get_work_item_buffer_size(); }
-
-  // No property applies to a stream.
-  template <class Property>
-  bool has_property() const noexcept {
-    return false;
-  }
-  template <class Property>
-  Property get_property() const {
-    return property_list().get_property<Property>();
-  }
 
   friend bool operator==(const stream& a, const stream& b) { return a.settings_.identity == b.settings_.identity; }
   friend bool operator!=(const stream& a, const stream& b) { return !(a == b); }
