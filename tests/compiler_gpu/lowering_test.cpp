@@ -90,7 +90,7 @@ TEST_F(Lowering, SaysWhereAndWhyAKernelCannotRun) {
     EXPECT_THAT(output, ContainsRegex(expected));
   }
   EXPECT_THAT(fail("sheaf++ --sheaf-targets=cuda -c k.cpp"), ContainsRegex("k.cpp:101:[0-9]+: error: "));
-  EXPECT_THAT(fail("mkdir other && source=$PWD/k.cpp && cd other && sheaf++ --sheaf-targets=cuda -c $source"),
+  EXPECT_THAT(fail("mkdir other && source=$PWD/k.cpp && cd other && sheaf++ --sheaf-targets=cuda -c \"$source\""),
               ContainsRegex("(^|\n)/[^\n]*/k.cpp:3:[0-9]+: error: "));
 }
 
