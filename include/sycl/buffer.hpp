@@ -264,11 +264,12 @@ buffer(Iterator, Iterator, Allocator, const property_list& = {})
     -> buffer<typename std::iterator_traits<Iterator>::value_type, 1, Allocator>;
 template <class Iterator>
 buffer(Iterator, Iterator, const property_list& = {}) -> buffer<typename std::iterator_traits<Iterator>::value_type, 1>;
-template <class T, int Dimensions, class Allocator, class = typename Allocator::value_type>
+// The default is for a range in braces, as in `buffer{data, {count}}`.
+template <class T, int Dimensions = 1, class Allocator, class = typename Allocator::value_type>
 buffer(const T*, const range<Dimensions>&, Allocator, const property_list& = {}) -> buffer<T, Dimensions, Allocator>;
-template <class T, int Dimensions>
+template <class T, int Dimensions = 1>
 buffer(const T*, const range<Dimensions>&, const property_list& = {}) -> buffer<T, Dimensions>;
-template <class T, int Dimensions>
+template <class T, int Dimensions = 1>
 buffer(const std::shared_ptr<T>&, const range<Dimensions>&, const property_list& = {})
     -> buffer<std::remove_extent_t<T>, Dimensions>;
 template <class Container, class Allocator, class = typename Allocator::value_type>

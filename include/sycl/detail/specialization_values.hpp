@@ -24,7 +24,9 @@ class specialization_id {
   template <class... Arguments>
   explicit constexpr specialization_id(Arguments&&... arguments) : default_(static_cast<Arguments&&>(arguments)...) {}
   specialization_id(const specialization_id&) = delete;
+  specialization_id(specialization_id&&) = delete;
   specialization_id& operator=(const specialization_id&) = delete;
+  specialization_id& operator=(specialization_id&&) = delete;
 
  private:
   friend class detail::specialization_values;
