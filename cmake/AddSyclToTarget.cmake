@@ -68,7 +68,7 @@ function(_sheaf_kernel_options result targets)
   endif()
 
   _sheaf_plugin_path(plugin)
-  # ccache hashes the file that -fplugin names, but not that of -fpass-plugin.
+  # Even with sheaf++, so that ccache hashes the plug-in.
   set(options "-fplugin=${plugin}")
   if(NOT CMAKE_CXX_COMPILER MATCHES "sheaf\\+\\+$")
     list(APPEND options -D__SHEAF_PLUGIN__ "-fpass-plugin=${plugin}" -Xclang=-opt-record-format -Xclang=yaml

@@ -5,28 +5,17 @@
 
 namespace sycl {
 
-enum class aspect {
-  cpu,
-  gpu,
-  accelerator,
-  custom,
-  emulated,
-  host_debuggable,
-  fp16,
-  fp64,
-  atomic64,
-  image,
-  online_compiler,
-  online_linker,
-  queue_profiling,
-  usm_device_allocations,
-  usm_host_allocations,
-  usm_atomic_host_allocations,
-  usm_shared_allocations,
-  usm_atomic_shared_allocations,
-  usm_system_allocations,
-  ext_oneapi_native_assert,
-};
+// clang-format off
+#define SHEAF_ASPECTS(X) \
+  X(cpu) X(gpu) X(accelerator) X(custom) X(emulated) X(host_debuggable) X(fp16) X(fp64) X(atomic64) X(image) \
+  X(online_compiler) X(online_linker) X(queue_profiling) X(usm_device_allocations) X(usm_host_allocations) \
+  X(usm_atomic_host_allocations) X(usm_shared_allocations) X(usm_atomic_shared_allocations) \
+  X(usm_system_allocations) X(ext_oneapi_native_assert)
+// clang-format on
+
+#define SHEAF_ENUMERATOR(name) name,
+enum class aspect { SHEAF_ASPECTS(SHEAF_ENUMERATOR) };
+#undef SHEAF_ENUMERATOR
 
 template <aspect Aspect>
 struct any_device_has : std::bool_constant<Aspect != aspect::accelerator && Aspect != aspect::custom &&

@@ -1,7 +1,8 @@
-// The macros that tell a program what this implementation has, and the kernel attributes.
+// The macros that tell a program what this implementation has.
 #pragma once
 
 #include <sheaf/detail/builtins.hpp>
+#include <sycl/detail/kernel_attributes.hpp>
 
 #ifndef SYCL_LANGUAGE_VERSION
 #define SYCL_LANGUAGE_VERSION 202012L
@@ -21,11 +22,3 @@
 #define SYCL_EXT_ONEAPI_BFLOAT16 1
 #define SYCL_EXT_ONEAPI_BFLOAT16_MATH_FUNCTIONS 1
 #define SYCL_EXT_ONEAPI_DOT_ACCUMULATE 1
-
-// A stock compiler does not know `[[sycl::reqd_work_group_size]]` and its kin, and ignores them. This keeps it quiet.
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wunknown-attributes"
-#elif __GNUC__ >= 12
-#pragma GCC diagnostic ignored_attributes "sycl::"
-#pragma GCC diagnostic ignored_attributes "intel::"
-#endif

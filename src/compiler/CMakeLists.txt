@@ -3,15 +3,15 @@ find_program(SHEAF_LLVM_CONFIG llvm-config-${SHEAF_LLVM_VERSION})
 if(SHEAF_LLVM_CONFIG)
   execute_process(COMMAND ${SHEAF_LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_include OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
-if(NOT EXISTS "${llvm_include}/llvm/IR/Module.h")
-  message(FATAL_ERROR "sheaf++ needs the packages clang-${SHEAF_LLVM_VERSION} and llvm-${SHEAF_LLVM_VERSION}-dev. "
-                      "Install them, or configure with -DSHEAF_COMPILER=OFF to build the runtime alone.")
+if(NOT EXISTS "${llvm_include}/llvm/IR/Module.h" OR NOT EXISTS "${llvm_include}/clang/Lex/Preprocessor.h")
+  message(FATAL_ERROR "sheaf++ needs the packages clang-${SHEAF_LLVM_VERSION}, libclang-${SHEAF_LLVM_VERSION}-dev and "
+                      "llvm-${SHEAF_LLVM_VERSION}-dev. Install them, or configure with -DSHEAF_COMPILER=OFF to build the runtime alone.")
 endif()
 
 # Clang loads the plug-in, and clang has no sanitizer runtime in it.
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra;$<$<BOOL:${SHEAF_WERROR}>:-Werror>" LINK_OPTIONS "")
 
-# The plug-in takes LLVM's symbols from the clang that loads it.
+# The plug-in takes LLVM's and clang's symbols from the clang that loads it.
 add_library(sheaf_plugin MODULE plugin.cpp kernel_records.cpp)
 target_include_directories(sheaf_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(sheaf_plugin SYSTEM PRIVATE ${llvm_include})
@@ -33,6 +33,7 @@ function(sheaf_plugin_sources)
   set_source_files_properties(${ARGN} TARGET_DIRECTORY sheaf_plugin PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
+add_subdirectory(attributes)
 add_subdirectory(cpu)
 add_subdirectory(gpu)
 add_subdirectory(hip)

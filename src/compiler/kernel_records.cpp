@@ -42,8 +42,8 @@ llvm::Constant* KernelRecord::field(std::size_t offset, llvm::Type* type) const 
                                          variable_->getDataLayout());
 }
 
-std::uint32_t KernelRecord::integer(std::size_t offset) const {
-  llvm::Constant* value = field(offset, llvm::Type::getInt32Ty(variable_->getContext()));
+std::uint64_t KernelRecord::integer(std::size_t offset, unsigned width) const {
+  llvm::Constant* value = field(offset, llvm::Type::getIntNTy(variable_->getContext(), width));
   return llvm::cast<llvm::ConstantInt>(value)->getZExtValue();
 }
 
@@ -64,8 +64,9 @@ void KernelRecord::set(std::size_t offset, llvm::Constant* value) const {
   variable_->setInitializer(llvm::ConstantStruct::get(type, fields));
 }
 
-void KernelRecord::add_bits(std::size_t offset, std::uint32_t bits) const {
-  set(offset, llvm::ConstantInt::get(llvm::Type::getInt32Ty(variable_->getContext()), integer(offset) | bits));
+void KernelRecord::add_bits(std::size_t offset, std::uint64_t bits, unsigned width) const {
+  set(offset,
+      llvm::ConstantInt::get(llvm::Type::getIntNTy(variable_->getContext(), width), integer(offset, width) | bits));
 }
 
 void KernelRecord::set_text(std::size_t offset, llvm::StringRef text) const {
@@ -102,6 +103,17 @@ llvm::SmallVector<llvm::GlobalVariable*> annotated_variables(llvm::Module& modul
     if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value)) variables.push_back(variable);
   }
   return variables;
+}
+
+llvm::SmallVector<std::pair<llvm::Value*, std::uint64_t>> annotated_with_integer(llvm::Module& module,
+                                                                                 llvm::StringRef text) {
+  llvm::SmallVector<std::pair<llvm::Value*, std::uint64_t>> values;
+  for (llvm::Constant* entry : annotation_entries(module)) {
+    if (text_at(entry->getOperand(1)) != text) continue;
+    const llvm::Constant* arguments = llvm::cast<llvm::GlobalVariable>(entry->getOperand(4))->getInitializer();
+    values.emplace_back(entry->getOperand(0), arguments->getAggregateElement(0U)->getUniqueInteger().getZExtValue());
+  }
+  return values;
 }
 
 void drop_annotations(llvm::Module& module) {

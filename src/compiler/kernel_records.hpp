@@ -31,6 +31,8 @@ class KernelRecord {
   void add_format(detail::image_format format) const {
     add_bits(offsetof(Layout, formats), 1U << static_cast<unsigned>(format));
   }
+  // `offset` is that of one of the `required_` fields.
+  void add_requirement(std::size_t offset, std::uint64_t value) const { add_bits(offset, value, 64); }
   void set_item(llvm::Function* item) const { set(offsetof(Layout, item), item); }
   void set_span(llvm::Function* span) const { set(offsetof(Layout, span), span); }
   void set_image(llvm::Constant* image) const { set(offsetof(Layout, image), image); }
@@ -41,10 +43,10 @@ class KernelRecord {
   using Layout = detail::kernel_record;
 
   llvm::Constant* field(std::size_t offset, llvm::Type* type) const;
-  std::uint32_t integer(std::size_t offset) const;
+  std::uint64_t integer(std::size_t offset, unsigned width = 32) const;
   llvm::Function* function(std::size_t offset) const;
   void set(std::size_t offset, llvm::Constant* value) const;
-  void add_bits(std::size_t offset, std::uint32_t bits) const;
+  void add_bits(std::size_t offset, std::uint64_t bits, unsigned width = 32) const;
   void set_text(std::size_t offset, llvm::StringRef text) const;
 
   llvm::GlobalVariable* variable_;
@@ -56,6 +58,9 @@ llvm::SmallVector<KernelRecord> find_kernels(llvm::Module& module);
 // What carries `__attribute__((annotate(text)))`.
 llvm::SmallVector<llvm::GlobalValue*> annotated_values(llvm::Module& module, llvm::StringRef text);
 llvm::SmallVector<llvm::GlobalVariable*> annotated_variables(llvm::Module& module, llvm::StringRef text);
+// What carries `annotate(text, integer)`, with that integer.
+llvm::SmallVector<std::pair<llvm::Value*, std::uint64_t>> annotated_with_integer(llvm::Module& module,
+                                                                                 llvm::StringRef text);
 
 // Removes Sheaf's annotations, which would keep unused variables alive and bar optimisations on the rest.
 void drop_annotations(llvm::Module& module);

@@ -1,5 +1,6 @@
 // The plug-in's entry. Its first pass runs on the module as clang's front end left it, before anything is inlined or
 // instrumented. The CPU's span functions are written later, from kernels that LLVM has simplified.
+#include "compiler/attributes/requirements.hpp"
 #include "compiler/cpu/cpu_compiler.hpp"
 #include "compiler/gpu/images.hpp"
 #include "compiler/hip/hip.hpp"
@@ -16,6 +17,7 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
   llvm::PreservedAnalyses run(llvm::Module& module, [[maybe_unused]] llvm::ModuleAnalysisManager& analyses) {
     hip::merge_device_code(module);
     const llvm::SmallVector<KernelRecord> kernels = find_kernels(module);
+    record_requirements(module, kernels);
     // GPU images come first, as they are made from the kernels as written.
     mark_asserting_kernels(module, kernels);
     embed_gpu_images(module, kernels);

@@ -55,6 +55,12 @@ backend backend_of(const core::Platform& platform) noexcept {
   return name == "cuda" ? backend::ext_oneapi_cuda : name == "opencl" ? backend::opencl : backend::ext_sheaf_cpu;
 }
 
+std::string spelt(std::span<const std::size_t> sizes) {
+  std::string text;
+  for (const std::size_t size : sizes) text += (text.empty() ? "{" : ", ") + std::to_string(size);
+  return text + "}";
+}
+
 exception translate(const core::Error& error) { return {code_of(error.fault()), error.what()}; }
 
 core::ErrorHandler adapt(const async_handler& handler) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <new>
+#include <span>
 
 #include <sycl/context.hpp>
 #include <sycl/event.hpp>
@@ -48,6 +49,9 @@ template <class T>
 bool contains(const std::vector<T>& values, const T& wanted) {
   return std::ranges::find(values, wanted) != values.end();
 }
+
+// As in "{4, 8}".
+std::string spelt(std::span<const std::size_t> sizes);
 
 exception translate(const core::Error& error);
 

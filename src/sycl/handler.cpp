@@ -80,6 +80,8 @@ void* command_group::allocate_closure(std::size_t size, std::size_t alignment) {
 void command_group::set_closure_destructor(void (*destroy)(void*)) noexcept { submission_.command().destroy = destroy; }
 
 void command_group::set_launch(core::kernel_record& record, const core::launch_shape& shape) {
+  if ((record.required_group_size | record.required_sub_group_size | record.required_aspects) != 0)
+    check_device(record);
   guarded([&] { submission_.set_launch(record, shape); });
 }
 

@@ -6,6 +6,7 @@
 #include "core/kernel_names.hpp"
 #include "core/submission.hpp"
 #include "sycl/bridge.hpp"
+#include "sycl/requirements.hpp"
 
 void sheaf::detail::register_kernel(kernel_record& record) noexcept { kernel_names::add(record); }
 
@@ -62,7 +63,8 @@ core::kernel_record& record_of(const kernel_id& id) {
 bool runs_on(const kernel_id& id, const device& target) {
   const core::kernel_record* record = core::kernel_names::at(internals::of(id), id.get_name());
   const auto format = unwrap(target).info().code_format;
-  return record != nullptr && (!format || (record->formats >> static_cast<unsigned>(*format) & 1) != 0);
+  return record != nullptr && (!format || (record->formats >> static_cast<unsigned>(*format) & 1) != 0) &&
+         !detail::unmet_requirement(*record, target);
 }
 
 bool runs_on_any(const kernel_id& id, const std::vector<device>& devices) {
@@ -205,6 +207,10 @@ typename Param::return_type kernel::get_info(const device& target) const {
   } else if constexpr (std::is_same_v<Param, asked::preferred_work_group_size_multiple> ||
                        std::is_same_v<Param, asked::max_sub_group_size>) {
     return core::sub_group_size;
+  } else if constexpr (std::is_same_v<Param, asked::compile_work_group_size>) {
+    return detail::required_group_size(function.record);
+  } else if constexpr (std::is_same_v<Param, asked::compile_sub_group_size>) {
+    return function.record.required_sub_group_size;
   } else {
     return {};  // Zero says that the kernel has no such requirement, or that the size is not known.
   }

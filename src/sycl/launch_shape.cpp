@@ -9,17 +9,13 @@
 #include <sycl/detail/launch_shape.hpp>
 #include <sycl/exception.hpp>
 
+#include "sycl/bridge.hpp"
+
 namespace sycl::detail {
 namespace {
 
 using sheaf::detail::launch_shape;
 using Sizes = std::span<const std::size_t>;
-
-std::string spelt(Sizes sizes) {
-  std::string text;
-  for (const std::size_t size : sizes) text += (text.empty() ? "{" : ", ") + std::to_string(size);
-  return text + "}";
-}
 
 bool is_empty(Sizes sizes) { return std::ranges::find(sizes, 0) != sizes.end(); }
 

@@ -117,6 +117,12 @@ struct kernel_record {
   const char* entry;        // The kernel's symbol in `image`. Its one parameter is the closure, by value.
   const char* unsupported;  // Why a format that was asked for lacks this kernel, or null.
   std::uint32_t formats;    // Bit n is set if the code in `image_format` n has this kernel.
+  // What its attributes require, or zero. The group's sizes are digits to the base `most_required + 1`, in SYCL's
+  // order.
+  static constexpr std::uint64_t most_required = (1 << 21) - 1;
+  std::uint64_t required_group_size;
+  std::uint64_t required_sub_group_size;
+  std::uint64_t required_aspects;  // Bit n stands for `sycl::aspect` n.
 
   // The runtime's own: what it has learnt and loaded. Null until the first launch.
   void* state;

@@ -43,6 +43,10 @@ class SHEAF_API command_group {
     set_launch(record, shape);
   }
 
+  // For a kernel with `reqd_work_group_size`: the first throws unless `local` is that size, and the second makes it so.
+  void check_group_size(const sheaf::detail::kernel_record& kernel, int dimensions, const std::size_t* local) const;
+  static void pick_group_size(const sheaf::detail::kernel_record& kernel, int dimensions, std::size_t* local);
+
   // Makes the command a host task.
   template <class Task>
   void set_host_task(Task&& task) {
@@ -99,6 +103,7 @@ class SHEAF_API command_group {
 
   void* allocate_closure(std::size_t size, std::size_t alignment);
   void set_closure_destructor(void (*destroy)(void*)) noexcept;
+  void check_device(const sheaf::detail::kernel_record& kernel) const;
   void set_launch(sheaf::detail::kernel_record& record, const sheaf::detail::launch_shape& shape);
   void set_host_call(void (*call)(void*));
 

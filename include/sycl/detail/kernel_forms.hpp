@@ -126,6 +126,7 @@ SHEAF_LOCAL void launch_nd_range(command_group& commands, nd_range<Dimensions> s
   if constexpr (sizeof...(Rest) == 1) {
     using kernel_type = std::common_type_t<Rest...>;
     using form = nd_range_form<Dimensions, bound_kernel<kernel_type, nd_item<Dimensions>>>;
+    check_group_size<name_or_type<Name, kernel_type>, form>(commands, space.get_local_range());
     set_kernel<name_or_type<Name, kernel_type>>(
         commands, grouped_shape(space), form{space.get_offset(), bind_handler<nd_item<Dimensions>>(commands, rest...)});
   } else {
@@ -137,13 +138,17 @@ template <class Name, int Dimensions, class Kernel>
 SHEAF_LOCAL void launch_work_groups(command_group& commands, range<Dimensions> groups, range<Dimensions> size,
                                     const Kernel& kernel) {
   using form = hierarchical_form<Dimensions, bound_kernel<Kernel, group<Dimensions>>>;
+  check_group_size<name_or_type<Name, Kernel>, form>(commands, size);
   set_kernel<name_or_type<Name, Kernel>>(commands, repeat_group(Dimensions, &groups[0], &size[0]),
                                          form{bind_handler<group<Dimensions>>(commands, kernel)});
 }
 
 template <class Name, int Dimensions, class Kernel>
 SHEAF_LOCAL void launch_work_groups(command_group& commands, range<Dimensions> groups, const Kernel& kernel) {
-  launch_work_groups<Name>(commands, groups, range<Dimensions>() + 1, kernel);
+  using form = hierarchical_form<Dimensions, bound_kernel<Kernel, group<Dimensions>>>;
+  range<Dimensions> size = range<Dimensions>() + 1;
+  command_group::pick_group_size(kernel_entry<name_or_type<Name, Kernel>, form>::record, Dimensions, &size[0]);
+  launch_work_groups<Name>(commands, groups, size, kernel);
 }
 
 }  // namespace sycl::detail

@@ -13,6 +13,7 @@
 #include <sheaf/detail/kernel_abi.hpp>
 #include <sycl/detail/command_group.hpp>
 #include <sycl/kernel_handler.hpp>
+#include <sycl/range.hpp>
 
 // For the code between a record's function and the user's kernel, which has to melt into one loop.
 #define SHEAF_KERNEL_INLINE __attribute__((always_inline, flatten))
@@ -129,6 +130,12 @@ SHEAF_LOCAL void set_kernel(command_group& commands, const sheaf::detail::launch
   using entry = kernel_entry<Name, Closure>;
   static_cast<void>(&entry::registered);
   commands.set_kernel(entry::record, shape, static_cast<Closure&&>(closure));
+}
+
+template <class Name, class Closure, int Dimensions>
+SHEAF_LOCAL void check_group_size(const command_group& commands, range<Dimensions> local) {
+  const sheaf::detail::kernel_record& record = kernel_entry<Name, Closure>::record;
+  if (record.required_group_size != 0) commands.check_group_size(record, Dimensions, &local[0]);
 }
 
 template <class Kernel>

@@ -115,6 +115,7 @@ SHEAF_LOCAL void launch_reducing(command_group& commands, const nd_range<Dimensi
   using set = reduction_set<std::index_sequence<Nth...>, Variables...>;
   const auto& bound = bind_handler<nd_item<Dimensions>, typename Variables::reducer_type&...>(commands, kernel);
   using form = nd_range_reduction_form<Dimensions, set, std::decay_t<decltype(bound)>>;
+  check_group_size<name_or_type<Name, Kernel>, form>(commands, space.get_local_range());
   sheaf::detail::launch_shape shape = grouped_shape(space);
   const bool empty = shape.units() == 0;
   if (empty) shape.groups[0] = 1;

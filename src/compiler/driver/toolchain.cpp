@@ -71,7 +71,8 @@ Toolchain::Toolchain() : clang_(find_clang()) {
 
 // cmake/AddSyclToTarget.cmake gives the same options to a clang that it does not drive.
 Words Toolchain::compile_options(const CommandLine& line) const {
-  Words options{"--start-no-unused-arguments", "-D__SHEAF_PLUGIN__", "-fpass-plugin=" + plugin_.string(),
+  Words options{"--start-no-unused-arguments", "-D__SHEAF_PLUGIN__", "-fplugin=" + plugin_.string(),
+                "-fpass-plugin=" + plugin_.string(),
                 // Source lines for the plug-in's diagnostics, with no debug information in the output.
                 "-Xclang", "-opt-record-format", "-Xclang", "yaml",
                 // A kernel that only the CPU can run is no reason to stop a -Werror build.

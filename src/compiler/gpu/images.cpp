@@ -11,6 +11,7 @@
 #include <list>
 
 #include "compiler/builtin_names.hpp"
+#include "compiler/callers.hpp"
 #include "compiler/gpu/diagnostics.hpp"
 #include "compiler/gpu/isolation.hpp"
 #include "compiler/gpu/options.hpp"
@@ -222,14 +223,10 @@ void embed_gpu_images(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels
 }
 
 void mark_asserting_kernels(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels) {
-  llvm::SetVector<const llvm::Function*> asserting;
-  if (const llvm::Function* fail = module.getFunction("__assert_fail")) asserting.insert(fail);
-  for (std::size_t i = 0; i < asserting.size(); ++i) {
-    for (const llvm::User* user : asserting[i]->users()) {
-      if (const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user))
-        asserting.insert(instruction->getFunction());
-    }
-  }
+  const llvm::Function* fail = module.getFunction("__assert_fail");
+  if (!fail) return;
+  FunctionSet asserting = callers_of(*fail);
+  add_all_callers(asserting);
   for (const KernelRecord& kernel : kernels) {
     if (asserting.contains(kernel.item())) kernel.add_flags(detail::kernel_record::may_assert);
   }

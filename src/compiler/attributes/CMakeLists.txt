@@ -1,0 +1,1 @@
+sheaf_plugin_sources(requirements.cpp tokens.cpp)
