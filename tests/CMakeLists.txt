@@ -45,7 +45,7 @@ sheaf_add_test(language SOURCES language/builtins_test.cpp language/value_types_
 add_subdirectory(kernels)
 sheaf_add_test(language_kernels KERNELS SOURCES language/extensions_test.cpp language/kernels_test.cpp)
 if(SHEAF_COMPILER)
-  sheaf_add_test(attributes KERNELS SOURCES language/attributes_test.cpp)
+  sheaf_add_test(requirements KERNELS SOURCES language/attributes_test.cpp language/bundles_test.cpp)
 endif()
 if(SHEAF_PYTHON)
   add_subdirectory(python)

@@ -227,7 +227,6 @@ class SHEAF_API handler {
   void refuse_if_bundled() const;
 
   detail::command_group impl_;
-  bool has_bundle_ = false;
 };
 
 }  // namespace sycl

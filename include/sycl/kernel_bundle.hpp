@@ -4,6 +4,8 @@
 // bundle holds the same things, and getting an executable one loads its kernels on its devices.
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <type_traits>
 #include <vector>
 
@@ -41,6 +43,8 @@ class SHEAF_API bundle_core {
  protected:
   kernel kernel_for(const kernel_id& wanted) const;
   specialization_values& values() const;
+  // Whether a kernel may read the constant that has this key; for zero, any constant.
+  bool reads_specialization(std::uint64_t key) const noexcept;
 
  private:
   friend struct internals;
@@ -51,15 +55,23 @@ class SHEAF_API bundle_core {
 
 }  // namespace detail
 
-// A bundle has one, which holds all its kernels, or none if it is empty.
+// One kernel of a bundle.
 template <bundle_state State>
-class device_image : public detail::shared_identity<device_image<State>>, private detail::bundle_core {
+class device_image : public detail::shared_identity<device_image<State>> {
  public:
-  using bundle_core::has_kernel;
+  bool has_kernel(const kernel_id& wanted) const noexcept { return wanted == kernel_; }
+  bool has_kernel(const kernel_id& wanted, const device& target) const noexcept {
+    return has_kernel(wanted) && bundle_.has_kernel(wanted, target);
+  }
 
  private:
   friend struct detail::internals;
-  device_image(detail::internals, const bundle_core& core) : bundle_core(core) {}
+  device_image(detail::internals, detail::bundle_core bundle, const kernel_id& kernel)
+      : impl_(detail::internals::of(kernel)), bundle_(std::move(bundle)), kernel_(kernel) {}
+
+  [[maybe_unused]] const void* impl_;
+  detail::bundle_core bundle_;
+  kernel_id kernel_;
 };
 
 template <bundle_state State>
@@ -76,11 +88,11 @@ class kernel_bundle : public detail::shared_identity<kernel_bundle<State>>, publ
     return get_kernel(get_kernel_id<Name>());
   }
 
-  bool contains_specialization_constants() const noexcept { return !empty(); }
+  bool contains_specialization_constants() const noexcept { return reads_specialization(0); }
   bool native_specialization_constant() const noexcept { return false; }
   template <auto& Id>
   bool has_specialization_constant() const noexcept {
-    return !empty();
+    return reads_specialization(detail::specialization_values::key_of<Id>());
   }
   template <auto& Id>
   void set_specialization_constant(detail::specialization_t<Id> value) {
@@ -92,15 +104,17 @@ class kernel_bundle : public detail::shared_identity<kernel_bundle<State>>, publ
     return values().template get<Id>();
   }
 
-  device_image_iterator begin() const { return &image_; }
-  device_image_iterator end() const { return begin() + (empty() ? 0 : 1); }
+  device_image_iterator begin() const { return images_->data(); }
+  device_image_iterator end() const { return begin() + images_->size(); }
 
  private:
   friend struct detail::internals;
-  kernel_bundle(detail::internals, const bundle_core& core)
-      : bundle_core(core), image_(detail::internals::make<device_image<State>>(core)) {}
+  kernel_bundle(detail::internals, const bundle_core& core) : bundle_core(core) {
+    for (const kernel_id& id : get_kernel_ids())
+      images_->push_back(detail::internals::make<device_image<State>>(core, id));
+  }
 
-  device_image<State> image_;
+  std::shared_ptr<std::vector<device_image<State>>> images_ = std::make_shared<std::vector<device_image<State>>>();
 };
 
 template <bundle_state State>
@@ -138,8 +152,12 @@ template <bundle_state State, class Selector,
           std::enable_if_t<std::is_invocable_r_v<bool, Selector&, const device_image<State>&>, int> = 0>
 kernel_bundle<State> get_kernel_bundle(const context& owner, const std::vector<device>& devices, Selector selector) {
   const kernel_bundle<State> all = get_kernel_bundle<State>(owner, devices);
-  return all.empty() || selector(*all.begin()) ? all
-                                               : get_kernel_bundle<State>(owner, devices, std::vector<kernel_id>());
+  std::vector<kernel_id> chosen;
+  auto image = all.begin();
+  for (const kernel_id& id : all.get_kernel_ids()) {
+    if (selector(*image++)) chosen.push_back(id);
+  }
+  return get_kernel_bundle<State>(owner, devices, chosen);
 }
 
 template <bundle_state State, class Selector,
@@ -214,6 +232,7 @@ SHEAF_BUNDLE_STEP(link, std::vector<kernel_bundle<bundle_state::object>>, execut
 
 template <bundle_state State>
 kernel_bundle<State> join(const std::vector<kernel_bundle<State>>& bundles) {
+  if (bundles.empty()) return get_kernel_bundle<State>(platform().khr_get_default_context(), std::vector<kernel_id>());
   for (const kernel_bundle<State>& bundle : bundles) {
     if (bundle.get_devices() != bundles.front().get_devices()) {
       detail::fail(errc::invalid, "bundles can only be joined if they are for the same devices");

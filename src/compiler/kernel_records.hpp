@@ -36,6 +36,7 @@ class KernelRecord {
   void set_item(llvm::Function* item) const { set(offsetof(Layout, item), item); }
   void set_span(llvm::Function* span) const { set(offsetof(Layout, span), span); }
   void set_image(llvm::Constant* image) const { set(offsetof(Layout, image), image); }
+  void set_specializations(llvm::Constant* keys) const { set(offsetof(Layout, specializations), keys); }
   void set_entry(llvm::StringRef symbol) const { set_text(offsetof(Layout, entry), symbol); }
   void set_unsupported(llvm::StringRef why) const { set_text(offsetof(Layout, unsupported), why); }
 

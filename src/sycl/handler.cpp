@@ -82,6 +82,7 @@ void command_group::set_closure_destructor(void (*destroy)(void*)) noexcept { su
 void command_group::set_launch(core::kernel_record& record, const core::launch_shape& shape) {
   if ((record.required_group_size | record.required_sub_group_size | record.required_aspects) != 0)
     check_device(record);
+  if (has_bundle()) check_bundle(record);
   guarded([&] { submission_.set_launch(record, shape); });
 }
 

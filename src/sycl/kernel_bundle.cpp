@@ -53,15 +53,20 @@ void add_new(std::vector<T>& values, const std::vector<T>& more) {
 
 kernel_id id_of(const core::kernel_record& record) { return internals::make<kernel_id>(record.name, record.name); }
 
+// Null once its library has been closed.
+core::kernel_record* find_record(const kernel_id& id) {
+  return core::kernel_names::at(internals::of(id), id.get_name());
+}
+
 core::kernel_record& record_of(const kernel_id& id) {
-  core::kernel_record* record = core::kernel_names::at(internals::of(id), id.get_name());
+  core::kernel_record* record = find_record(id);
   if (record == nullptr)
     detail::fail(errc::invalid, std::string("the library of the kernel ") + id.get_name() + " has been closed");
   return *record;
 }
 
 bool runs_on(const kernel_id& id, const device& target) {
-  const core::kernel_record* record = core::kernel_names::at(internals::of(id), id.get_name());
+  const core::kernel_record* record = find_record(id);
   const auto format = unwrap(target).info().code_format;
   return record != nullptr && (!format || (record->formats >> static_cast<unsigned>(*format) & 1) != 0) &&
          !detail::unmet_requirement(*record, target);
@@ -174,6 +179,26 @@ kernel bundle_core::kernel_for(const kernel_id& wanted) const {
 
 specialization_values& bundle_core::values() const { return bundle_of(*this).values; }
 
+bool bundle_core::reads_specialization(std::uint64_t key) const noexcept {
+  return std::ranges::any_of(bundle_of(*this).kernels, [&](const kernel_id& id) {
+    const core::kernel_record* record = find_record(id);
+    if (record == nullptr) return false;
+    for (const std::uint64_t* read = record->specializations; read != nullptr && *read != 0; ++read) {
+      if (key == 0 || key == *read) return true;
+    }
+    return (record->flags & core::kernel_record::is_analysed) == 0;
+  });
+}
+
+void command_group::check_bundle(const core::kernel_record& kernel) const {
+  const auto& bundle = object_of<Bundle>(bundle_);
+  const auto is_this = [&](const kernel_id& id) { return std::string_view(id.get_name()) == kernel.name; };
+  if (std::ranges::none_of(bundle.kernels, is_this) || !contains(bundle.devices, wrap(submission_.queue().device()))) {
+    fail(errc::kernel_not_supported,
+         std::string("the command group's bundle does not have the kernel ") + kernel.name + " for the queue's device");
+  }
+}
+
 }  // namespace detail
 
 context kernel::get_context() const { return detail::wrap(*kernel_of(*this).bundle->owner); }
@@ -231,12 +256,13 @@ void handler::use_kernel_bundle(const kernel_bundle<bundle_state::executable>& b
     detail::fail(errc::invalid,
                  "a command group cannot have both a kernel bundle and specialization constants of its own");
   }
-  has_bundle_ = true;
+  impl_.use_bundle(internals::of(static_cast<const detail::bundle_core&>(bundle)));
   if (!source.values.empty()) impl_.specializations() = source.values;
 }
 
 void handler::refuse_if_bundled() const {
-  if (has_bundle_) detail::fail(errc::invalid, "with a kernel bundle, specialization constants come from the bundle");
+  if (impl_.has_bundle())
+    detail::fail(errc::invalid, "with a kernel bundle, specialization constants come from the bundle");
 }
 
 }  // namespace sycl

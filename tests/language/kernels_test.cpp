@@ -150,6 +150,8 @@ namespace other {
 constexpr sycl::specialization_id<int> scale{5};
 }
 
+static_assert(!std::is_move_constructible_v<sycl::specialization_id<int>>);
+
 TEST(SpecializationConstants, HaveTheirSetValueOrElseTheirDefault) {
   const auto lines = printed_lines([](sycl::handler& h) {
     const sycl::stream out(64, 64, h);

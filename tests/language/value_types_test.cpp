@@ -52,6 +52,8 @@ void expect_nearest_even() {
   EXPECT_TRUE(std::isnan(T(std::nanf(""))));
 }
 
+static_assert(std::is_same_v<decltype(sycl::buffer{static_cast<int*>(nullptr), {1}}), sycl::buffer<int, 1>>);
+
 TEST(NarrowFloats, EveryValueRoundsToNearestEven) {
   expect_nearest_even<half>();
   expect_nearest_even<bfloat16>();

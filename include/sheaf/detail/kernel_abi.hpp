@@ -101,6 +101,7 @@ struct kernel_record {
     one_item = 2,
     // Set by the plug-in: `span` puts a work-item's ids in `__sheaf_item` before that fails an `assert`.
     publishes_ids = 4,
+    is_analysed = 8,  // Set by the plug-in: `specializations` and the requirements have been filled in.
   };
 
   // Set by the headers.
@@ -123,6 +124,8 @@ struct kernel_record {
   std::uint64_t required_group_size;
   std::uint64_t required_sub_group_size;
   std::uint64_t required_aspects;  // Bit n stands for `sycl::aspect` n.
+  // The keys of the specialization constants that it reads, and then zero. Null if there are none.
+  const std::uint64_t* specializations;
 
   // The runtime's own: what it has learnt and loaded. Null until the first launch.
   void* state;

@@ -11,6 +11,7 @@
 #include <sheaf/detail/export.hpp>
 #include <sheaf/detail/kernel_abi.hpp>
 #include <sycl/detail/accessor_core.hpp>
+#include <sycl/detail/handle.hpp>
 #include <sycl/detail/specialization_values.hpp>
 
 namespace sheaf::detail {
@@ -70,6 +71,10 @@ class SHEAF_API command_group {
   // Called when the command group function has returned: gives the accessors in the closure their addresses.
   void finish();
 
+  // The kernel will have to be in this bundle.
+  void use_bundle(handle bundle) { bundle_ = std::move(bundle); }
+  bool has_bundle() const { return bundle_.get() != nullptr; }
+
   bool has_specializations() const { return specializations_ && !specializations_->empty(); }
 
   specialization_values& specializations() {
@@ -103,12 +108,14 @@ class SHEAF_API command_group {
 
   void* allocate_closure(std::size_t size, std::size_t alignment);
   void set_closure_destructor(void (*destroy)(void*)) noexcept;
+  void check_bundle(const sheaf::detail::kernel_record& kernel) const;
   void check_device(const sheaf::detail::kernel_record& kernel) const;
   void set_launch(sheaf::detail::kernel_record& record, const sheaf::detail::launch_shape& shape);
   void set_host_call(void (*call)(void*));
 
   sheaf::detail::Submission& submission_;
   std::unique_ptr<specialization_values> specializations_;
+  handle bundle_;
   bool specializations_bound_ = false;
   bool uses_device_memory_ = false;
 };

@@ -83,10 +83,6 @@ class specialization_values {
 
   bool empty() const { return count_ == 0; }
 
- private:
-  static constexpr std::size_t slot_count = 128;
-  static constexpr std::uint64_t offset_mask = 0x3ff;
-
   // FNV-1a of a text that spells `Id` in full.
   template <auto& Id>
   static constexpr std::uint64_t key_of() {
@@ -96,6 +92,10 @@ class specialization_values {
     }
     return (hash | 1ULL << 63) & ~offset_mask;
   }
+
+ private:
+  static constexpr std::size_t slot_count = 128;
+  static constexpr std::uint64_t offset_mask = 0x3ff;
 
   // The slot that has `key`, or the empty one where it would go.
   std::size_t find(std::uint64_t key) const {

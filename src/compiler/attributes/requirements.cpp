@@ -1,5 +1,7 @@
 #include "compiler/attributes/requirements.hpp"
 
+#include <llvm/IR/Constants.h>
+
 #include "compiler/callers.hpp"
 
 namespace sheaf::compiler {
@@ -23,6 +25,24 @@ constexpr Requirement requirements[] = {
 // Whether the mangled name is of something in the namespace `sycl`, or of a lambda inside that.
 bool is_sycls(const llvm::Function& function) { return function.getName().ltrim("_ZNK").starts_with("4sycl"); }
 
+void list_specializations(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels) {
+  std::vector<llvm::SmallVector<std::uint64_t>> keys(kernels.size());
+  for (const auto& [getter, key] : annotated_with_integer(module, "sheaf.specialization")) {
+    FunctionSet readers = callers_of(*getter);
+    add_all_callers(readers);
+    for (const auto [kernel, list] : llvm::zip(kernels, keys)) {
+      if (readers.contains(kernel.item())) list.push_back(key);
+    }
+  }
+  for (const auto [kernel, list] : llvm::zip(kernels, keys)) {
+    if (list.empty()) continue;
+    list.push_back(0);
+    llvm::Constant* array = llvm::ConstantDataArray::get(module.getContext(), list);
+    kernel.set_specializations(new llvm::GlobalVariable(module, array->getType(), /*isConstant=*/true,
+                                                        llvm::GlobalValue::PrivateLinkage, array, "sheaf.keys"));
+  }
+}
+
 }  // namespace
 
 void record_requirements(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels) {
@@ -36,6 +56,8 @@ void record_requirements(llvm::Module& module, llvm::ArrayRef<KernelRecord> kern
       }
     }
   }
+  list_specializations(module, kernels);
+  for (const KernelRecord& kernel : kernels) kernel.add_flags(kernel_record::is_analysed);
 }
 
 }  // namespace sheaf::compiler

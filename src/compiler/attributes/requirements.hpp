@@ -1,4 +1,4 @@
-// Copies the kernel attributes to the records of the kernels that they apply to.
+// Writes into each kernel's record what its attributes require, and which specialization constants it reads.
 #pragma once
 
 #include "compiler/kernel_records.hpp"
