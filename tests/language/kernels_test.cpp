@@ -150,6 +150,7 @@ namespace other {
 constexpr sycl::specialization_id<int> scale{5};
 }
 
+static_assert(std::is_same_v<decltype(sycl::buffer{static_cast<int*>(nullptr), {1}}), sycl::buffer<int, 1>>);
 static_assert(!std::is_move_constructible_v<sycl::specialization_id<int>>);
 
 TEST(SpecializationConstants, HaveTheirSetValueOrElseTheirDefault) {

@@ -51,7 +51,7 @@ To convert_number(From value) {
     return std::byte{convert_number<unsigned char, Mode>(value)};
   } else if constexpr (is_real<From> && !is_real<To>) {
     const widened_t<From> wide = value;
-    if constexpr (Mode == rounding_mode::rte) return static_cast<To>(std::rint(wide));
+    if constexpr (!is_directed) return static_cast<To>(std::rint(wide));
     if constexpr (Mode == rounding_mode::rtp) return static_cast<To>(std::ceil(wide));
     if constexpr (Mode == rounding_mode::rtn) return static_cast<To>(std::floor(wide));
     return static_cast<To>(std::is_same_v<To, bool> ? std::trunc(wide) : wide);
