@@ -1,4 +1,6 @@
 // The device library for NVIDIA GPUs.
+#include <sheaf/detail/group_fold.hpp>
+
 #include "kernel/c_library.hpp"
 #include "kernel/complex.hpp"
 #include "kernel/real.hpp"
@@ -28,6 +30,14 @@ uint32_t shfl_up(uint32_t mask, uint32_t value, uint32_t distance, uint32_t firs
 uint32_t shfl_down(uint32_t mask, uint32_t value, uint32_t distance, uint32_t last)
     SHEAF_LLVM_NAME("llvm.nvvm.shfl.sync.down.i32");
 uint32_t vote_ballot(uint32_t mask, bool vote) SHEAF_LLVM_NAME("llvm.nvvm.vote.ballot.sync");
+#define SHEAF_REDUX(name) \
+  uint32_t redux_##name(uint32_t value, uint32_t mask) SHEAF_LLVM_NAME("llvm.nvvm.redux.sync." #name);
+SHEAF_REDUX(add)
+SHEAF_REDUX(min)
+SHEAF_REDUX(max)
+SHEAF_REDUX(umin)
+SHEAF_REDUX(umax)
+#undef SHEAF_REDUX
 uint32_t activemask() SHEAF_LLVM_NAME("llvm.nvvm.activemask");
 long long cycles() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg.clock64");
 long long nanoseconds() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg.globaltimer");
@@ -60,6 +70,10 @@ uint32_t SHEAF_REPLACE(__sheaf_local_size)(unsigned axis) { return ntid(axis); }
 
 void* SHEAF_REPLACE(__sheaf_local_memory)() { return (void*)sheaf_dynamic_local; }
 
+// The lowering answers it.
+__attribute__((convergent, nomerge)) void* sheaf_ptx_single_use_scratch(std::size_t bytes) noexcept;
+void* SHEAF_REPLACE(__sheaf_single_use_scratch)(std::size_t bytes) { return sheaf_ptx_single_use_scratch(bytes); }
+
 void SHEAF_REPLACE(__sheaf_group_barrier)() { bar_sync(0); }
 void SHEAF_REPLACE(__sheaf_sub_group_barrier)(uint32_t mask) { bar_warp_sync(mask); }
 uint32_t SHEAF_REPLACE(__sheaf_shuffle)(uint32_t mask, uint32_t value, uint32_t lane) {
@@ -73,6 +87,16 @@ uint32_t SHEAF_REPLACE(__sheaf_shuffle_down)(uint32_t mask, uint32_t value, uint
 }
 uint32_t SHEAF_REPLACE(__sheaf_ballot)(uint32_t mask, bool vote) { return vote_ballot(mask, vote); }
 uint32_t SHEAF_REPLACE(__sheaf_active_lanes)() { return activemask(); }
+
+uint64_t SHEAF_REPLACE(__sheaf_group_fold)(detail::scope, detail::fold_kind, detail::fold_operation operation,
+                                           detail::fold_type type, uint64_t bits) {
+  const bool is_signed = type == detail::fold_type::int32;
+  switch (operation) {
+    case detail::fold_operation::sum: return redux_add(bits, ~0U);
+    case detail::fold_operation::minimum: return is_signed ? redux_min(bits, ~0U) : redux_umin(bits, ~0U);
+    default: return is_signed ? redux_max(bits, ~0U) : redux_umax(bits, ~0U);
+  }
+}
 
 long long SHEAF_REPLACE(__sheaf_clock)() { return cycles(); }
 long long SHEAF_REPLACE(__sheaf_wall_clock)() { return nanoseconds(); }

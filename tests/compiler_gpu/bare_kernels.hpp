@@ -11,7 +11,8 @@ template <class Kernel>
 struct Bare {
   static void item(const void* closure) { (*static_cast<const Kernel*>(closure))(); }
   SHEAF_KERNEL_RECORD static inline kernel_record record = {
-      abi_version, 0, sizeof(Kernel), alignof(Kernel), "bare", item, nullptr, nullptr, nullptr, nullptr, 0, nullptr};
+      abi_version, 0, sizeof(Kernel), alignof(Kernel), "bare", item, nullptr, nullptr, nullptr, nullptr, 0, 0,
+      0,           0, nullptr,        nullptr};
 };
 
 // Prints what the plug-in made of the kernel, and writes the image's code to files.

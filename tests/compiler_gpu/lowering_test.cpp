@@ -47,6 +47,15 @@ TEST_F(Lowering, KeepsTheOrderAndScopeOfAtomics) {
                                    "atom.relaxed.sys.global.max.s32.*fence.acq_rel.sys"));
 }
 
+TEST_F(Lowering, GivesSingleUseScratchOnlyOutsideLoops) {
+  const std::string use =
+      "if (auto* own = static_cast<int*>(__sheaf_single_use_scratch(8))) own[i[1]] = 1, i[2] = own[i[3]];";
+  lower("", "show([=] { " + use + " });", "--sheaf-targets=cuda");
+  EXPECT_THAT(ptx(), HasSubstr("st.shared"));
+  lower("", "show([=] { for (int k = 0; k < i[0]; ++k) " + use + " });", "--sheaf-targets=cuda");
+  EXPECT_THAT(ptx(), Not(HasSubstr(".shared")));
+}
+
 TEST_F(Lowering, IsTheSameWhateverTheHostIsBuiltWith) {
   const std::string body = "show([=] { for (int k = 0; k < i[0]; ++k) f[k] = f[k + 1] * 2; });";
   lower("", body,
@@ -114,6 +123,7 @@ class Assemblers : public Lowering {
       #include <complex>
       #include <cstring>
       #include <sheaf/detail/device_math.hpp>
+      #include <sheaf/detail/group_fold.hpp>
       struct Bits { unsigned long a : 5, b : 19; char c[3]; };
       struct Rgb { unsigned char r, g, b; };
       __attribute__((noinline)) Rgb swapped(Rgb x) { return {x.b, x.g, x.r}; }
@@ -125,7 +135,7 @@ class Assemblers : public Lowering {
       show([=] { assert(i[0]); std::printf("%s %zu %f\n", names[i[1]], sizeof(int), d[0]); });
       show([=] { auto* p = reinterpret_cast<Rgb*>(i); p[0] = swapped(p[1]); reinterpret_cast<Bits*>(d)->b += 3; });
       show([=] { std::memmove(f, f + 1, i[0]); std::memset(d, i[1], i[2]); i[3] = __builtin_popcount(i[4]) + __builtin_clz(i[5]) + __builtin_bswap32(i[6]); });
-      show([=] { i[0] = __sheaf_shuffle(~0U, i[1], 3) + __sheaf_ballot(~0U, i[2]); __atomic_fetch_max(f, f[1], __ATOMIC_ACQ_REL); });)",
+      show([=] { i[0] = __sheaf_shuffle(~0U, i[1], 3) + __sheaf_ballot(~0U, i[2]) + __sheaf_group_fold(scope::sub_group, fold_kind::total, fold_operation::minimum, fold_type::uint32, i[3]); __atomic_fetch_max(f, f[1], __ATOMIC_ACQ_REL); });)",
                                      flags);
     EXPECT_THAT(output, Not(HasSubstr("warning")));
   }
@@ -141,7 +151,11 @@ TEST_F(Assemblers, LibclcSuppliesAllMath) {
 TEST_F(Assemblers, PtxasTakesThePtx) {
   if (!is_installed("ptxas")) GTEST_SKIP() << "ptxas, of the CUDA toolkit, is not installed";
   lower_much("--sheaf-targets=cuda");
-  EXPECT_EQ(succeed("ptxas -arch=sm_90 kernels.ptx"), "");
+  EXPECT_EQ(succeed("ptxas -arch=sm_75 kernels.ptx"), "");
+  EXPECT_THAT(ptx(), HasSubstr("//from sm_80: redux.sync.min.u32"));
+  EXPECT_EQ(succeed("sed 's/^.target sm_75/.target sm_80/; s|//from sm_80:||; /before sm_80/d' kernels.ptx >later.ptx"
+                    " && ptxas -arch=sm_90 later.ptx"),
+            "");
 }
 
 TEST_F(Assemblers, SpirvValTakesTheSpirv) {

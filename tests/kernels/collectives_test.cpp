@@ -1,4 +1,5 @@
 // Group and sub-group algorithms, in groups of awkward sizes and on types of awkward sizes.
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <numeric>
@@ -64,6 +65,45 @@ void check_folds() {
 TEST(GroupAlgorithms, FoldInOrderOverWorkGroups) { check_folds<Affine<1>, false>(); }
 TEST(GroupAlgorithms, FoldInOrderOverSubGroups) { check_folds<Affine<1>, true>(); }
 TEST(GroupAlgorithms, FoldTypesLargerThanASlot) { check_folds<Affine<7>, false>(); }
+
+// A GPU has instructions for these, and uses fewer barriers outside a loop than in one.
+template <class T>
+void check_integer_folds() {
+  using Results = std::array<T, 6>;
+  const auto value_of = [](size_t i) { return static_cast<T>((i * 2654435761U >> 12) % 2001) - 1000; };
+  for (const size_t size : {32, 80, 256, 1024}) {
+    const SharedArray<Results> out(2 * size);
+    queue().parallel_for(sycl::nd_range<1>{2 * size, size}, [=, out = out.data()](sycl::nd_item<1> item) {
+      const auto group = item.get_group();
+      const T own = value_of(item.get_global_id(0));
+      T repeated = 0;
+      for (size_t round = 0; round < size / 16; ++round) {
+        repeated += sycl::reduce_over_group(group, static_cast<T>(own + round), sycl::plus<>());
+      }
+      out[item.get_global_id()] = {repeated,
+                                   sycl::reduce_over_group(group, own, sycl::minimum<>()),
+                                   sycl::reduce_over_group(item.get_sub_group(), own, sycl::maximum<>()),
+                                   sycl::inclusive_scan_over_group(group, own, sycl::plus<>()),
+                                   sycl::inclusive_scan_over_group(group, own, sycl::maximum<>()),
+                                   sycl::exclusive_scan_over_group(group, own, sycl::minimum<>())};
+    });
+    const std::vector<T> values = tabulate(2 * size, value_of);
+    const auto expected = tabulate(2 * size, [&](size_t i) {
+      const T *own = &values[i], *first = own - i % size, *last = first + size, *lanes = own - i % size % 32;
+      const T rounds = size / 16;
+      return Results{static_cast<T>(rounds * std::accumulate(first, last, T{}) + size * rounds * (rounds - 1) / 2),
+                     *std::min_element(first, last),
+                     *std::max_element(lanes, std::min(lanes + 32, last)),
+                     std::accumulate(first, own + 1, T{}),
+                     *std::max_element(first, own + 1),
+                     own == first ? std::numeric_limits<T>::max() : *std::min_element(first, own)};
+    });
+    EXPECT_TRUE(out.read() == expected) << "in groups of " << size;
+  }
+}
+
+TEST(GroupAlgorithms, FoldSignedIntegers) { check_integer_folds<int>(); }
+TEST(GroupAlgorithms, FoldUnsignedIntegers) { check_integer_folds<unsigned>(); }
 
 TEST(GroupAlgorithms, FollowEachOtherInTheLargestGroup) {
   using Results = std::array<double, 6>;

@@ -109,7 +109,8 @@ TEST(OpenCl, ThrowsABuildErrorForCodeThatTheDriverRefuses) {
   const char not_spirv[32] = "This is not SPIR-V.";
   const image_code code{image_format::spirv, not_spirv, sizeof not_spirv, "entry", 0};
   const module_image image{abi_version, 1, &code, 0, nullptr, 0, nullptr};
-  const kernel_record kernel{abi_version, 0, 8, 8, "broken", nullptr, nullptr, &image, "entry", nullptr, 2, nullptr};
+  const kernel_record kernel{abi_version, 0,       8, 8, "broken", nullptr, nullptr, &image,
+                             "entry",     nullptr, 2, 0, 0,        0,       nullptr, nullptr};
   const auto is_build_error = testing::AllOf(testing::Property(&Error::fault, Fault::build),
                                              testing::Property(&Error::what, testing::HasSubstr("the kernel broken")));
   EXPECT_THAT([&] { devices[0]->load(&image)->function(kernel); }, testing::Throws<Error>(is_build_error));

@@ -66,6 +66,9 @@ inline std::uint32_t __sheaf_local_size(unsigned axis) noexcept { return __sheaf
 inline void* __sheaf_local_memory() noexcept { return __sheaf_item->local_memory; }
 // Local memory for group collectives to pass values through.
 inline void* __sheaf_group_scratch() noexcept { return __sheaf_item->group_scratch; }
+// Null, or else local memory that the group has not used and will not use again, so that it needs no barrier before it
+// is written or after it is read. It is aligned as a slot is. All work-items of the group make the call.
+inline void* __sheaf_single_use_scratch(std::size_t /*bytes*/) noexcept { return nullptr; }
 
 // Waits for each work-item of the group that has not returned, and orders memory among them.
 SHEAF_API void __sheaf_group_barrier() noexcept;

@@ -1,4 +1,5 @@
-// The built-in for the reductions and scans that a SPIR-V device has as instructions. Other targets do not call it.
+// The built-in for the reductions and scans that a GPU has as instructions. A SPIR-V device has them all. An NVIDIA one
+// has the totals of 32-bit integers over a whole sub-group, and a CPU has none.
 #pragma once
 
 #include <cstdint>

@@ -44,6 +44,11 @@ struct image_code {
   std::uint32_t traits;  // What the format's back ends need to know about it.
 };
 
+// PTX is for sm_75. For a later card, a line that starts with the first of these is code, and one that starts with the
+// second is not.
+inline constexpr const char* ptx_from_sm_80 = "//from sm_80:";
+inline constexpr const char* ptx_before_sm_80 = "/*before sm_80*/";
+
 // A variable that exists once per device and context. Device code reaches it through `slot`, a pointer-sized
 // variable of the module, which the runtime sets when it loads the module.
 struct image_variable {

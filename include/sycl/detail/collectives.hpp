@@ -119,18 +119,20 @@ T scan_lanes(T value, const Op& op, std::uint32_t lane) {
   return value;
 }
 
+// Work-groups seldom have more sub-groups than this.
+inline constexpr std::uint32_t usual_parts = 8;
+
 // The total of the first `count` slots. For the usual few, loads that do not wait for each other beat shuffles.
 template <class T, class Op>
 T reduce_slots(const slot<T>* parts, const Op& op, std::uint32_t count) {
-  constexpr std::uint32_t usual = 8;
   T total = parts[0].value;
-  SHEAF_UNROLL(usual)
-  for (std::uint32_t i = 1; i < usual; ++i) {
+  SHEAF_UNROLL(usual_parts)
+  for (std::uint32_t i = 1; i < usual_parts; ++i) {
     const T next = parts[i].value;
     if (i < count) total = op(total, next);
   }
   SHEAF_UNROLL(1)
-  for (std::uint32_t i = usual; i < count; ++i) total = op(total, parts[i].value);
+  for (std::uint32_t i = usual_parts; i < count; ++i) total = op(total, parts[i].value);
   return total;
 }
 
@@ -142,6 +144,12 @@ T fold_sub_groups(const Group& members, const T& value, const Op& op, std::uint3
   const std::uint32_t rank = rank_in(members), own = rank / lane_count;
   const std::uint32_t parts = (count + lane_count - 1) / lane_count, holder = total ? 0 : lane_count - 1;
   if constexpr (sizeof(T) <= slot_bytes) {
+    auto* totals = static_cast<slot<T>*>(__sheaf_single_use_scratch(usual_parts * sizeof(T)));
+    if (totals != nullptr && parts <= usual_parts) {
+      if (rank % lane_count == holder) totals[own].value = value;
+      barrier<Group>();
+      return reduce_slots(totals, op, total ? parts : own % usual_parts);
+    }
     const slots<T> shared(members);
     if (rank % lane_count == holder) shared.inputs[own].value = value;
     barrier<Group>();
@@ -183,11 +191,11 @@ T fold_by_shuffles(const Group& members, T value, const Op& op, std::uint32_t co
 }
 
 template <class Op, class T>
-inline constexpr bool is_spirv_fold = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) &&
-                                      (is_plus<Op, T> || is_operation<Op, T, minimum, maximum>);
+inline constexpr bool is_builtin_fold = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) &&
+                                        (is_plus<Op, T> || is_operation<Op, T, minimum, maximum>);
 
 template <fold_kind Kind, class Group, class Op, class T>
-T fold_in_spirv(T value) {
+T fold_by_builtin(T value) {
   using namespace sheaf::detail;
   constexpr auto operation = is_plus<Op, T>                 ? fold_operation::sum
                              : is_operation<Op, T, minimum> ? fold_operation::minimum
@@ -197,6 +205,32 @@ T fold_in_spirv(T value) {
   const std::uint64_t result = __sheaf_group_fold(is_sub_group<Group> ? scope::sub_group : scope::work_group, Kind,
                                                   operation, type, __builtin_bit_cast(bits, value));
   return __builtin_bit_cast(T, static_cast<bits>(result));
+}
+
+// For what an NVIDIA GPU totals across a warp in one instruction. Each warp adds up the warps' totals for itself.
+template <fold_kind Kind, class Group, class T, class Op>
+T fold_whole_warps([[maybe_unused]] const Group& members, T value, [[maybe_unused]] const Op& op) {
+  constexpr auto warp_total = fold_by_builtin<fold_kind::total, sub_group, Op, T>;
+  if constexpr (is_sub_group<Group>) {
+    return warp_total(value);
+  } else {
+    constexpr bool total = Kind == fold_kind::total;
+    const std::uint32_t rank = rank_in(members), lane = rank % lane_count, own = rank / lane_count;
+    auto* totals = static_cast<slot<T>*>(__sheaf_single_use_scratch(lane_count * sizeof(T)));
+    const bool is_reused = totals == nullptr;
+    if (is_reused) totals = slots<T>(members).inputs;
+
+    value = total ? warp_total(value) : scan_lanes(value, op, lane);
+    if (lane == lane_count - 1) totals[own].value = value;
+    barrier<Group>();
+    const T other = totals[lane].value;
+    if (is_reused) barrier<Group>();
+    const T others = warp_total(lane < (total ? size_of(members) / lane_count : own) ? other : known_identity_v<Op, T>);
+    if constexpr (total) return others;
+    if constexpr (Kind == fold_kind::inclusive) return op(others, value);
+    const T within = shuffle<__sheaf_shuffle_up>(value, lane, 1);
+    return lane == 0 ? others : static_cast<T>(op(others, within));
+  }
 }
 
 // Combines, in order, the values of the group's first `count` work-items, of which there must be at least one. All
@@ -215,8 +249,13 @@ T fold(const Group& members, const T& value, const Op& op, std::uint32_t count) 
 
 template <fold_kind Kind, class Group, class T, class Op>
 T fold(const Group& members, const T& value, const Op& op) {
-  if constexpr (has_plugin && is_spirv_fold<Op, T>) {
-    if (__sheaf_target() == sheaf::detail::target::spirv) return fold_in_spirv<Kind, Group, Op>(value);
+  if constexpr (has_plugin && is_builtin_fold<Op, T>) {
+    if (__sheaf_target() == sheaf::detail::target::spirv) return fold_by_builtin<Kind, Group, Op>(value);
+    if constexpr (std::is_integral_v<T> && sizeof(T) == 4 && (Kind == fold_kind::total || !is_sub_group<Group>)) {
+      if (__sheaf_target() == sheaf::detail::target::nvptx && size_of(members) % lane_count == 0) {
+        return fold_whole_warps<Kind>(members, value, op);
+      }
+    }
   }
   return fold<Kind>(members, value, op, size_of(members));
 }

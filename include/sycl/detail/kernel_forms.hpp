@@ -38,13 +38,14 @@ struct range_form {
     if (!on_gpu()) return (*this)(work_item<Item::dimensions>::group_id());
     // A loop here, however seldom it went round, would cost every work-item its set-up and its registers.
     id_type index = work_item<Item::dimensions>::global_id();
+    bool is_inside = true;
     SHEAF_UNROLL(3)
     for (int dimension = 0; dimension < Item::dimensions; ++dimension) {
       if (__sheaf_target() == sheaf::detail::target::nvptx)
         index[dimension] += origin[Item::dimensions - 1 - dimension];
-      if (index[dimension] >= extent[dimension]) return;
+      is_inside &= index[dimension] < extent[dimension];
     }
-    (*this)(index);
+    if (is_inside) (*this)(index);
   }
   SHEAF_KERNEL_INLINE void run_span(std::uint64_t* position, std::uint64_t begin, std::uint64_t end) const {
     // The plug-in marks the kernels that may assert, and those are run a work-item at a time.

@@ -1,27 +1,56 @@
 #include "backends/cuda/module.hpp"
 
 #include <array>
+#include <list>
+#include <string_view>
 
 #include "backends/images.hpp"
 
 namespace sheaf::detail::cuda {
 namespace {
 
-// `others` are the files whose functions the code calls.
-ModuleHandle compile(const image_code& ptx, std::vector<const image_code*> others) {
+// The texts of a file's code and, before that, of the files whose functions it calls, as the card is to get them.
+class Texts {
+ public:
+  Texts(const module_image& image, const image_code& ptx, const backend::DeviceInfo& device) {
+    std::vector<const image_code*> codes = backend::imported_codes(image, image_format::ptx, "cuda");
+    codes.push_back(&ptx);
+    for (const image_code* code : codes) {
+      std::string_view& text = texts_.emplace_back(static_cast<const char*>(code->data), code->size);
+      if (device.architecture == "sm_75" || text.find(ptx_from_sm_80) == std::string_view::npos) continue;
+      std::string& copy = copies_.emplace_back(text);
+      overwrite(copy, "\n.target sm_75", "\n.target sm_80");
+      overwrite(copy, std::string("\t") + ptx_from_sm_80, "");
+      overwrite(copy, std::string("\t") + ptx_before_sm_80, "//");
+      text = copy;
+    }
+  }
+
+  const std::vector<std::string_view>& all() const { return texts_; }
+
+ private:
+  static void overwrite(std::string& text, const std::string& mark, std::string with) {
+    with.resize(mark.size(), ' ');
+    for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos;) text.replace(at, mark.size(), with);
+  }
+
+  std::list<std::string> copies_;
+  std::vector<std::string_view> texts_;
+};
+
+ModuleHandle compile(const std::vector<std::string_view>& texts) {
   std::array<char, 8192> log{};
   std::array options{JitOption::error_log, JitOption::error_log_bytes};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
   ModuleHandle module = nullptr;
   LinkHandle link = nullptr;
-  const void* code = ptx.data;
+  const void* code = texts.back().data();
   Result result = success;
-  if (!others.empty()) {
-    others.push_back(&ptx);
+  if (texts.size() > 1) {
     result = driver.link_create(options.size(), options.data(), values.data(), &link);
-    for (const image_code* part : others) {
+    for (const std::string_view part : texts) {
       if (result == success)
-        result = driver.link_add(link, input_ptx, part->data, part->size, "kernels", 0, nullptr, nullptr);
+        result = driver.link_add(link, input_ptx, part.data(), part.size(), "kernels", 0, nullptr, nullptr);
     }
     std::size_t size = 0;
     if (result == success) result = driver.link_complete(link, &code, &size);
@@ -46,7 +75,7 @@ Module::~Module() {
 ModuleHandle Module::handle() {
   const image_code* ptx = backend::find_code(image_, image_format::ptx);
   if (handle_ != nullptr || ptx == nullptr) return handle_;
-  ModuleHandle module = compile(*ptx, backend::imported_codes(*image_, image_format::ptx, "cuda"));
+  ModuleHandle module = compile(Texts(*image_, *ptx, gpu_.info()).all());
   try {
     gpu_.adopt(module);
     set_slot(module, assert_slot, gpu_.asserts());

@@ -10,6 +10,8 @@
 #include "compiler/ptx/nvptx_atomics.hpp"
 #include "compiler/ptx/nvptx_math.hpp"
 #include "compiler/ptx/print_format.hpp"
+#include "compiler/ptx/single_use_scratch.hpp"
+#include "compiler/ptx/warp_reductions.hpp"
 
 extern "C" const char sheaf_ptx_library[], sheaf_ptx_library_end[];
 
@@ -112,6 +114,7 @@ Lowered lower_to_ptx(const Job& job) {
     if (root.is_kernel) declare_kernel(*device.function_of(root));
   }
   optimize(device, math);
+  place_single_use_scratch(device);
 
   const auto no_objection = [](const llvm::Instruction&) { return std::string(); };
   const bool has_heap =
@@ -130,6 +133,7 @@ Lowered lower_to_ptx(const Job& job) {
     if (function && root.is_kernel) version_for_aligned_rows(*function, device.optimizer);
   }
   for (llvm::Function& function : module) lower_nvptx_atomics(function);
+  lower_warp_reductions(module);
   device.result.codes.push_back({emit_code(*machine, module, llvm::CodeGenFileType::AssemblyFile) + '\0', "", 0});
   return std::move(device.result);
 }
