@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include <hip/api/device.h>
+#include <hip/api/driver.h>
 #include <hip/api/error.h>
 #include <hip/api/execution_context.h>
 #include <hip/api/graph.h>

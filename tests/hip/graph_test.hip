@@ -272,4 +272,41 @@ TEST_F(Graphs, RandomGraphsOfKernelsAndHostNodesKeepEveryEdge) {
   OK(hipHostFree(turns));
 }
 
+TEST_F(Graphs, TakeTheDriversSpellings) {
+  hipCtx_t context = nullptr;
+  FAILS(InvalidContext, hipCtxPopCurrent(&context));
+  FAILS(InvalidContext, hipCtxPushCurrent(reinterpret_cast<hipCtx_t>(stream)));
+  OK(hipCtxCreate(&context, 0, 0));
+
+  const HIP_MEMSET_NODE_PARAMS fill{cells, sizeof(int), 1, 0, 7, 4};
+  Ints got(4);
+  HIP_MEMCPY3D copy{};
+  copy.srcMemoryType = hipMemoryTypeDevice;
+  copy.srcDevice = cells;
+  copy.srcXInBytes = 2 * sizeof(int);
+  copy.dstMemoryType = hipMemoryTypeHost;
+  copy.dstHost = got.data();
+  copy.WidthInBytes = 3 * sizeof(int);
+  copy.Height = copy.Depth = 1;
+  hipGraphNode_t filled = nullptr;
+  hipGraphNode_t copied = nullptr;
+  OK(hipGraphCreate(&graph, 0));
+  OK(hipDrvGraphAddMemsetNode(&filled, graph, nullptr, 0, &fill, context));
+  OK(hipDrvGraphAddMemcpyNode(&copied, graph, &filled, 1, &copy, context));
+  instantiate();
+  OK(hipGraphLaunch(executable, stream));
+  OK(hipCtxSynchronize());
+  EXPECT_EQ(got, (Ints{7, 7, 0, 0}));
+
+  HIP_MEMCPY3D held{};
+  OK(hipDrvGraphMemcpyNodeGetParams(copied, &held));
+  held.srcXInBytes = 0;
+  OK(hipDrvMemcpy3D(&held));
+  EXPECT_EQ(got, (Ints{7, 7, 7, 0}));
+  held.dstMemoryType = hipMemoryTypeArray;
+  FAILS(InvalidValue, hipDrvGraphMemcpyNodeSetParams(copied, &held));
+  OK(hipCtxDestroy(context));
+  FAILS(InvalidContext, hipCtxPopCurrent(nullptr));
+}
+
 }  // namespace
