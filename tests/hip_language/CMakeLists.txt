@@ -6,8 +6,8 @@ sheaf_add_test(hip_language SOURCES language_test.hip)
 # OpenCL devices lack some of what it tests.
 target_compile_options(hip_language_test PRIVATE --sheaf-targets=cpu,cuda)
 
-foreach(case FilesAndLibrariesShareDeviceCode DependenciesAndCachesSeeTheDevicesPass SanitizersSeeIntoKernels
-             MistakesAreNamed)
+foreach(case FilesAndLibrariesShareDeviceCode DependenciesAndCachesSeeTheDevicesPass FusesUnlessToldNotTo
+             SanitizersSeeIntoKernels MistakesAreNamed)
   add_test(NAME hip_driver.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/driver.sh $<TARGET_FILE:Sheaf::driver> ${case})
   set_tests_properties(hip_driver.${case} PROPERTIES ENVIRONMENT SHEAF_DEVICE=cpu TIMEOUT 120)
 endforeach()

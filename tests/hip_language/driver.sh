@@ -45,6 +45,14 @@ DependenciesAndCachesSeeTheDevicesPass() {
   expect log on_host
 }
 
+FusesUnlessToldNotTo() {
+  echo '__global__ void kernel(float* p) { const float product = p[1] * p[2]; *p = product + p[3]; }' > fuse.hip
+  "$compiler" -include hip/hip_runtime.h --sheaf-targets=cuda -c fuse.hip
+  expect fuse.o fma.rn.f32
+  "$compiler" -include hip/hip_runtime.h --sheaf-targets=cuda -ffp-contract=off -c fuse.hip
+  expect fuse.o mul.rn.f32
+}
+
 SanitizersSeeIntoKernels() {
   cat > faults.hip << 'END'
 #include <hip/hip_runtime.h>

@@ -27,8 +27,8 @@ SHEAF_DEVICE_FUNCTION void __sincosf(float x, float* sine, float* cosine) {
   *cosine = __cosf(x);
 }
 
-#pragma float_control(precise, on, push)
-#pragma clang fp contract(off)
+// It holds to the end of a block. At file scope it would reach the user's code, as the device's pass cannot undo it.
+#define SHEAF_EXACTLY _Pragma("clang fp contract(off) reassociate(off) reciprocal(off)")
 
 namespace sheaf::detail {
 
@@ -39,6 +39,7 @@ SHEAF_DEVICE_FUNCTION double scale_for(double value, double factor = 0x1p600) {
 
 template <class T>
 SHEAF_DEVICE_FUNCTION T error_of_sum(T x, T y, T sum) {
+  SHEAF_EXACTLY
   return fabs(x) > fabs(y) ? y - (sum - x) : x - (sum - y);
 }
 
@@ -50,6 +51,7 @@ SHEAF_DEVICE_FUNCTION T finish(T nearest, double error, bool has_finite_operands
 
 template <rounding Mode, class T>
 SHEAF_DEVICE_FUNCTION T add(T x, T y) {
+  SHEAF_EXACTLY
   // A sum that cancels is a negative zero when rounding down.
   const T sum = Mode == rounding::rd ? -(-x - y) : x + y;
   return finish<Mode>(sum, error_of_sum(x, y, sum), isfinite(x) && isfinite(y));
@@ -57,6 +59,7 @@ SHEAF_DEVICE_FUNCTION T add(T x, T y) {
 
 template <rounding Mode, class T>
 SHEAF_DEVICE_FUNCTION T multiply(T x, T y) {
+  SHEAF_EXACTLY
   const T product = x * y;
   const double scale = scale_for(product);
   return finish<Mode>(product, fma(x * scale, y * scale, -product * scale * scale), isfinite(x) && isfinite(y));
@@ -64,6 +67,7 @@ SHEAF_DEVICE_FUNCTION T multiply(T x, T y) {
 
 template <rounding Mode, class T>
 SHEAF_DEVICE_FUNCTION T divide(T x, T y) {
+  SHEAF_EXACTLY
   const T quotient = x / y;
   const double scale = scale_for(x);
   const double rest = fma(-quotient * scale, double{y}, x * scale);
@@ -72,6 +76,7 @@ SHEAF_DEVICE_FUNCTION T divide(T x, T y) {
 
 template <rounding Mode, class T>
 SHEAF_DEVICE_FUNCTION T square_root(T x) {
+  SHEAF_EXACTLY
   const T root = sqrt(x);
   const double scale = scale_for(x, 0x1p300);
   return finish<Mode>(root, fma(-root * scale, root * scale, x * scale * scale), isfinite(x));
@@ -79,6 +84,7 @@ SHEAF_DEVICE_FUNCTION T square_root(T x) {
 
 template <rounding Mode>
 SHEAF_DEVICE_FUNCTION float multiply_add(float x, float y, float z) {
+  SHEAF_EXACTLY
   const float nearest = Mode == rounding::rd ? -fmaf(-x, y, -z) : fmaf(x, y, z);
   const double product = double{x} * y, sum = product + z;
   return finish<Mode>(nearest, sum - nearest + error_of_sum<double>(product, z, sum), isfinite(sum));
@@ -86,7 +92,7 @@ SHEAF_DEVICE_FUNCTION float multiply_add(float x, float y, float z) {
 
 }  // namespace sheaf::detail
 
-#pragma float_control(pop)
+#undef SHEAF_EXACTLY
 
 // They are templates only so that a file pays for those that it uses.
 #define SHEAF_ROUNDED(Result, name, mode, parameters, function, ...) \
