@@ -195,12 +195,14 @@ TEST_P(DeviceCode, ReadsLocalRowsOfAnyLength) {
   }
 }
 
-TEST_P(DeviceCode, CoversARangeThatNoGridHolds) {
-  const sycl::range<3> extent(70001, 2, 130);
-  const auto visits = collect<unsigned char>(extent.size(), [&](unsigned char* out) {
-    queue.parallel_for(extent, [=](sycl::item<3> item) { ++out[item.get_linear_id()]; });
-  });
-  EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), extent.size());
+TEST_P(DeviceCode, CoversLargeRangesOnce) {
+  // No grid holds the first, and in the second a work-item takes several elements.
+  for (const sycl::range<3> extent : {sycl::range<3>(70001, 2, 130), sycl::range<3>(1, 3, 3000017)}) {
+    const auto visits = collect<unsigned char>(extent.size(), [&](unsigned char* out) {
+      queue.parallel_for(extent, [=](sycl::item<3> item) { ++out[item.get_linear_id()]; });
+    });
+    EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), extent.size());
+  }
 }
 
 sycl::ext::oneapi::experimental::device_global<std::array<int, 3>> tally;

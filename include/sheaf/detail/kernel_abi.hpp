@@ -101,8 +101,8 @@ struct kernel_record {
   enum : std::uint32_t {
     may_assert = 1,  // Set by the plug-in: the kernel can reach an `assert`.
     // Set by the headers on a free launch whose `item`, for `target::cpu_loops`, runs the one work-item whose id is
-    // `__sheaf_group_id`. On a GPU it does not stride either. Its closure starts with a 64-bit origin for each of its
-    // axes, which is zero unless the lane has to cover the range with several launches.
+    // `__sheaf_group_id`. On NVIDIA it strides along axis 0 alone, and elsewhere not at all. Its closure starts with a
+    // 64-bit origin for each axis, which is zero unless the lane has to cover the range with several launches.
     one_item = 2,
     // Set by the plug-in: `span` puts a work-item's ids in `__sheaf_item` before that fails an `assert`.
     publishes_ids = 4,

@@ -36,16 +36,21 @@ struct range_form {
   }
   SHEAF_KERNEL_INLINE void run_item() const {
     if (!on_gpu()) return (*this)(work_item<Item::dimensions>::group_id());
-    // A loop here, however seldom it went round, would cost every work-item its set-up and its registers.
+    constexpr int last = Item::dimensions - 1;
+    const bool is_nvidia = __sheaf_target() == sheaf::detail::target::nvptx;
     id_type index = work_item<Item::dimensions>::global_id();
-    bool is_inside = true;
-    SHEAF_UNROLL(3)
-    for (int dimension = 0; dimension < Item::dimensions; ++dimension) {
-      if (__sheaf_target() == sheaf::detail::target::nvptx)
-        index[dimension] += origin[Item::dimensions - 1 - dimension];
+    bool is_inside = index[last] < extent[last];
+    SHEAF_UNROLL(2)
+    for (int dimension = 0; dimension < last; ++dimension) {
+      if (is_nvidia) index[dimension] += origin[last - dimension];
       is_inside &= index[dimension] < extent[dimension];
     }
-    if (is_inside) (*this)(index);
+    if (!is_inside) return;
+    SHEAF_UNROLL(1)
+    do {
+      (*this)(index);
+      index[last] += __sheaf_group_count(0) * __sheaf_local_size(0);
+    } while (is_nvidia && index[last] < extent[last]);
   }
   SHEAF_KERNEL_INLINE void run_span(std::uint64_t* position, std::uint64_t begin, std::uint64_t end) const {
     // The plug-in marks the kernels that may assert, and those are run a work-item at a time.
