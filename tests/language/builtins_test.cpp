@@ -130,6 +130,23 @@ TEST(Builtins, TakeVecsSwizzlesAndMarrays) {
       sycl::all(sycl::cross(sycl::float3{1, 0, 0}, sycl::normalize(sycl::float3{0, 2, 0})) == sycl::float3{0, 0, 1}));
 }
 
+template <class T>
+struct Proxy {
+  operator T() const { return value; }
+  T value;
+};
+
+TEST(Builtins, TakeProxiesAndTheSpecifiedTemplateArguments) {
+  static_assert(std::is_same_v<decltype(sycl::sqrt(Proxy<sycl::half>{})), sycl::half>);
+  static_assert(std::is_same_v<decltype(sycl::nan(Proxy<std::uint16_t>{})), sycl::half>);
+  EXPECT_EQ(sycl::sqrt(Proxy<sycl::half>{9}), 3);
+  int exponent = 0;
+  EXPECT_EQ(sycl::frexp<int*>(12.0F, &exponent), 0.75F);
+  EXPECT_EQ(exponent, 4);
+  EXPECT_TRUE(sycl::all(sycl::step<sycl::float2>(1, {0, 2}) == sycl::float2{0, 1}));
+  EXPECT_EQ(sycl::smoothstep(sycl::half{0.3991507F}, sycl::half{0.7130366F}, sycl::half{0.4567896F}), 0.0888671875F);
+}
+
 TEST(Builtins, AreNotAmbiguousBesideTheStandardLibrary) {
   using namespace std;
   using namespace sycl;

@@ -13,14 +13,26 @@
 
 namespace sycl::detail {
 
+template <class T>
+struct exactly {
+  static T number(T);
+};
+template <class... T>
+struct nearest_of : exactly<T>... {
+  using exactly<T>::number...;
+  static double number(long double);
+};
+using nearest = nearest_of<signed char, unsigned char, short, unsigned short, int, unsigned, long, unsigned long,
+                           long long, unsigned long long, half, float, double>;
+
 // The number that a scalar argument stands for, or void. Enumerations and proxies count as what they convert to.
 template <class T, class = void>
 struct promoted_number {
   using type = void;
 };
 template <class T>
-struct promoted_number<T, std::enable_if_t<std::is_arithmetic_v<decltype(+std::declval<T>())>>> {
-  using type = std::conditional_t<std::is_same_v<T, long double>, double, decltype(+std::declval<T>())>;
+struct promoted_number<T, std::void_t<decltype(nearest::number(std::declval<T>()))>> {
+  using type = decltype(nearest::number(std::declval<T>()));
 };
 template <class T, bool IsNumber = std::is_integral_v<T> || is_narrow_float<T>>
 struct number_of : promoted_number<T> {};
@@ -28,6 +40,15 @@ template <class T>
 struct number_of<T, true> {
   using type = T;
 };
+
+template <class T>
+constexpr typename number_of<element_t<T>>::type as_number(const T& scalar) {
+  return static_cast<typename number_of<element_t<T>>::type>(scalar);
+}
+
+// For a parameter that deduces nothing, in an overload that only explicit template arguments can choose.
+template <class T>
+using stated_t = std::enable_if_t<true, T>;
 
 // The widest floating-point type among the numbers, or else their common integer type.
 template <class T, class... Rest>
@@ -105,7 +126,7 @@ using call_t = std::enable_if_t<sizeof...(Arguments) == Arity && call<Arguments.
   typename Call::result name(A... a) {                                                                            \
     using T = typename Call::operands;                                                                            \
     if constexpr (Call::count == 0) {                                                                             \
-      return static_cast<typename Call::result>(function(static_cast<T>(a)...));                                  \
+      return static_cast<typename Call::result>(function(static_cast<T>(::sycl::detail::as_number(a))...));       \
     } else {                                                                                                      \
       return ::sycl::detail::map<typename Call::result>([](auto... x) { return function(static_cast<T>(x)...); }, \
                                                         a...);                                                    \

@@ -62,7 +62,17 @@ SHEAF_BUILTIN(radians, reals, 1)
 SHEAF_BUILTIN(sign, reals, 1)
 SHEAF_BUILTIN(step, reals, 2)
 SHEAF_BUILTIN(mix, reals, 3)
-SHEAF_BUILTIN(smoothstep, reals, 3)
+SHEAF_LIFT(smoothstep, detail::scalar::smoothstep, reals, 3, element, same)
+
+template <class NonScalar>
+auto step(typename NonScalar::value_type edge, const detail::stated_t<NonScalar>& x) {
+  return sycl::step(edge, x);
+}
+template <class NonScalar>
+auto smoothstep(typename NonScalar::value_type low, typename NonScalar::value_type high,
+                const detail::stated_t<NonScalar>& x) {
+  return sycl::smoothstep(low, high, x);
+}
 
 // <algorithm>'s templates of these names take any type, so containers need overloads that outrank them.
 #define SHEAF_OUTRANK_STD(container, Size)                                                                   \

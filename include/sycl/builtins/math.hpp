@@ -60,10 +60,15 @@ typename Call::same map_two(Target& second, Function function, const Arguments&.
 
 }  // namespace detail
 
+// For a scalar, the one template argument that a call may state is the pointer's type.
 #define SHEAF_WITH_POINTER(name, Second)                                                            \
   template <class X, class Pointer, class Call = detail::call_t<detail::reals, 1, X>>               \
   typename Call::same name(X x, Pointer second) {                                                   \
     return detail::map_two<Call, Second>(*second, detail::scalar::name<typename Call::element>, x); \
+  }                                                                                                 \
+  template <class Pointer, class X, class = decltype(*std::declval<Pointer>())>                     \
+  auto name(X x, detail::stated_t<Pointer> second) {                                                \
+    return sycl::name(x, second);                                                                   \
   }
 SHEAF_WITH_POINTER(fract, typename Call::element)
 SHEAF_WITH_POINTER(modf, typename Call::element)
@@ -75,6 +80,10 @@ SHEAF_WITH_POINTER(lgamma_r, int)
 template <class X, class Y, class Pointer, class Call = detail::call_t<detail::reals, 2, X, Y>>
 typename Call::same remquo(X x, Y y, Pointer quotient) {
   return detail::map_two<Call, int>(*quotient, detail::scalar::remquo<typename Call::element>, x, y);
+}
+template <class Pointer, class X, class Y, class = decltype(*std::declval<Pointer>())>
+auto remquo(X x, Y y, detail::stated_t<Pointer> quotient) {
+  return sycl::remquo(x, y, quotient);
 }
 
 // A quiet NaN as wide as the code, which becomes its payload.
