@@ -43,7 +43,7 @@ class SHEAF_API bundle_core {
  protected:
   kernel kernel_for(const kernel_id& wanted) const;
   specialization_values& values() const;
-  // Whether a kernel may read the constant that has this key; for zero, any constant.
+  // Whether a kernel may read the constant that has this hash; for zero, any constant.
   bool reads_specialization(std::uint64_t key) const noexcept;
 
  private:
@@ -92,7 +92,7 @@ class kernel_bundle : public detail::shared_identity<kernel_bundle<State>>, publ
   bool native_specialization_constant() const noexcept { return false; }
   template <auto& Id>
   bool has_specialization_constant() const noexcept {
-    return reads_specialization(detail::specialization_values::key_of<Id>());
+    return reads_specialization(detail::hash_of_id<Id>());
   }
   template <auto& Id>
   void set_specialization_constant(detail::specialization_t<Id> value) {

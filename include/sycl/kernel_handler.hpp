@@ -9,9 +9,6 @@ namespace sycl {
 class kernel_handler {
  public:
   template <auto& Id>
-#ifdef __SHEAF_PLUGIN__
-  [[clang::annotate("sheaf.specialization", detail::specialization_values::key_of<Id>())]]
-#endif
   detail::specialization_t<Id> get_specialization_constant() const {
     return values_->get<Id>();
   }

@@ -153,6 +153,22 @@ constexpr sycl::specialization_id<int> scale{5};
 static_assert(std::is_same_v<decltype(sycl::buffer{static_cast<int*>(nullptr), {1}}), sycl::buffer<int, 1>>);
 static_assert(!std::is_move_constructible_v<sycl::specialization_id<int>>);
 
+template <int Which>
+constexpr sycl::specialization_id<int> numbered{0};
+
+TEST(SpecializationConstants, DifferByTheirTemplateArguments) {
+  const auto lines = printed_lines([](sycl::handler& h) {
+    const sycl::stream out(64, 64, h);
+    h.set_specialization_constant<numbered<1>>(1);
+    h.set_specialization_constant<numbered<2>>(2);
+    h.single_task([=](sycl::kernel_handler values) {
+      out << values.get_specialization_constant<numbered<1>>() << values.get_specialization_constant<numbered<2>>()
+          << values.get_specialization_constant<numbered<3>>();
+    });
+  });
+  EXPECT_THAT(lines, testing::ElementsAre("120"));
+}
+
 TEST(SpecializationConstants, HaveTheirSetValueOrElseTheirDefault) {
   const auto lines = printed_lines([](sycl::handler& h) {
     const sycl::stream out(64, 64, h);

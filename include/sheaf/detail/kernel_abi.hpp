@@ -129,7 +129,7 @@ struct kernel_record {
   std::uint64_t required_group_size;
   std::uint64_t required_sub_group_size;
   std::uint64_t required_aspects;  // Bit n stands for `sycl::aspect` n.
-  // The keys of the specialization constants that it reads, and then zero. Null if there are none.
+  // The hashes of the specialization constants that it reads, and then zero. Null if there are none.
   const std::uint64_t* specializations;
 
   // The runtime's own: what it has learnt and loaded. Null until the first launch.

@@ -1,6 +1,6 @@
 // The specialization constants that a command group or kernel bundle has set.
 //
-// Kernels are compiled ahead of time, so the values travel in the closure. A constant's key is a hash of its name,
+// Kernels are compiled ahead of time, so the values travel in the closure. A constant's key is a hash of its symbol,
 // which is the same on every target and puts its slot at an offset that is known at compile time.
 #pragma once
 
@@ -39,11 +39,25 @@ namespace detail {
 template <auto& Id>
 using specialization_t = typename std::remove_reference_t<decltype(Id)>::value_type;
 
+#ifdef __SHEAF_PLUGIN__
+// The plug-in has it return a hash of its own symbol. The names that clang spells leave out a variable's template
+// arguments.
+template <auto& Id, bool WithPlugin = true>
+[[clang::annotate("sheaf.specialization")]] std::uint64_t hash_of_id() {
+  __builtin_trap();
+}
+#else
+template <auto& Id>
+std::uint64_t hash_of_id() {
+  return reinterpret_cast<std::uintptr_t>(&Id) * 0x9e3779b97f4a7c15;
+}
+#endif
+
 class specialization_values {
  public:
   template <auto& Id>
   void set(const specialization_t<Id>& value) {
-    constexpr std::uint64_t key = key_of<Id>();
+    const std::uint64_t key = key_of<Id>();
     std::uint64_t& slot = slots_[find(key)];
     if (slot == 0) {
       if (count_ + 1 == slot_count || sizeof(value) > sizeof(bytes_) - used_) {
@@ -58,7 +72,7 @@ class specialization_values {
 
   template <auto& Id>
   specialization_t<Id> get() const {
-    constexpr std::uint64_t key = key_of<Id>();
+    const std::uint64_t key = key_of<Id>();
     specialization_t<Id> value = Id.default_;
     if (const std::uint64_t slot = slots_[find(key)]; slot != 0) {
       __builtin_memcpy(static_cast<void*>(&value), bytes_ + (slot & offset_mask), sizeof(value));
@@ -83,19 +97,14 @@ class specialization_values {
 
   bool empty() const { return count_ == 0; }
 
-  // FNV-1a of a text that spells `Id` in full.
-  template <auto& Id>
-  static constexpr std::uint64_t key_of() {
-    std::uint64_t hash = 0xcbf29ce484222325;
-    for (const char* c = __PRETTY_FUNCTION__; *c != '\0'; ++c) {
-      hash = (hash ^ static_cast<unsigned char>(*c)) * 0x100000001b3;
-    }
-    return (hash | 1ULL << 63) & ~offset_mask;
-  }
-
  private:
   static constexpr std::size_t slot_count = 128;
   static constexpr std::uint64_t offset_mask = 0x3ff;
+
+  template <auto& Id>
+  static std::uint64_t key_of() {
+    return (hash_of_id<Id>() | 1ULL << 63) & ~offset_mask;
+  }
 
   // The slot that has `key`, or the empty one where it would go.
   std::size_t find(std::uint64_t key) const {

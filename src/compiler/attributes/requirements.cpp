@@ -1,6 +1,7 @@
 #include "compiler/attributes/requirements.hpp"
 
-#include <llvm/IR/Constants.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Support/xxhash.h>
 
 #include "compiler/callers.hpp"
 
@@ -25,9 +26,18 @@ constexpr Requirement requirements[] = {
 // Whether the mangled name is of something in the namespace `sycl`, or of a lambda inside that.
 bool is_sycls(const llvm::Function& function) { return function.getName().ltrim("_ZNK").starts_with("4sycl"); }
 
+void return_constant(llvm::Function& function, std::uint64_t value) {
+  function.dropAllReferences();
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(function.getContext(), "", &function));
+  builder.CreateRet(builder.getInt64(value));
+}
+
+// Also gives each constant its hash.
 void list_specializations(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels) {
   std::vector<llvm::SmallVector<std::uint64_t>> keys(kernels.size());
-  for (const auto& [getter, key] : annotated_with_integer(module, "sheaf.specialization")) {
+  for (llvm::GlobalValue* getter : annotated_values(module, "sheaf.specialization")) {
+    const std::uint64_t key = llvm::xxh3_64bits(getter->getName());
+    return_constant(*llvm::cast<llvm::Function>(getter), key);
     FunctionSet readers = callers_of(*getter);
     add_all_callers(readers);
     for (const auto [kernel, list] : llvm::zip(kernels, keys)) {
