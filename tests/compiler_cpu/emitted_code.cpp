@@ -1,5 +1,6 @@
 // What the passes emit and say, checked by FileCheck. CMakeLists.txt gives each prefix its flags.
 #include <cmath>
+#include <complex>
 
 #include "test_kernel.hpp"
 
@@ -46,6 +47,29 @@ GROUP_KERNEL(tree, Args) {
     // DEBUG: ![[SUM]] = !DILocation(line: [[@LINE+1]],
     if (me < half) tile()[me] += tile()[me + half];
   }
+}
+
+// IR-LABEL: define {{.*}}modulus_body{{.*}}.avx512(
+// IR: call {{.*}}@_ZGVeN16vv_hypotf(
+GROUP_KERNEL(modulus, Args) {
+  k.data[global_x()] = std::abs(std::complex<float>(k.data[global_x()], tile()[local_x()]));
+}
+
+// A walk along a row is prefetched, and one down a column is not.
+// IR-LABEL: define {{.*}}along_body{{.*}}.avx512(
+// IR: call void @llvm.prefetch
+GROUP_KERNEL(along, Args) {
+  float sum = 0;
+  for (u64 i = local_x(); i < static_cast<u64>(k.n); i += 256) sum += k.data[i];
+  tile()[local_x()] = sum;
+}
+
+// IR-LABEL: define {{.*}}down_body{{.*}}.avx512(
+// IR-NOT: @llvm.prefetch
+GROUP_KERNEL(down, Args) {
+  float sum = 0;
+  for (int row = 0; row < k.n; ++row) sum += k.data[row * k.n + global_x()];
+  tile()[local_x()] = sum;
 }
 
 // IR-LABEL: define {{.*}}kept_body{{.*}}.span(

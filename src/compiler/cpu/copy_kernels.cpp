@@ -2,6 +2,7 @@
 //
 // This runs before any inlining. Only the functions that lead to a built-in are copied, once for all kernels, and
 // they will be inlined. The originals stay as they are, for the fibers.
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/ConstantRange.h>
 
 #include "compiler/cpu/passes.hpp"
@@ -41,6 +42,18 @@ Function* marker_for(Function& original, Builtin builtin) {
   return marker;
 }
 
+// A bare `#pragma unroll` is meant for a GPU, which has no other way to keep an array in registers. Here each
+// instruction becomes several in each of several versions, so LLVM's own limits are to decide.
+void drop_unroll_requests(Function& function) {
+  for (BasicBlock& block : function) {
+    MDNode* loop = block.getTerminator()->getMetadata(LLVMContext::MD_loop);
+    if (loop == nullptr || findOptionMDForLoopID(loop, "llvm.loop.unroll.enable") == nullptr) continue;
+    block.getTerminator()->setMetadata(
+        LLVMContext::MD_loop,
+        makePostTransformationMetadata(function.getContext(), loop, {"llvm.loop.unroll.enable"}, {}));
+  }
+}
+
 class Copier {
  public:
   explicit Copier(Module& module) {
@@ -78,6 +91,7 @@ class Copier {
     copy->addFnAttr(Attribute::AlwaysInline);
     // Other work-items write to what a `restrict` pointer points at while this one waits at a barrier.
     for (Argument& argument : copy->args()) argument.removeAttr(Attribute::NoAlias);
+    drop_unroll_requests(*copy);
     unfinished_.push_back(copy);
     return copy;
   }
@@ -115,6 +129,9 @@ class Copier {
 SmallVector<Function*> copy_kernels(Module& module, ArrayRef<KernelRecord> kernels) {
   for (GlobalVariable* local : annotated_variables(module, group_local_annotation)) {
     local->setMetadata(group_local_annotation, MDNode::get(module.getContext(), {}));
+  }
+  for (Function& function : module) {
+    if (function.hasFnAttribute(hip_device_attribute)) drop_unroll_requests(function);
   }
   Copier copier(module);
   return map_to_vector(kernels, [&](const KernelRecord& kernel) { return copier.copy_kernel(kernel); });

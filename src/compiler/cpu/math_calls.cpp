@@ -22,6 +22,24 @@ StringRef pure_stem(StringRef name) {
 
 bool is_sincos(StringRef name) { return name == "sincos" || name == "sincosf"; }
 
+// Only the second has a vector form. x86-64 passes a complex `float` as one vector, and a `double` as two numbers.
+CallInst* cabs_as_hypot(CallInst* call) {
+  const Function* callee = call->getCalledFunction();
+  if (callee == nullptr || !callee->isDeclaration() || !is_contained({"cabs", "cabsf"}, callee->getName())) return call;
+  Builder builder(call);
+  SmallVector<Value*> parts(call->args());
+  if (parts.size() == 1 && parts[0]->getType()->isVectorTy()) {
+    parts = {builder.CreateExtractElement(parts[0], std::uint64_t{0}), builder.CreateExtractElement(parts[0], 1)};
+  }
+  Type* type = call->getType();
+  if (parts.size() != 2 || parts[0]->getType() != type) return call;
+  CallInst* hypot = builder.CreateCall(
+      call->getModule()->getOrInsertFunction(type->isFloatTy() ? "hypotf" : "hypot", type, type, type), parts);
+  call->replaceAllUsesWith(hypot);
+  call->eraseFromParent();
+  return hypot;
+}
+
 // A program is linked where it is compiled, and libm's linker script brings libmvec in. Older ones have less.
 bool libmvec_has(const std::string& symbol) {
   static void* const library = dlopen("libmvec.so.1", RTLD_LAZY | RTLD_LOCAL);
@@ -48,6 +66,7 @@ void mark_reciprocal_roots(Module& module) {
 bool purify_math_calls(Function& function) {
   bool changed = false;
   for (CallInst* call : all<CallInst>(function)) {
+    call = cabs_as_hypot(call);
     const Function* callee = call->getCalledFunction();
     if (callee == nullptr || !callee->isDeclaration() ||
         (pure_stem(callee->getName()).empty() && !is_sincos(callee->getName())))

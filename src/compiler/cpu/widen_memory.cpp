@@ -132,6 +132,9 @@ Value* Widener::access_run(Instruction& access, int pitch, bool all) {
     builder_.CreateMaskedStore(memory, start, align, mask)->copyMetadata(access, LLVMContext::MD_tbaa);
     return nullptr;
   }
+  if (pitch > 0 && is_streaming(cast<LoadInst>(access), shapes_.schedule().loops())) {
+    prefetch_beyond(builder_, start, sources.size() * access.getDataLayout().getTypeStoreSize(element));
+  }
   CallInst* memory = builder_.CreateMaskedLoad(FixedVectorType::get(element, sources.size()), start, align, mask);
   memory->copyMetadata(access, LLVMContext::MD_tbaa);
   return pick_elements(access, in_order(memory), std::abs(pitch));

@@ -78,7 +78,11 @@ Value* Widener::lane_of(Value* wide, Type* type, Value* lane) {
 }
 
 Value* Widener::with_lane(Value* wide, Value* value, Value* lane) {
-  if (!is_compound(value->getType())) return builder_.CreateInsertElement(wide, value, lane);
+  if (!is_compound(value->getType())) {
+    // Inserting at a variable place would go through memory, and stall the load that follows.
+    return builder_.CreateSelect(builder_.CreateICmpEQ(spread(builder_.getInt32(0), 1), splat(lane)), splat(value),
+                                 wide);
+  }
   return from_parts(builder_, wide->getType(), [&](unsigned i) {
     Value* part = part_of(builder_, wide, i);
     return with_lane(part, part_of(builder_, value, i), lane);

@@ -18,6 +18,10 @@ struct Wide {
 // How many elements apart the lanes' accesses are, if that is close enough for them to be done as one.
 std::optional<int> dense_pitch(const Instruction& access, const Shape& address);
 
+// prefetch.cpp. The second asks for the memory that comes some way after a run of `bytes` at `start`.
+bool is_streaming(LoadInst& load, const LoopInfo& loops);
+void prefetch_beyond(Builder& builder, Value* start, std::uint64_t bytes);
+
 class Widener {
  public:
   Widener(Builder& builder, const Shapes& shapes, const Target& target, unsigned width)
