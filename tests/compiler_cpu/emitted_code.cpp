@@ -55,6 +55,14 @@ GROUP_KERNEL(modulus, Args) {
   k.data[global_x()] = std::abs(std::complex<float>(k.data[global_x()], tile()[local_x()]));
 }
 
+// IR-LABEL: define {{.*}}strided_body{{.*}}.avx512(
+// IR-NOT: gather
+GROUP_KERNEL(strided, Args) { tile()[local_x()] = k.data[global_x() * k.n]; }
+
+// IR-LABEL: define {{.*}}looked_up_body{{.*}}.avx512(
+// IR: @llvm.masked.gather
+GROUP_KERNEL(looked_up, Args) { tile()[local_x()] = k.data[k.counts[global_x()]]; }
+
 // A walk along a row is prefetched, and one down a column is not.
 // IR-LABEL: define {{.*}}along_body{{.*}}.avx512(
 // IR: call void @llvm.prefetch

@@ -38,6 +38,22 @@ Intrinsic::ID reduction_for(AtomicRMWInst::BinOp operation) {
   }
 }
 
+// Whether it is a load whose lanes lie at regular distances in a large array, as opposed to one from a table. A gather
+// instruction does not train the processor's prefetcher, and takes several times as long there as a load for each lane.
+bool walks_through_memory(Instruction& access, const Shapes& shapes) {
+  auto* load = dyn_cast<LoadInst>(&access);
+  if (load == nullptr || !is_streaming(*load, shapes.schedule().loops())) return false;
+  SetVector<Value*> sources;
+  sources.insert(load->getPointerOperand());
+  for (unsigned i = 0; i < sources.size(); ++i) {
+    auto* source = dyn_cast<Instruction>(sources[i]);
+    if (source == nullptr || shapes.of(source).is_uniform()) continue;
+    if (source->mayReadFromMemory()) return false;
+    sources.insert_range(source->operand_values());
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<int> dense_pitch(const Instruction& access, const Shape& address) {
@@ -59,7 +75,7 @@ Value* Widener::widen_access(Instruction& access) {
   if (!packs(type->getScalarType())) return lane_by_lane(access);
   const std::optional<int> pitch = dense_pitch(access, shape);
   if (!pitch) {
-    Value* gathered = gather(access);
+    Value* gathered = walks_through_memory(access, shapes_) ? nullptr : gather(access);
     return gathered != nullptr ? gathered : access_each(access);
   }
 
