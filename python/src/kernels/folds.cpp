@@ -48,7 +48,11 @@ struct FoldKernel {
       }
     } else {
 #pragma nounroll
-      for (std::size_t row = 1; row < count; ++row) total = combine(total, read(row));
+      for (std::size_t row = 1; row < count; ++row) {
+        // There are more rows than the processor's own prefetcher can follow.
+        __builtin_prefetch(reinterpret_cast<const char*>(column + row * width) + 256);
+        total = combine(total, read(row));
+      }
     }
     if (is_last && item[2] < length - rows * width) total = combine(total, read(count));
     result[item.get_linear_id()] = total;

@@ -20,7 +20,10 @@ Value* Widener::in_registers(ArrayRef<Value*> vectors, function_ref<Value*(Array
 }
 
 Value* Widener::widen_call(CallInst& call) {
-  if (isa<AssumeInst>(call) || call.isLifetimeStartOrEnd() || call.getIntrinsicID() == Intrinsic::prefetch) {
+  if (isa<AssumeInst>(call) || call.isLifetimeStartOrEnd()) return nullptr;
+  if (call.getIntrinsicID() == Intrinsic::prefetch) {
+    // The first lane's cache line stands for its neighbours'.
+    if (shapes_.of(call.getArgOperand(0)).is_linear()) copy(call, [&](Value* operand) { return first(operand); });
     return nullptr;
   }
   const unsigned bits = call.getType()->isFloatTy() ? 32 : 64;
