@@ -45,7 +45,7 @@ constexpr int follows_a_declaration() { return 1; }
 TEST_F(Attributes, AWorkGroupMustHaveTheRequiredSize) {
   constexpr int width = 16;
   const auto kernel = [](sycl::nd_item<1>) [[sycl::reqd_work_group_size(width >> 1)]] {};
-  EXPECT_EQ(launch(sycl::range{4}, kernel), errc::nd_range);
+  EXPECT_EQ(launch(sycl::range{width / 4}, kernel), errc::nd_range);
   EXPECT_THAT(message, HasSubstr("requires the local range {8}, and was launched with {4}"));
   EXPECT_EQ(launch(sycl::range{8}, kernel), errc::success);
 

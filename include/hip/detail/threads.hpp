@@ -84,7 +84,7 @@ SHEAF_DEVICE_FUNCTION void __threadfence() { __sheaf_fence(__ATOMIC_SEQ_CST, she
 SHEAF_DEVICE_FUNCTION void __threadfence_system() { __sheaf_fence(__ATOMIC_SEQ_CST, sheaf::detail::scope::system); }
 
 // Programs call it in loops that wait. It asks to sleep for at most so long, which may be no time.
-SHEAF_DEVICE_FUNCTION void __builtin_amdgcn_s_sleep(int /*periods*/) {}
+#define __builtin_amdgcn_s_sleep(periods) static_cast<void>(periods)
 
 SHEAF_DEVICE_FUNCTION long long clock64() { return __sheaf_clock(); }
 SHEAF_DEVICE_FUNCTION long long wall_clock64() { return __sheaf_wall_clock(); }

@@ -14,12 +14,12 @@ using namespace PatternMatch;
 // Whether the value is about a work-group's size, or less.
 bool is_small(const Value* step) {
   if (const auto* cast = dyn_cast<CastInst>(step)) return is_small(cast->getOperand(0));
-  if (const auto* constant = dyn_cast<ConstantInt>(step)) return constant->getValue().ule(detail::max_group_size);
+  if (const auto* constant = dyn_cast<ConstantInt>(step)) return constant->getValue().abs().ule(detail::max_group_size);
   const auto* argument = dyn_cast<Argument>(step);
   return argument != nullptr && argument->getArgNo() == param::local_size;
 }
 
-// Whether the value grows by only a little in each round of the loop, as an index along a row does.
+// Whether the value moves by only a little in each round of the loop, as an index along a row does.
 bool creeps(Value* value, const Loop& loop) {
   if (loop.isLoopInvariant(value)) return true;
   Value *left = nullptr, *right = nullptr;
