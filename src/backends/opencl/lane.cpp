@@ -62,6 +62,10 @@ void Lane::help(Ticket ticket) noexcept {
   if (EventHandle event = event_for(ticket)) {
     driver.event_retain(event);
     lock.unlock();
+    // Asking sees the end of a short command sooner than being woken does.
+    Spin spin;
+    while (status_of(event) > 0 && spin.again()) {
+    }
     driver.event_wait(1, &event);
     driver.event_release(event);
     lock.lock();
