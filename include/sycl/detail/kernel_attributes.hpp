@@ -1,6 +1,6 @@
 // What the kernel attributes become. Clang does not know them, so the plug-in starts the body of a function that has
-// `[[sycl::name(arguments)]]` with `require<name(arguments)>();`, and copies that call's annotation to the records of
-// the kernels that reach it. Without the plug-in they are ignored.
+// `[[sycl::name(arguments)]]` with `require(constant<name(arguments)>());`, and copies that call's annotation to the
+// records of the kernels that reach it. Without the plug-in they are ignored.
 #pragma once
 
 #include <cstdint>
@@ -19,11 +19,14 @@
 #ifdef __SHEAF_PLUGIN__
 namespace sycl::detail::attribute {
 
+template <auto Value>
+struct constant {};
+
 // Each is the value of a field of `kernel_record`.
 #define SHEAF_REQUIREMENT(name)       \
   enum class name : std::uint64_t {}; \
   template <name Value>               \
-  [[clang::annotate("sheaf." #name, Value), gnu::nodebug]] constexpr void require() {}
+  [[clang::annotate("sheaf." #name, Value), gnu::nodebug]] constexpr void require(constant<Value>) {}
 SHEAF_REQUIREMENT(required_group_size)
 SHEAF_REQUIREMENT(required_sub_group_size)
 SHEAF_REQUIREMENT(required_aspects)

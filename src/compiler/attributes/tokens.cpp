@@ -1,5 +1,5 @@
-// Turns `[[sycl::reqd_work_group_size(8, N)]] ... {` into the same and `require<reqd_work_group_size(8, N)>();`, as
-// the parser reads it. <sycl/detail/kernel_attributes.hpp> has those functions.
+// Turns `[[sycl::reqd_work_group_size(8, N)]] ... {` into the same and a first statement, as the parser reads it:
+// `require(constant<reqd_work_group_size(8, N)>());`. <sycl/detail/kernel_attributes.hpp> has those names.
 //
 // Clang skips the arguments of an attribute that it does not know. A plug-in may teach it new attributes, but not for
 // the place after a lambda's parameters, which is where SYCL puts them. A call in the body has its arguments checked
@@ -61,6 +61,8 @@ class AttributeWatcher {
     place_ = recent_[0].getLocation();
     function_depth_ = *list_depth_ - 2;
     add_name("require");
+    add({tok::l_paren});
+    add_name("constant");
     add({tok::less});
     add_name(recent_[0].getIdentifierInfo()->getName());
     add({tok::l_paren});
@@ -70,7 +72,7 @@ class AttributeWatcher {
   void copy_argument(const Token& token) {
     calls_.push_back(token);
     in_arguments_ = depth_ > *list_depth_;
-    if (!in_arguments_) add({tok::greater, tok::l_paren, tok::r_paren, tok::semi});
+    if (!in_arguments_) add({tok::greater, tok::l_paren, tok::r_paren, tok::r_paren, tok::semi});
   }
 
   void look_for_body(const Token& token) {
