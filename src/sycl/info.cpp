@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <bit>
 
+#include <boost/container/static_vector.hpp>
+
 #include <sheaf/detail/builtins.hpp>
 #include <sycl/kernel.hpp>
 
@@ -15,17 +17,20 @@ namespace core = sheaf::detail;
 using core::backend::DeviceInfo;
 using detail::contains;
 
-std::vector<aspect> aspects_of(const DeviceInfo& facts) {
-  std::vector<aspect> aspects{facts.is_gpu ? aspect::gpu : aspect::cpu,
-                              aspect::fp16,
-                              aspect::fp64,
-                              aspect::atomic64,
-                              aspect::online_compiler,
-                              aspect::online_linker,
-                              aspect::queue_profiling,
-                              aspect::usm_device_allocations,
-                              aspect::usm_host_allocations,
-                              aspect::ext_oneapi_native_assert};
+// A launch may ask for one, so they are not on the heap.
+using Aspects = boost::container::static_vector<aspect, 32>;
+
+Aspects aspects_of(const DeviceInfo& facts) {
+  Aspects aspects{facts.is_gpu ? aspect::gpu : aspect::cpu,
+                  aspect::fp16,
+                  aspect::fp64,
+                  aspect::atomic64,
+                  aspect::online_compiler,
+                  aspect::online_linker,
+                  aspect::queue_profiling,
+                  aspect::usm_device_allocations,
+                  aspect::usm_host_allocations,
+                  aspect::ext_oneapi_native_assert};
   if (facts.has_shared_memory) aspects.push_back(aspect::usm_shared_allocations);
   if (facts.uses_host_memory) {
     aspects.insert(aspects.end(), {aspect::host_debuggable, aspect::usm_atomic_host_allocations,
@@ -33,6 +38,8 @@ std::vector<aspect> aspects_of(const DeviceInfo& facts) {
   }
   return aspects;
 }
+
+std::vector<aspect> as_vector(const Aspects& aspects) { return {aspects.begin(), aspects.end()}; }
 
 std::vector<info::fp_config> fp_configs() {
   using enum info::fp_config;
@@ -131,7 +138,7 @@ SHEAF_ANSWER(device, driver_version, facts.driver_version)
 SHEAF_ANSWER(device, profile, "FULL_PROFILE")
 SHEAF_ANSWER(device, version, facts.architecture)
 SHEAF_ANSWER(device, backend_version, facts.driver_version)
-SHEAF_ANSWER(device, aspects, aspects_of(facts))
+SHEAF_ANSWER(device, aspects, as_vector(aspects_of(facts)))
 SHEAF_ANSWER(device, extensions, {"cl_khr_fp16", "cl_khr_fp64", "cl_khr_int64_base_atomics"})
 SHEAF_ANSWER(device, printf_buffer_size, 1 << 20)
 SHEAF_ANSWER(device, preferred_interop_user_sync, true)
@@ -179,7 +186,7 @@ SHEAF_CONTEXT_INFO(SHEAF_FOR_CONTEXT)
 
 bool device::has(aspect feature) const {
   if (feature == aspect::gpu || feature == aspect::cpu) return impl_->info().is_gpu == (feature == aspect::gpu);
-  return contains(aspects_of(impl_->info()), feature);
+  return std::ranges::count(aspects_of(impl_->info()), feature) != 0;
 }
 
 bool device::has_extension(const std::string& extension) const {

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "core/allocation_hooks.hpp"
+#include "core/kernel_names.hpp"
 #include "core/root.hpp"
 #include "support/fixtures.hpp"
 #include "support/test_backend.hpp"
@@ -47,6 +48,25 @@ TEST_F(Scheduler, ALaunchAllocatesNothingInSteadyState) {
   launch(5000);
   queue.wait();
   EXPECT_EQ(allocation_count - before, 0U);
+}
+
+TEST_F(Scheduler, CheckingAKernelsAttributesAllocatesNothing) {
+  if (detail::sanitizers::watch_memory()) GTEST_SKIP() << "nothing is pooled under a sanitizer";
+  class Demanding;
+  // This file is compiled without the plug-in, which would set these.
+  detail::kernel_record& record = *detail::kernel_names::find(sycl::detail::kernel_name<Demanding>());
+  record.required_group_size = 1;
+  record.required_aspects = 1U << static_cast<int>(sycl::aspect::fp64);
+  const sycl::queue queue(cpu(), in_order);
+  const auto launch = [&](int count) {
+    for (int index = 0; index < count; ++index) {
+      queue.parallel_for<Demanding>(sycl::nd_range<1>(1, 1), [](sycl::nd_item<1>) {}).wait();
+    }
+  };
+  launch(1200);
+  const std::uint64_t before = allocation_count;
+  launch(1000);
+  EXPECT_LT(allocation_count - before, 100U);  // A worker that runs its first group makes a few.
 }
 
 TEST_F(Scheduler, AWaitOnTheSameLaneIsDroppedAndOneOnAnotherIsNative) {
