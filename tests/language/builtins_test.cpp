@@ -140,6 +140,11 @@ TEST(Builtins, TakeProxiesAndTheSpecifiedTemplateArguments) {
   static_assert(std::is_same_v<decltype(sycl::sqrt(Proxy<sycl::half>{})), sycl::half>);
   static_assert(std::is_same_v<decltype(sycl::nan(Proxy<std::uint16_t>{})), sycl::half>);
   EXPECT_EQ(sycl::sqrt(Proxy<sycl::half>{9}), 3);
+  struct Counter {
+    operator float() { return ++count; }
+    float count;
+  };
+  EXPECT_EQ(sycl::sqrt(Counter{3}), 2);
   int exponent = 0;
   EXPECT_EQ(sycl::frexp<int*>(12.0F, &exponent), 0.75F);
   EXPECT_EQ(exponent, 4);

@@ -42,7 +42,7 @@ struct number_of<T, true> {
 };
 
 template <class T>
-constexpr typename number_of<element_t<T>>::type as_number(const T& scalar) {
+constexpr typename number_of<element_t<T>>::type as_number(T& scalar) {
   return static_cast<typename number_of<element_t<T>>::type>(scalar);
 }
 
