@@ -10,9 +10,10 @@ namespace {
 // A context's handle is this plus its device's ordinal.
 constexpr std::uint64_t first_context = 0xc0'0000'0000;
 
-// The devices that were current before each push. Nothing destroys it, so it works in late destructors.
+// The devices that were current before each push. Nothing destroys it, so it works in late destructors. It is
+// small because a library that is loaded late shares little thread-local room with the others.
 struct ContextStack {
-  std::array<int, 64> below{};
+  std::array<std::uint8_t, 64> below{};
   std::size_t depth = 0;
 };
 constinit thread_local ContextStack context_stack;
