@@ -26,21 +26,22 @@ add_library(Sheaf::hip ALIAS sheaf_hip)
 add_subdirectory(support)
 add_subdirectory(backends)
 add_subdirectory(core)
-add_subdirectory(hip)
-add_subdirectory(sycl)
-add_subdirectory(capi)
+add_subdirectory(faces/hip)
+add_subdirectory(faces/sycl)
+add_subdirectory(faces/c)
 add_subdirectory(watch)
 add_subdirectory(tools)
 if(SHEAF_COMPILER)
   add_subdirectory(compiler)
 endif()
 
-# The standard headers take longer to parse than our code does, so each directory is one translation unit. Names in
-# unnamed namespaces must therefore differ within a directory.
+# The standard headers take longer to parse than our code does, so each directory is one translation unit, as is
+# the whole core. Names in unnamed namespaces must therefore differ within one.
 set_target_properties(sheaf_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 get_target_property(sources sheaf_objects SOURCES)
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH directory)
+  string(REGEX REPLACE "/core/[a-z]+$" "/core" directory ${directory})
   cmake_path(GET directory FILENAME group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()

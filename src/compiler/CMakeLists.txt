@@ -12,7 +12,7 @@ endif()
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra;$<$<BOOL:${SHEAF_WERROR}>:-Werror>" LINK_OPTIONS "")
 
 # The plug-in takes LLVM's and clang's symbols from the clang that loads it.
-add_library(sheaf_plugin MODULE plugin.cpp kernel_records.cpp)
+add_library(sheaf_plugin MODULE plugin.cpp kernel_records.cpp targets/images.cpp)
 target_include_directories(sheaf_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(sheaf_plugin SYSTEM PRIVATE ${llvm_include})
 target_compile_definitions(sheaf_plugin PRIVATE
@@ -24,7 +24,7 @@ set_target_properties(sheaf_plugin PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_MODE GROUP
   EXPORT_NAME plugin SHEAF_LLVM_VERSION ${SHEAF_LLVM_VERSION} EXPORT_PROPERTIES SHEAF_LLVM_VERSION)
 add_library(Sheaf::plugin ALIAS sheaf_plugin)
-set_source_files_properties(plugin.cpp kernel_records.cpp PROPERTIES UNITY_GROUP common)
+set_source_files_properties(plugin.cpp kernel_records.cpp targets/images.cpp PROPERTIES UNITY_GROUP common)
 
 # LLVM's headers take longer to parse than our code does, so each directory of the plug-in is one translation unit.
 function(sheaf_plugin_sources)
@@ -33,11 +33,11 @@ function(sheaf_plugin_sources)
   set_source_files_properties(${ARGN} TARGET_DIRECTORY sheaf_plugin PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
-add_subdirectory(attributes)
-add_subdirectory(cpu)
-add_subdirectory(gpu)
-add_subdirectory(hip)
-add_subdirectory(ptx)
-add_subdirectory(spirv)
-add_subdirectory(../kernel ../kernel)
+add_subdirectory(lowering)
+add_subdirectory(frontend/attributes)
+add_subdirectory(frontend/hip)
+add_subdirectory(targets/builtins)
+add_subdirectory(targets/cpu)
+add_subdirectory(targets/ptx)
+add_subdirectory(targets/spirv)
 add_subdirectory(driver)

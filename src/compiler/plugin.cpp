@@ -1,11 +1,11 @@
 // The plug-in's entry. Its first pass runs on the module as clang's front end left it, before anything is inlined or
 // instrumented. The CPU's span functions are written later, from kernels that LLVM has simplified.
-#include "compiler/attributes/requirements.hpp"
-#include "compiler/cpu/cpu_compiler.hpp"
-#include "compiler/gpu/images.hpp"
-#include "compiler/hip/hip.hpp"
+#include "compiler/frontend/attributes/requirements.hpp"
+#include "compiler/frontend/hip/hip.hpp"
 #include "compiler/kernel_records.hpp"
 #include "compiler/llvm_version.hpp"
+#include "compiler/targets/cpu/cpu_compiler.hpp"
+#include "compiler/targets/images.hpp"
 
 namespace sheaf::compiler {
 namespace {

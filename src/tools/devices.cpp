@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <string>
 
-#include "core/root.hpp"
+#include "core/process/root.hpp"
 #include "support/text.hpp"
 #include "tools/commands.hpp"
 

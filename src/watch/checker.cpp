@@ -9,8 +9,8 @@
 
 #include <sheaf/live_objects.hpp>
 
-#include "core/command.hpp"
-#include "core/storage.hpp"
+#include "core/schedule/command.hpp"
+#include "core/schedule/storage.hpp"
 #include "support/text.hpp"
 #include "support/threads.hpp"
 #include "watch/handles.hpp"

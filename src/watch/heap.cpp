@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "core/context.hpp"
-#include "core/device.hpp"
-#include "core/timeline.hpp"
-#include "core/waits.hpp"
+#include "core/schedule/context.hpp"
+#include "core/schedule/device.hpp"
+#include "core/schedule/timeline.hpp"
+#include "core/schedule/waits.hpp"
 #include "support/text.hpp"
 #include "watch/records.hpp"
 

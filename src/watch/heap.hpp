@@ -9,7 +9,7 @@
 #include <mutex>
 #include <optional>
 
-#include "core/allocations.hpp"
+#include "core/memory/allocations.hpp"
 #include "watch/faults.hpp"
 
 namespace sheaf::detail::watch {

@@ -3,8 +3,8 @@
 
 #include <stdexcept>
 
-#include "core/ledger.hpp"
-#include "core/shutdown.hpp"
+#include "core/object/ledger.hpp"
+#include "core/process/shutdown.hpp"
 
 namespace sheaf {
 

@@ -5,7 +5,7 @@
 #include <boost/intrusive/list.hpp>
 #include <mutex>
 
-#include "core/object.hpp"
+#include "core/object/object.hpp"
 #include "support/blocks.hpp"
 #include "watch/stacks.hpp"
 

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "core/root.hpp"
+#include "core/process/root.hpp"
 #include "watch/closures.hpp"
 #include "watch/ownership.hpp"
 #include "watch/records.hpp"

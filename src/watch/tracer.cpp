@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <map>
 
-#include "core/device.hpp"
-#include "core/platform.hpp"
-#include "core/timeline.hpp"
+#include "core/process/platform.hpp"
+#include "core/schedule/device.hpp"
+#include "core/schedule/timeline.hpp"
 #include "support/text.hpp"
 #include "watch/channel.hpp"
 

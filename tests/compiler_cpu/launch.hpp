@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "abi/cpu_span.hpp"
 #include "backends/cpu/executor.hpp"
-#include "backends/cpu/span_support.hpp"
 
 namespace sheaf::test {
 

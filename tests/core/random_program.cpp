@@ -9,7 +9,7 @@
 #include <sycl/buffer.hpp>
 #include <sycl/usm.hpp>
 
-#include "core/shutdown.hpp"
+#include "core/process/shutdown.hpp"
 
 namespace sheaf::testing {
 namespace {

@@ -2,8 +2,8 @@
 #include <thread>
 
 #include "core/allocation_hooks.hpp"
+#include "core/process/root.hpp"
 #include "core/random_program.hpp"
-#include "core/root.hpp"
 #include "support/fixtures.hpp"
 #include "support/test_backend.hpp"
 

@@ -2,8 +2,8 @@
 #include <thread>
 
 #include "core/allocation_hooks.hpp"
-#include "core/kernel_names.hpp"
-#include "core/root.hpp"
+#include "core/process/root.hpp"
+#include "core/program/kernel_names.hpp"
 #include "support/fixtures.hpp"
 #include "support/test_backend.hpp"
 

@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/device_filter.hpp"
+#include "core/process/device_filter.hpp"
 #include "support/error.hpp"
 #include "support/fixtures.hpp"
 #include "support/text.hpp"

@@ -9,9 +9,9 @@
 #include <memory>
 #include <thread>
 
+#include "backends/common/print_ring.hpp"
+#include "backends/common/program_cache.hpp"
 #include "backends/opencl/device.hpp"
-#include "backends/print_ring.hpp"
-#include "backends/program_cache.hpp"
 #include "support/error.hpp"
 
 namespace sheaf::detail::backend {

@@ -1,9 +1,9 @@
 #include "support/fixtures.hpp"
 
-#include "core/root.hpp"
-#include "core/shutdown.hpp"
+#include "core/process/root.hpp"
+#include "core/process/shutdown.hpp"
+#include "faces/sycl/bridge.hpp"
 #include "support/test_backend.hpp"
-#include "sycl/bridge.hpp"
 
 namespace sheaf::testing {
 

@@ -11,10 +11,10 @@
 #include <optional>
 #include <random>
 
+#include "backends/common/driver_gate.hpp"
+#include "backends/common/monitor.hpp"
 #include "backends/cpu/executor.hpp"
 #include "backends/cpu/work.hpp"
-#include "backends/driver_gate.hpp"
-#include "backends/monitor.hpp"
 #include "support/error.hpp"
 #include "support/threads.hpp"
 

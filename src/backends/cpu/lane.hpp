@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "backends/backend.hpp"
+#include "backends/api/backend.hpp"
 #include "backends/cpu/pool.hpp"
 #include "backends/cpu/team.hpp"
 #include "backends/cpu/work.hpp"

@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
+#include "backends/api/extras.hpp"
 #include "backends/cpu/lane.hpp"
-#include "backends/extras.hpp"
 
 namespace sheaf::detail::cpu {
 

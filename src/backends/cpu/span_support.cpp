@@ -1,5 +1,5 @@
 // Finds the processor's level, and keeps each thread's frame.
-#include "backends/cpu/span_support.hpp"
+#include "abi/cpu_span.hpp"
 
 #include <pthread.h>
 

@@ -10,8 +10,8 @@
 #include <exception>
 #include <vector>
 
+#include "backends/api/operation.hpp"
 #include "backends/cpu/pool.hpp"
-#include "backends/operation.hpp"
 #include "support/waiting.hpp"
 
 namespace sheaf::detail::cpu {

@@ -4,8 +4,8 @@
 // ring of threads that show it no ordering but the command's own.
 #pragma once
 
+#include "backends/api/operation.hpp"
 #include "backends/cpu/pool.hpp"
-#include "backends/operation.hpp"
 
 namespace sheaf::detail::cpu {
 

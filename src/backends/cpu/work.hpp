@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "backends/backend.hpp"
+#include "backends/api/backend.hpp"
 
 namespace sheaf::detail::cpu {
 

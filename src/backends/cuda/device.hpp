@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "backends/backend.hpp"
+#include "backends/api/backend.hpp"
 
 namespace sheaf::detail::cuda {
 

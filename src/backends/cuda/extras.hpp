@@ -5,8 +5,8 @@
 #include <mutex>
 #include <set>
 
+#include "backends/api/extras.hpp"
 #include "backends/cuda/gpu.hpp"
-#include "backends/extras.hpp"
 
 namespace sheaf::detail::cuda {
 

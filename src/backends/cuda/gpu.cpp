@@ -4,7 +4,7 @@
 #include <cmath>
 #include <new>
 
-#include "backends/failed_assert.hpp"
+#include "backends/common/failed_assert.hpp"
 #include "support/waiting.hpp"
 
 namespace sheaf::detail::cuda {

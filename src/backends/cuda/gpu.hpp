@@ -5,9 +5,9 @@
 #include <mutex>
 #include <vector>
 
-#include "backends/backend.hpp"
+#include "backends/api/backend.hpp"
+#include "backends/common/driver_gate.hpp"
 #include "backends/cuda/driver.hpp"
-#include "backends/driver_gate.hpp"
 
 namespace sheaf::detail::cuda {
 

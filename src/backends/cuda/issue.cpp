@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backends/common/grid.hpp"
 #include "backends/cuda/extras.hpp"
 #include "backends/cuda/module.hpp"
-#include "backends/grid.hpp"
 
 namespace sheaf::detail::cuda {
 namespace {

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <vector>
 
+#include "backends/common/monitor.hpp"
 #include "backends/cuda/marks.hpp"
-#include "backends/monitor.hpp"
 
 namespace sheaf::detail::cuda {
 

@@ -4,7 +4,7 @@
 #include <list>
 #include <string_view>
 
-#include "backends/images.hpp"
+#include "backends/common/images.hpp"
 
 namespace sheaf::detail::cuda {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "backends/failed_assert.hpp"
-#include "backends/print_ring.hpp"
+#include "backends/common/failed_assert.hpp"
+#include "backends/common/print_ring.hpp"
 
 namespace sheaf::detail::opencl {
 

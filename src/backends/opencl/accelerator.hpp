@@ -7,10 +7,10 @@
 #include <map>
 #include <mutex>
 
-#include "backends/driver_gate.hpp"
+#include "abi/spirv.hpp"
+#include "backends/common/driver_gate.hpp"
+#include "backends/common/program_cache.hpp"
 #include "backends/opencl/discovery.hpp"
-#include "backends/program_cache.hpp"
-#include "kernel/spirv_abi.hpp"
 
 namespace sheaf::detail::opencl {
 

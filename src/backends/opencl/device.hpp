@@ -1,7 +1,7 @@
 // The back end for OpenCL devices that take SPIR-V and have Intel's unified shared memory.
 #pragma once
 
-#include "backends/backend.hpp"
+#include "backends/api/backend.hpp"
 
 namespace sheaf::detail::opencl {
 

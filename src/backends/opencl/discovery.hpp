@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "backends/backend.hpp"
+#include "backends/api/backend.hpp"
 #include "backends/opencl/driver.hpp"
 
 namespace sheaf::detail::opencl {

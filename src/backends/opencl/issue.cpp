@@ -7,7 +7,7 @@
 
 #include <sheaf/detail/builtins.hpp>
 
-#include "backends/grid.hpp"
+#include "backends/common/grid.hpp"
 #include "backends/opencl/module.hpp"
 
 namespace sheaf::detail::opencl {

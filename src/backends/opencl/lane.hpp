@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "backends/monitor.hpp"
+#include "backends/common/monitor.hpp"
 #include "backends/opencl/accelerator.hpp"
 
 namespace sheaf::detail::opencl {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "backends/images.hpp"
+#include "backends/common/images.hpp"
 
 namespace sheaf::detail::opencl {
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "backends/images.hpp"
+#include "backends/common/images.hpp"
 
 namespace sheaf::detail::opencl {
 namespace {

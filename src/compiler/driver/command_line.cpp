@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "compiler/target_names.hpp"
+#include "abi/targets.hpp"
 
 namespace sheaf::driver {
 namespace {

@@ -1,3 +1,0 @@
-sheaf_plugin_sources(child_process.cpp closure_pointers.cpp device_module.cpp device_variables.cpp diagnostics.cpp extraction.cpp
-  flattening.cpp host_code.cpp images.cpp importer.cpp isolation.cpp legality.cpp math.cpp scopes.cpp
-  value_parameters.cpp)

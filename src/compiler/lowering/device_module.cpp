@@ -1,0 +1,90 @@
+#include "compiler/lowering/device_module.hpp"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+
+#include "abi/spirv.hpp"
+#include "compiler/lowering/math.hpp"
+#include "compiler/lowering/steps.hpp"
+
+namespace sheaf::compiler {
+namespace {
+
+llvm::PipelineTuningOptions gpu_tuning() {
+  llvm::PipelineTuningOptions tuning;
+  // A work-item is already one lane of a vector.
+  tuning.LoopVectorization = false;
+  tuning.LoopInterleaving = false;
+  tuning.SLPVectorization = false;
+  tuning.CallGraphProfile = false;
+  return tuning;
+}
+
+}  // namespace
+
+Optimizer::Optimizer(llvm::TargetMachine& machine) : builder_(&machine, gpu_tuning()) {
+  llvm::TargetLibraryInfoImpl no_library(machine.getTargetTriple());
+  no_library.disableAllFunctions();
+  functions_.registerPass([&] { return llvm::TargetLibraryAnalysis(no_library); });
+  builder_.registerModuleAnalyses(modules_);
+  builder_.registerCGSCCAnalyses(components_);
+  builder_.registerFunctionAnalyses(functions_);
+  builder_.registerLoopAnalyses(loops_);
+  builder_.crossRegisterProxies(loops_, functions_, components_, modules_);
+}
+
+// Nothing is kept between runs, as the steps change the module behind the managers' backs.
+void Optimizer::run(llvm::ModulePassManager passes, llvm::Module& module) {
+  passes.run(module, modules_);
+  loops_.clear();
+  functions_.clear();
+  components_.clear();
+  modules_.clear();
+}
+
+void Optimizer::run(llvm::StringRef pipeline, llvm::Module& module) {
+  llvm::ModulePassManager passes;
+  if (llvm::Error error = builder_.parsePassPipeline(passes, pipeline)) llvm::reportFatalUsageError(std::move(error));
+  run(std::move(passes), module);
+}
+
+void Optimizer::run(llvm::FunctionPassManager& passes, llvm::Function& function) {
+  passes.run(function, functions_);
+  functions_.clear(function, "");
+}
+
+DeviceModule::DeviceModule(const Job& job, const TargetDescription& target)
+    : job(job),
+      target(target),
+      library(llvm::cantFail(llvm::getLazyBitcodeModule({target.library, "library"}, job.host->getContext()))),
+      module(std::make_unique<llvm::Module>("sheaf", job.host->getContext())),
+      optimizer(target.machine) {
+  module->setTargetTriple(target.machine.getTargetTriple());
+  module->setDataLayout(target.layout);
+
+  extract(*this);
+  use_math_intrinsics(*module);
+  flatten(*this);
+  copy_value_parameters(*module);
+  bind_device_variables(*this);
+  // Folds such calls as `pow(x, 2)` while LLVM still knows what they mean.
+  optimizer.run("function(instcombine<no-verify-fixpoint>)", *module);
+  bind_math(*module, target.math);
+}
+
+bool DeviceModule::is_slot(const llvm::GlobalVariable& variable) const {
+  const llvm::StringRef name = variable.getName();
+  return name == detail::assert_slot || name == detail::spirv::print_slot || name.starts_with(job.slot_prefix);
+}
+
+llvm::SmallVector<llvm::CallInst*> calls_of(llvm::Function* function) {
+  llvm::SmallVector<llvm::CallInst*> calls;
+  if (!function) return calls;
+  for (llvm::Use& use : function->uses()) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(use.getUser());
+    if (call && call->isCallee(&use) && call->getCalledFunction()) calls.push_back(call);
+  }
+  return calls;
+}
+
+}  // namespace sheaf::compiler

@@ -1,0 +1,88 @@
+// A job's device code on its way to one target.
+//
+// The constructor does what all targets share. It leaves a module in which pointers are generic (address space 0), the
+// built-ins are those of the target's device library, and the headers' layers of small functions are gone.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <memory>
+
+#include "compiler/lowering/lowering.hpp"
+
+namespace sheaf::compiler {
+
+// NVPTX and SPIR-V number these alike.
+inline constexpr unsigned global_space = 1;
+inline constexpr unsigned group_space = 3;
+
+// On the function that a launch starts.
+inline constexpr llvm::StringLiteral kernel_attribute = "sheaf-kernel";
+
+class MathLibrary;
+
+struct TargetDescription {
+  llvm::TargetMachine& machine;
+  llvm::DataLayout layout;  // It must place the members of every structure as the host's does.
+  llvm::StringRef library;  // The bitcode of its file in targets/builtins.
+  MathLibrary& math;
+};
+
+// LLVM's analyses for one module, with no C library and none of the host's instrumentation.
+class Optimizer {
+ public:
+  explicit Optimizer(llvm::TargetMachine& machine);
+
+  llvm::PassBuilder& builder() { return builder_; }
+  void run(llvm::ModulePassManager passes, llvm::Module& module);
+  // `pipeline` is written as for `opt -passes=`.
+  void run(llvm::StringRef pipeline, llvm::Module& module);
+  void run(llvm::FunctionPassManager& passes, llvm::Function& function);
+
+ private:
+  llvm::PassBuilder builder_;
+  llvm::LoopAnalysisManager loops_;
+  llvm::FunctionAnalysisManager functions_;
+  llvm::CGSCCAnalysisManager components_;
+  llvm::ModuleAnalysisManager modules_;
+};
+
+struct DeviceModule {
+  DeviceModule(const Job& job, const TargetDescription& target);
+
+  // Null if the root has been refused.
+  llvm::Function* function_of(const Root& root) const { return module->getFunction(root.symbol); }
+  // A slot is a constant pointer that the module only declares. The target decides how the runtime sets it.
+  bool is_slot(const llvm::GlobalVariable& variable) const;
+
+  const Job& job;
+  const TargetDescription& target;
+  std::unique_ptr<llvm::Module> library;
+  std::unique_ptr<llvm::Module> module;
+  Optimizer optimizer;
+  Lowered result;
+};
+
+// A list that stays valid while its members are replaced.
+template <class Kind = llvm::Instruction>
+llvm::SmallVector<Kind*, 16> instructions_in(llvm::Function& function) {
+  llvm::SmallVector<Kind*, 16> found;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (auto* each = llvm::dyn_cast<Kind>(&instruction)) found.push_back(each);
+  }
+  return found;
+}
+
+// Null has no calls.
+llvm::SmallVector<llvm::CallInst*> calls_of(llvm::Function* function);
+
+inline void replace(llvm::Instruction& instruction, llvm::Value* value) {
+  instruction.replaceAllUsesWith(value);
+  instruction.eraseFromParent();
+}
+
+}  // namespace sheaf::compiler

@@ -1,0 +1,47 @@
+// The steps that GPU lowerings share. Each has a file of its own.
+#pragma once
+
+#include "compiler/lowering/device_module.hpp"
+
+namespace sheaf::compiler {
+
+// extraction.cpp: copies the roots and all that they reach from the host's module and the device library.
+void extract(DeviceModule& device);
+// Gives bodies to the declarations that the device library replaces.
+void link_device_library(DeviceModule& device);
+
+// host_code.cpp: removes exception handling, instrumentation and the host's attributes from a copied function.
+void strip_host_code(llvm::Function& function);
+void keep_portable_attributes(llvm::Function& function);
+
+// flattening.cpp: inlines and tidies, bottom up.
+void flatten(DeviceModule& device);
+
+// value_parameters.cpp: leaves `byval` to the closures of kernels.
+void copy_value_parameters(llvm::Module& module);
+
+// device_variables.cpp: turns references to `device_global`s into loads of their slots.
+void bind_device_variables(DeviceModule& device);
+
+// closure_pointers.cpp: casts the pointers in a kernel's closure to the global address space and back. Only
+// `infer-address-spaces` may run next, as other passes fold such casts away.
+void mark_closure_pointers(llvm::Function& kernel);
+
+// scopes.cpp: moves the scopes that the built-ins state onto LLVM's atomic operations and fences. `names` has the
+// target's name for each `detail::scope`.
+void apply_scopes(llvm::Module& module, llvm::ArrayRef<const char*> names);
+
+// legality.cpp: refuses and removes each root that reaches what the target cannot run. It notes the imports of the
+// others, and which of them can assert.
+struct Limits {
+  // Why the target cannot run an instruction, beyond the reasons that all share; or empty.
+  llvm::function_ref<std::string(const llvm::Instruction&)> objection;
+  // Whether the target itself supplies a function that the module declares.
+  llvm::function_ref<bool(const llvm::Function&)> supplies;
+  std::uint64_t closure_bytes;
+  std::uint64_t fixed_local_bytes;
+  bool takes_ptx;
+};
+void refuse_illegal_roots(DeviceModule& device, const Limits& limits);
+
+}  // namespace sheaf::compiler

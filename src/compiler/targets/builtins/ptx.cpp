@@ -1,0 +1,124 @@
+// The device library for NVIDIA GPUs.
+#include <sheaf/detail/group_fold.hpp>
+
+#include "compiler/targets/builtins/c_library.hpp"
+#include "compiler/targets/builtins/complex.hpp"
+#include "compiler/targets/builtins/real.hpp"
+
+namespace sheaf::kernel {
+
+using std::uint32_t;
+using std::uint64_t;
+
+#define SHEAF_REGISTER(name)                                                  \
+  uint32_t name##_x() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg." #name ".x"); \
+  uint32_t name##_y() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg." #name ".y"); \
+  uint32_t name##_z() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg." #name ".z"); \
+  inline uint32_t name(unsigned axis) { return axis == 0 ? name##_x() : axis == 1 ? name##_y() : name##_z(); }
+SHEAF_REGISTER(tid)
+SHEAF_REGISTER(ntid)
+SHEAF_REGISTER(ctaid)
+SHEAF_REGISTER(nctaid)
+#undef SHEAF_REGISTER
+
+void bar_sync(uint32_t barrier) SHEAF_LLVM_NAME("llvm.nvvm.barrier.cta.sync.aligned.all");
+void bar_warp_sync(uint32_t mask) SHEAF_LLVM_NAME("llvm.nvvm.bar.warp.sync");
+uint32_t shfl_idx(uint32_t mask, uint32_t value, uint32_t lane, uint32_t last)
+    SHEAF_LLVM_NAME("llvm.nvvm.shfl.sync.idx.i32");
+uint32_t shfl_up(uint32_t mask, uint32_t value, uint32_t distance, uint32_t first)
+    SHEAF_LLVM_NAME("llvm.nvvm.shfl.sync.up.i32");
+uint32_t shfl_down(uint32_t mask, uint32_t value, uint32_t distance, uint32_t last)
+    SHEAF_LLVM_NAME("llvm.nvvm.shfl.sync.down.i32");
+uint32_t vote_ballot(uint32_t mask, bool vote) SHEAF_LLVM_NAME("llvm.nvvm.vote.ballot.sync");
+#define SHEAF_REDUX(name) \
+  uint32_t redux_##name(uint32_t value, uint32_t mask) SHEAF_LLVM_NAME("llvm.nvvm.redux.sync." #name);
+SHEAF_REDUX(add)
+SHEAF_REDUX(min)
+SHEAF_REDUX(max)
+SHEAF_REDUX(umin)
+SHEAF_REDUX(umax)
+#undef SHEAF_REDUX
+uint32_t activemask() SHEAF_LLVM_NAME("llvm.nvvm.activemask");
+long long cycles() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg.clock64");
+long long nanoseconds() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg.globaltimer");
+[[noreturn]] void exit_thread() SHEAF_LLVM_NAME("llvm.nvvm.exit");
+
+float fast_sin(float) SHEAF_LLVM_NAME("llvm.nvvm.sin.approx.f");
+float fast_cos(float) SHEAF_LLVM_NAME("llvm.nvvm.cos.approx.f");
+float fast_exp2(float) SHEAF_LLVM_NAME("llvm.nvvm.ex2.approx.ftz.f32");
+float fast_log2(float) SHEAF_LLVM_NAME("llvm.nvvm.lg2.approx.ftz.f");
+float fast_sqrt(float) SHEAF_LLVM_NAME("llvm.nvvm.sqrt.approx.ftz.f");
+float fast_rsqrt(float) SHEAF_LLVM_NAME("llvm.nvvm.rsqrt.approx.ftz.f");
+float fast_recip(float) SHEAF_LLVM_NAME("llvm.nvvm.rcp.approx.ftz.f");
+float fast_divide(float, float) SHEAF_LLVM_NAME("llvm.nvvm.div.approx.ftz.f");
+// Within two units in the last place, for subnormal numbers too.
+float rsqrt_approx(float) SHEAF_LLVM_NAME("llvm.nvvm.rsqrt.approx.f");
+
+void stop_work_item() { exit_thread(); }
+void stop_kernel() { __builtin_trap(); }
+
+extern "C" {
+
+alignas(detail::local_memory_alignment) extern SHEAF_GROUP_SPACE char sheaf_dynamic_local[];
+
+detail::target SHEAF_REPLACE(__sheaf_target)() { return detail::target::nvptx; }
+
+uint64_t SHEAF_REPLACE(__sheaf_group_id)(unsigned axis) { return ctaid(axis); }
+uint64_t SHEAF_REPLACE(__sheaf_group_count)(unsigned axis) { return nctaid(axis); }
+uint32_t SHEAF_REPLACE(__sheaf_local_id)(unsigned axis) { return tid(axis); }
+uint32_t SHEAF_REPLACE(__sheaf_local_size)(unsigned axis) { return ntid(axis); }
+
+void* SHEAF_REPLACE(__sheaf_local_memory)() { return (void*)sheaf_dynamic_local; }
+
+// The lowering answers it.
+__attribute__((convergent, nomerge)) void* sheaf_ptx_single_use_scratch(std::size_t bytes) noexcept;
+void* SHEAF_REPLACE(__sheaf_single_use_scratch)(std::size_t bytes) { return sheaf_ptx_single_use_scratch(bytes); }
+
+void SHEAF_REPLACE(__sheaf_group_barrier)() { bar_sync(0); }
+void SHEAF_REPLACE(__sheaf_sub_group_barrier)(uint32_t mask) { bar_warp_sync(mask); }
+uint32_t SHEAF_REPLACE(__sheaf_shuffle)(uint32_t mask, uint32_t value, uint32_t lane) {
+  return shfl_idx(mask, value, lane, detail::sub_group_size - 1);
+}
+uint32_t SHEAF_REPLACE(__sheaf_shuffle_up)(uint32_t mask, uint32_t value, uint32_t, uint32_t distance) {
+  return shfl_up(mask, value, distance < detail::sub_group_size ? distance : 0, 0);
+}
+uint32_t SHEAF_REPLACE(__sheaf_shuffle_down)(uint32_t mask, uint32_t value, uint32_t, uint32_t distance) {
+  return shfl_down(mask, value, distance < detail::sub_group_size ? distance : 0, detail::sub_group_size - 1);
+}
+uint32_t SHEAF_REPLACE(__sheaf_ballot)(uint32_t mask, bool vote) { return vote_ballot(mask, vote); }
+uint32_t SHEAF_REPLACE(__sheaf_active_lanes)() { return activemask(); }
+
+uint64_t SHEAF_REPLACE(__sheaf_group_fold)(detail::scope, detail::fold_kind, detail::fold_operation operation,
+                                           detail::fold_type type, uint64_t bits) {
+  const bool is_signed = type == detail::fold_type::int32;
+  switch (operation) {
+    case detail::fold_operation::sum: return redux_add(bits, ~0U);
+    case detail::fold_operation::minimum: return is_signed ? redux_min(bits, ~0U) : redux_umin(bits, ~0U);
+    default: return is_signed ? redux_max(bits, ~0U) : redux_umax(bits, ~0U);
+  }
+}
+
+long long SHEAF_REPLACE(__sheaf_clock)() { return cycles(); }
+long long SHEAF_REPLACE(__sheaf_wall_clock)() { return nanoseconds(); }
+
+float SHEAF_REPLACE(__sheaf_rsqrtf)(float x) { return rsqrt_approx(x); }
+
+float SHEAF_REPLACE(__sheaf_native_sinf)(float x) { return fast_sin(x); }
+float SHEAF_REPLACE(__sheaf_native_cosf)(float x) { return fast_cos(x); }
+float SHEAF_REPLACE(__sheaf_native_tanf)(float x) { return fast_divide(fast_sin(x), fast_cos(x)); }
+float SHEAF_REPLACE(__sheaf_native_tanhf)(float x) { return 1 - fast_divide(2, fast_exp2(2 * M_LOG2Ef * x) + 1); }
+float SHEAF_REPLACE(__sheaf_native_expf)(float x) { return fast_exp2(x * M_LOG2Ef); }
+float SHEAF_REPLACE(__sheaf_native_exp2f)(float x) { return fast_exp2(x); }
+float SHEAF_REPLACE(__sheaf_native_exp10f)(float x) { return fast_exp2(x * static_cast<float>(M_LN10 / M_LN2)); }
+float SHEAF_REPLACE(__sheaf_native_logf)(float x) { return fast_log2(x) * M_LN2f; }
+float SHEAF_REPLACE(__sheaf_native_log2f)(float x) { return fast_log2(x); }
+float SHEAF_REPLACE(__sheaf_native_log10f)(float x) { return fast_log2(x) * static_cast<float>(M_LN2 / M_LN10); }
+float SHEAF_REPLACE(__sheaf_native_sqrtf)(float x) { return fast_sqrt(x); }
+float SHEAF_REPLACE(__sheaf_native_rsqrtf)(float x) { return fast_rsqrt(x); }
+float SHEAF_REPLACE(__sheaf_native_recipf)(float x) { return fast_recip(x); }
+float SHEAF_REPLACE(__sheaf_native_dividef)(float x, float y) { return fast_divide(x, y); }
+float SHEAF_REPLACE(__sheaf_native_powrf)(float x, float y) { return fast_exp2(y * fast_log2(x)); }
+
+}  // extern "C"
+
+}  // namespace sheaf::kernel

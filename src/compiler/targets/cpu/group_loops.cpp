@@ -1,0 +1,325 @@
+// Turns a kernel's regions into a function that runs a range of work-groups, with a loop over the group's work-items
+// around each region. For a kernel without groups it runs a range of work-items, row by row.
+#include <llvm/IR/DIBuilder.h>
+
+#include "compiler/targets/cpu/passes.hpp"
+
+namespace sheaf::compiler::cpu {
+namespace {
+
+// Below this size a region is also inlined for whole vectors, which need no masks.
+constexpr unsigned max_duplicated_instructions = 400;
+
+// Whether every row reads the same several vectors from local memory, as in a product of tiles. They can then stay in
+// registers, if the loop over the rows is the inner one.
+bool rows_share_loads(Function& region) {
+  const auto depending_on = [&](std::initializer_list<unsigned> parameters) {
+    SetVector<Value*> found;
+    for (const unsigned parameter : parameters) found.insert(region.getArg(parameter));
+    for (unsigned i = 0; i < found.size(); ++i) found.insert_range(found[i]->users());
+    return found;
+  };
+  const auto on_row = depending_on({param::local_id + 1, param::local_id + 2, param::block});
+  const auto is_shared = [&](Value* value) {
+    auto* load = dyn_cast<LoadInst>(value);
+    return load != nullptr && !on_row.contains(load) && is_local(load->getPointerOperand());
+  };
+  return !region.getArg(param::local_id + 1)->use_empty() && count_if(depending_on({param::local_id}), is_shared) >= 8;
+}
+
+class LoopBuilder {
+ public:
+  LoopBuilder(const Kernel& kernel, const Target* target, const Passes& passes)
+      : kernel_(kernel), target_(target), passes_(passes), builder_(kernel.item->getContext()) {}
+
+  Function* run() {
+    Type *pointer = builder_.getPtrTy(), *index = builder_.getInt64Ty();
+    auto* type =
+        FunctionType::get(builder_.getVoidTy(), {pointer, pointer, index, index, pointer, pointer, pointer}, false);
+    Function& loops = *function_like(*kernel_.item, type,
+                                     kernel_.item->getName() + "." + (target_ != nullptr ? target_->name() : "scalar"));
+    loops.addFnAttr(Attribute::NoInline);
+    loops.addParamAttrs(0,
+                        AttrBuilder(loops.getContext(), kernel_.item->getAttributes().getParamAttrs(param::closure)));
+    for (const unsigned memory : {4, 5, 6}) loops.addParamAttr(memory, Attribute::NoAlias);
+    start_function(builder_, loops, *kernel_.item);
+    for (const Region& region : kernel_.regions) {
+      bodies_.push_back(target_ != nullptr && region.lanes != nullptr ? vector_form(*region.lanes) : region.function);
+    }
+    read_parameters(loops);
+    kernel_.free ? run_rows(loops.getArg(2), loops.getArg(3)) : run_groups(loops.getArg(2), loops.getArg(3));
+    builder_.CreateRetVoid();
+
+    for (CallInst* call : calls_) {
+      InlineFunctionInfo info;
+      static_cast<void>(InlineFunction(*call, info));
+    }
+    for (const auto [body, region] : zip(bodies_, kernel_.regions)) {
+      if (body != region.function) passes_.erase(*body);
+    }
+    lower_marked_atomics(loops);
+    if (target_ != nullptr) compile_for(loops, *target_);
+    passes_.run(loops,
+                "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce,sink,"
+                "loop-mssa(licm)");
+    return &loops;
+  }
+
+ private:
+  bool is_packed() const { return target_ != nullptr && target_->packed; }
+
+  Function* vector_form(Function& lanes) {
+    Function* scalar = is_packed() ? pack_lanes(lanes) : &lanes;
+    Function* vector = vectorize(kernel_, *scalar, *target_);
+    if (is_packed()) passes_.erase(*scalar);
+    passes_.run(*vector, "mem2reg,instsimplify,adce,simplifycfg");
+    return vector;
+  }
+
+  void read_parameters(Function& loops) {
+    arguments_[param::closure] = loops.getArg(0);
+    arguments_[param::local_memory] = loops.getArg(4);
+    arguments_[param::group_scratch] = loops.getArg(5);
+    arguments_[param::block] = frame_ = loops.getArg(6);
+    arguments_[param::slot] = builder_.getInt32(0);
+    for (const unsigned shared : {param::shared_in, param::shared_out}) {
+      AllocaInst* values = variable(builder_, ArrayType::get(builder_.getInt8Ty(), kernel_.shared_bytes));
+      values->setAlignment(Align(Frame::alignment));
+      arguments_[shared] = values;
+    }
+    Value* unit = loops.getArg(2);
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      Value* count = arguments_[param::group_count + axis] =
+          load_shape(builder_, loops.getArg(1), param::group_count + axis);
+      arguments_[param::local_id + axis] = builder_.getInt32(0);
+      arguments_[param::local_size + axis] =
+          kernel_.free ? builder_.getInt32(1) : load_shape(builder_, loops.getArg(1), param::local_size + axis);
+      position_[axis] = variable(builder_, builder_.getInt64Ty());
+      builder_.CreateStore(axis == 2 ? unit : builder_.CreateURem(unit, count), position_[axis]);
+      if (axis < 2) unit = builder_.CreateUDiv(unit, count);
+    }
+    if (!is_packed()) return;
+    for (const unsigned axis : {0, 1}) {
+      arguments_[param::local_id + axis + 1] = reciprocal(builder_, arguments_[param::local_size + axis]);
+    }
+  }
+
+  // Sets the arguments from `first` on to a position, and moves the position on by `step` within `limits`.
+  void take_position(ArrayRef<AllocaInst*> position, unsigned first, unsigned limits, Value* step) {
+    for (const auto [axis, coordinate] : enumerate(position)) {
+      Value* now = arguments_[first + axis] = builder_.CreateLoad(step->getType(), coordinate);
+      Value* next = builder_.CreateAdd(now, step);
+      Value* wraps = builder_.CreateICmpEQ(next, arguments_[limits + axis]);
+      builder_.CreateStore(builder_.CreateSelect(wraps, Constant::getNullValue(step->getType()), next), coordinate);
+      step = builder_.CreateZExt(wraps, step->getType());
+    }
+  }
+
+  void run_rows(Value* begin, Value* end) {
+    BasicBlock *row = new_block(builder_, "row"), *done = new_block(builder_);
+    BasicBlock* before = builder_.CreateBr(row)->getParent();
+    builder_.SetInsertPoint(row);
+    PHINode* unit = builder_.CreatePHI(begin->getType(), 2);
+    Value* x = builder_.CreateLoad(begin->getType(), position_[0]);
+    Value* length = builder_.CreateBinaryIntrinsic(
+        Intrinsic::umin, builder_.CreateSub(arguments_[param::group_count], x), builder_.CreateSub(end, unit));
+    take_position(position_, param::group_id, param::group_count, length);
+    for_each_piece(0, length, [&](Value* offset, Value* mask) {
+      arguments_[param::group_id] = builder_.CreateAdd(x, offset);
+      call(bodies_[0], mask);
+    });
+    Value* next = builder_.CreateAdd(unit, length);
+    unit->addIncoming(begin, before);
+    unit->addIncoming(next, builder_.CreateCondBr(builder_.CreateICmpULT(next, end), row, done)->getParent());
+    builder_.SetInsertPoint(done);
+  }
+
+  bool is_wide(unsigned region) const { return bodies_[region] != kernel_.regions[region].function; }
+
+  // `mask` is null for a single work-item.
+  Value* call(Function* callee, Value* mask) {
+    SmallVector<Value*> arguments(std::begin(arguments_), std::end(arguments_));
+    if (mask != nullptr) arguments.push_back(mask);
+    return calls_.emplace_back(builder_.CreateCall(callee, arguments));
+  }
+
+  // Calls `visit(offset, mask)` for each of the pieces in which a region takes a row.
+  void for_each_piece(unsigned region, Value* length, function_ref<void(Value*, Value*)> visit,
+                      function_ref<Value*(Value*)> goes_on = {}) {
+    Value* zero = Constant::getNullValue(length->getType());
+    if (!is_wide(region)) return repeat(builder_, zero, length, 1, [&](Value* x) { visit(x, nullptr); }, goes_on);
+    const unsigned width = target_->lanes(kernel_);
+    const auto visit_masked = [&](Value* x) {
+      Value* count = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(length, x),
+                                                    ConstantInt::get(length->getType(), width));
+      Value* lanes = builder_.CreateStepVector(FixedVectorType::get(builder_.getInt32Ty(), width));
+      visit(x, builder_.CreateICmpULT(
+                   lanes, builder_.CreateVectorSplat(width, builder_.CreateTrunc(count, builder_.getInt32Ty()))));
+    };
+    if (is_packed() || bodies_[region]->getInstructionCount() > max_duplicated_instructions) {
+      return repeat(builder_, zero, length, width, visit_masked, goes_on);
+    }
+    const auto visit_whole = [&](Value* x) { visit(x, builder_.getAllOnesMask(ElementCount::getFixed(width))); };
+    Value* whole = builder_.CreateSub(length, builder_.CreateAnd(length, width - 1));
+    only_if(builder_, builder_.CreateIsNotNull(whole),
+            [&] { repeat(builder_, zero, whole, width, visit_whole, goes_on); });
+    only_if(builder_, builder_.CreateICmpNE(whole, length), [&] { visit_masked(whole); });
+  }
+
+  Value* row_count() {
+    return builder_.CreateMul(arguments_[param::local_size + 1], arguments_[param::local_size + 2]);
+  }
+
+  // Calls `visit(row)` with the local ids along the other axes set.
+  void for_each_row(function_ref<void(Value*)> visit) {
+    if (is_packed()) return visit(builder_.getInt32(0));
+    AllocaInst* position[] = {variable(builder_, builder_.getInt32Ty()), variable(builder_, builder_.getInt32Ty())};
+    for (AllocaInst* coordinate : position) builder_.CreateStore(builder_.getInt32(0), coordinate);
+    repeat(builder_, builder_.getInt32(0), row_count(), 1, [&](Value* row) {
+      take_position(position, param::local_id + 1, param::local_size + 1, builder_.getInt32(1));
+      visit(row);
+    });
+  }
+
+  // In the frame each row starts a block.
+  void place_item(Value* row, Value* x) {
+    // The mask changes nothing, but tells LLVM that no sum with the id wraps round.
+    arguments_[param::local_id] = builder_.CreateAnd(x, detail::max_group_size - 1);
+    if (kernel_.regions.size() == 1) return;  // Nothing is kept, so all can use one block.
+    const unsigned items = kernel_.frame.block_items;
+    const auto bytes = [&](Value* count) {
+      return builder_.CreateMul(builder_.CreateZExt(builder_.CreateAnd(count, -items), builder_.getInt64Ty()),
+                                builder_.getInt64(kernel_.frame.item_bytes()));
+    };
+    Value* pitch = bytes(builder_.CreateAdd(arguments_[param::local_size], builder_.getInt32(items - 1)));
+    Value* start = builder_.CreatePtrAdd(frame_, builder_.CreateMul(builder_.CreateZExt(row, pitch->getType()), pitch));
+    arguments_[param::block] = builder_.CreatePtrAdd(start, bytes(x));
+    arguments_[param::slot] = builder_.CreateAnd(x, items - 1);
+  }
+
+  // Runs a region for the whole group.
+  void run_items(unsigned index) {
+    const Region& region = kernel_.regions[index];
+    Value* length = arguments_[param::local_size];
+    if (is_packed()) length = builder_.CreateMul(length, row_count());
+    const auto run = [&](Value* row, Value* x, Value* mask) {
+      place_item(row, x);
+      call(bodies_[index], mask);
+    };
+    if (is_wide(index) && region.is_busy == nullptr && rows_share_loads(*region.function)) {
+      return for_each_piece(index, length,
+                            [&](Value* x, Value* mask) { for_each_row([&](Value* row) { run(row, x, mask); }); });
+    }
+    for_each_row([&](Value* row) {
+      const auto goes_on = [&](Value* x) -> Value* {
+        if (region.is_busy == nullptr || is_packed()) return builder_.getTrue();
+        place_item(row, x);
+        return call(region.is_busy, nullptr);
+      };
+      for_each_piece(index, length, [&](Value* x, Value* mask) { run(row, x, mask); }, goes_on);
+    });
+  }
+
+  // Lets the work-items on past a barrier, and returns `shared::next` as they left it.
+  Value* pass_barrier() {
+    Value *in = arguments_[param::shared_in], *out = arguments_[param::shared_out];
+    Value* next = builder_.CreateLoad(builder_.getInt64Ty(), offset_by(builder_, out, shared::next));
+    builder_.CreateStore(builder_.getInt64(0), offset_by(builder_, out, shared::next));
+    builder_.CreateMemCpy(in, Align(8), out, Align(8), kernel_.shared_bytes);
+    return next;
+  }
+
+  void run_in_step() {
+    BasicBlock* done = new_block(builder_, "group.done");
+    SmallVector<BasicBlock*> starts;
+    for (unsigned region = 0; region < bodies_.size(); ++region) starts.push_back(new_block(builder_, "region"));
+    builder_.CreateBr(starts[0]);
+    for (const auto [index, region] : enumerate(kernel_.regions)) {
+      builder_.SetInsertPoint(starts[index]);
+      run_items(index);
+      SwitchInst* choice = builder_.CreateSwitch(pass_barrier(), done);
+      for (const unsigned next : region.next) choice->addCase(builder_.getInt64(next), starts[next]);
+    }
+    builder_.SetInsertPoint(done);
+  }
+
+  // In each round every work-item goes on to its next barrier, whichever that is.
+  void run_out_of_step() {
+    Value* parity = offset_by(builder_, arguments_[param::shared_out], shared::parity);
+    run_items(0);
+    BasicBlock *round = new_block(builder_, "round"), *regions = new_block(builder_), *done = new_block(builder_);
+    builder_.CreateBr(round);
+    builder_.SetInsertPoint(round);
+    builder_.CreateStore(builder_.CreateXor(builder_.CreateLoad(builder_.getInt32Ty(), parity), 1), parity);
+    Value* wanted = pass_barrier();
+    builder_.CreateCondBr(builder_.CreateIsNull(wanted), done, regions);
+    builder_.SetInsertPoint(regions);
+    for (unsigned region = 1; region < bodies_.size(); ++region) {
+      only_if(builder_, builder_.CreateIsNotNull(builder_.CreateAnd(wanted, std::uint64_t{1} << region % 64)),
+              [&] { run_items(region); });
+    }
+    builder_.CreateBr(round);
+    builder_.SetInsertPoint(done);
+  }
+
+  void run_groups(Value* begin, Value* end) {
+    repeat(builder_, begin, end, 1, [&](Value*) {
+      take_position(position_, param::group_id, param::group_count, builder_.getInt64(1));
+      for (const unsigned shared : {param::shared_in, param::shared_out}) {
+        builder_.CreateMemSet(arguments_[shared], builder_.getInt8(0), kernel_.shared_bytes, Align(8));
+      }
+      kernel_.in_step ? run_in_step() : run_out_of_step();
+    });
+  }
+
+  const Kernel& kernel_;
+  const Target* target_;
+  const Passes& passes_;
+  Builder builder_;
+  SmallVector<Function*> bodies_;  // For each region: its function, or that vectorised.
+  SmallVector<CallInst*> calls_;
+  Value* arguments_[param::count] = {};
+  Value* frame_ = nullptr;
+  AllocaInst* position_[3] = {};  // Of the next group, or the next row.
+};
+
+}  // namespace
+
+Value* load_running_item(Builder& builder) {
+  Module& module = *builder.GetInsertBlock()->getModule();
+  GlobalVariable* running = module.getOrInsertGlobal("__sheaf_item", builder.getPtrTy());
+  running->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+  return builder.CreateLoad(builder.getPtrTy(), builder.CreateThreadLocalAddress(running));
+}
+
+Value* load_shape(Builder& builder, Value* shape, unsigned parameter) {
+  if (parameter < param::local_size) {
+    const std::size_t offset = offsetof(detail::launch_shape, groups) + 8 * (parameter - param::group_count);
+    return builder.CreateLoad(builder.getInt64Ty(), offset_by(builder, shape, offset));
+  }
+  const std::size_t offset = offsetof(detail::launch_shape, local) + 4 * (parameter - param::local_size);
+  LoadInst* size = builder.CreateLoad(builder.getInt32Ty(), offset_by(builder, shape, offset));
+  size->setMetadata(LLVMContext::MD_range,
+                    MDBuilder(builder.getContext()).createRange(APInt(32, 0), APInt(32, detail::max_group_size + 1)));
+  return size;
+}
+
+void start_function(Builder& builder, Function& function, const Function& model) {
+  builder.SetInsertPoint(BasicBlock::Create(function.getContext(), "", &function));
+  const DISubprogram* original = model.getSubprogram();
+  if (original == nullptr) return;
+  DIBuilder debug(*function.getParent(), true, original->getUnit());
+  DISubprogram* own = debug.createFunction(
+      original->getFile(), function.getName(), function.getName(), original->getFile(), original->getLine(),
+      debug.createSubroutineType(debug.getOrCreateTypeArray({})), original->getLine(), DINode::FlagArtificial,
+      DISubprogram::SPFlagDefinition | DISubprogram::SPFlagLocalToUnit | DISubprogram::SPFlagOptimized);
+  debug.finalizeSubprogram(own);
+  function.setSubprogram(own);
+  builder.SetCurrentDebugLocation(DILocation::get(function.getContext(), original->getLine(), 0, own));
+}
+
+Function* build_loops(const Kernel& kernel, const Target* target, const Passes& passes) {
+  return LoopBuilder(kernel, target, passes).run();
+}
+
+}  // namespace sheaf::compiler::cpu

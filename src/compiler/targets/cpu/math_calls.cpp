@@ -1,0 +1,112 @@
+// Turns calls of libm into calls with no side effect, and finds their vector forms in glibc's libmvec.
+#include <dlfcn.h>
+#include <llvm/IR/MDBuilder.h>
+
+#include "compiler/targets/cpu/passes.hpp"
+
+namespace sheaf::compiler::cpu {
+namespace {
+
+// The functions that have no effect but on `errno`, which kernels do not have.
+constexpr StringLiteral pure_functions[] = {
+    "acos",  "acosh", "asin",  "asinh", "atan",      "atan2",     "atanh",  "cbrt",   "cos",    "cosh",
+    "erf",   "erfc",  "exp",   "exp10", "exp2",      "expm1",     "fdim",   "fmod",   "hypot",  "ilogb",
+    "ldexp", "log",   "log10", "log1p", "log2",      "logb",      "lrint",  "lround", "pow",    "scalbn",
+    "sin",   "sinh",  "sqrt",  "tan",   "nextafter", "remainder", "tgamma", "tanh",   "llrint", "llround"};
+
+// The name for `double` of a pure function, or nothing.
+StringRef pure_stem(StringRef name) {
+  if (is_contained(pure_functions, name)) return name;
+  return name.consume_back("f") && is_contained(pure_functions, name) ? name : "";
+}
+
+bool is_sincos(StringRef name) { return name == "sincos" || name == "sincosf"; }
+
+// Only the second has a vector form. x86-64 passes a complex `float` as one vector, and a `double` as two numbers.
+CallInst* cabs_as_hypot(CallInst* call) {
+  const Function* callee = call->getCalledFunction();
+  if (callee == nullptr || !callee->isDeclaration() || !is_contained({"cabs", "cabsf"}, callee->getName())) return call;
+  Builder builder(call);
+  SmallVector<Value*> parts(call->args());
+  if (parts.size() == 1 && parts[0]->getType()->isVectorTy()) {
+    parts = {builder.CreateExtractElement(parts[0], std::uint64_t{0}), builder.CreateExtractElement(parts[0], 1)};
+  }
+  Type* type = call->getType();
+  if (parts.size() != 2 || parts[0]->getType() != type) return call;
+  CallInst* hypot = builder.CreateCall(
+      call->getModule()->getOrInsertFunction(type->isFloatTy() ? "hypotf" : "hypot", type, type, type), parts);
+  call->replaceAllUsesWith(hypot);
+  call->eraseFromParent();
+  return hypot;
+}
+
+// A program is linked where it is compiled, and libm's linker script brings libmvec in. Older ones have less.
+bool libmvec_has(const std::string& symbol) {
+  static void* const library = dlopen("libmvec.so.1", RTLD_LAZY | RTLD_LOCAL);
+  return library != nullptr && dlsym(library, symbol.c_str()) != nullptr;
+}
+
+}  // namespace
+
+bool is_math_function(StringRef name) {
+  const bool is_complex = name.starts_with("c") && !pure_stem(name.drop_front()).empty();
+  return !pure_stem(name).empty() || is_sincos(name) || is_complex || name == "carg" || name == "cargf";
+}
+
+// SYCL and HIP allow `rsqrt` 2 ulp. The note stays on the division wherever that is inlined.
+void mark_reciprocal_roots(Module& module) {
+  Function* rsqrt = module.getFunction("__sheaf_rsqrtf");
+  if (rsqrt == nullptr) return;
+  for (BinaryOperator* division : all<BinaryOperator>(*rsqrt)) {
+    if (division->getOpcode() != Instruction::FDiv) continue;
+    division->setMetadata(LLVMContext::MD_fpmath, MDBuilder(module.getContext()).createFPMath(2));
+  }
+}
+
+bool purify_math_calls(Function& function) {
+  bool changed = false;
+  for (CallInst* call : all<CallInst>(function)) {
+    call = cabs_as_hypot(call);
+    const Function* callee = call->getCalledFunction();
+    if (callee == nullptr || !callee->isDeclaration() ||
+        (pure_stem(callee->getName()).empty() && !is_sincos(callee->getName())))
+      continue;
+    changed |= !call->doesNotAccessMemory();
+    Builder builder(call);
+    if (is_sincos(callee->getName())) {
+      builder.CreateStore(builder.CreateUnaryIntrinsic(Intrinsic::sin, call->getOperand(0)), call->getOperand(1));
+      builder.CreateStore(builder.CreateUnaryIntrinsic(Intrinsic::cos, call->getOperand(0)), call->getOperand(2));
+      call->eraseFromParent();
+    } else if (pure_stem(callee->getName()) == "sqrt") {
+      call->replaceAllUsesWith(builder.CreateUnaryIntrinsic(Intrinsic::sqrt, call->getOperand(0), call));
+      call->eraseFromParent();
+    } else {
+      call->setDoesNotAccessMemory();
+      call->setDoesNotThrow();
+      call->addFnAttr(Attribute::WillReturn);
+    }
+  }
+  return changed;
+}
+
+Function* vector_math_function(const CallInst& call, const Target& target, unsigned lanes) {
+  Function* callee = call.getCalledFunction();
+  Type* type = call.getType();
+  if (callee == nullptr || !callee->isDeclaration() || !(type->isFloatTy() || type->isDoubleTy())) return nullptr;
+  if (!all_equal(callee->getFunctionType()->subtypes())) return nullptr;
+  const StringRef stem =
+      pure_stem(callee->isIntrinsic() ? callee->getName().split('.').second.split('.').first : callee->getName());
+  const std::string symbol = ("_ZGV" + Twine(target.vector_bits() == 512 ? "e" : "d") + "N" + Twine(lanes) +
+                              std::string(call.arg_size(), 'v') + "_" + stem + (type->isFloatTy() ? "f" : ""))
+                                 .str();
+  if (stem.empty() || !libmvec_has(symbol)) return nullptr;
+  Type* vector = FixedVectorType::get(type, lanes);
+  auto* signature = FunctionType::get(vector, SmallVector<Type*>(call.arg_size(), vector), false);
+  auto* function = cast<Function>(callee->getParent()->getOrInsertFunction(symbol, signature).getCallee());
+  function->setDoesNotAccessMemory();
+  function->setDoesNotThrow();
+  function->setWillReturn();
+  return function;
+}
+
+}  // namespace sheaf::compiler::cpu

@@ -1,0 +1,53 @@
+// Turns a work-item's accesses of neighbouring elements, such as the fields of a structure, into one access of a short
+// vector. The lanes' short vectors then make one long run of memory, or at least one access a lane.
+#include "compiler/targets/cpu/passes.hpp"
+#include "compiler/targets/cpu/shapes.hpp"
+
+namespace sheaf::compiler::cpu {
+namespace {
+
+void split_access(Instruction& access, FixedVectorType& type) {
+  Builder builder(&access);
+  const std::uint64_t size = access.getDataLayout().getTypeStoreSize(type.getElementType());
+  const Align align = commonAlignment(getLoadStoreAlignment(&access), size);
+  Value* loaded = PoisonValue::get(&type);
+  for (unsigned i = 0; i < type.getNumElements(); ++i) {
+    Value* address = offset_by(builder, getLoadStorePointerOperand(&access), i * size);
+    Instruction* part = nullptr;
+    if (isa<LoadInst>(access)) {
+      part = builder.CreateAlignedLoad(type.getElementType(), address, align);
+      loaded = builder.CreateInsertElement(loaded, part, i);
+    } else {
+      part = builder.CreateAlignedStore(builder.CreateExtractElement(access.getOperand(0), i), address, align);
+    }
+    part->copyMetadata(access, {LLVMContext::MD_tbaa, LLVMContext::MD_invariant_load});
+  }
+  if (isa<LoadInst>(access)) access.replaceAllUsesWith(loaded);
+  access.eraseFromParent();
+}
+
+}  // namespace
+
+void merge_accesses(const Kernel& kernel, Function& lanes, const Passes& passes) {
+  passes.run(lanes, "load-store-vectorizer");
+  SmallVector<Instruction*> merged;
+  for (Instruction& instruction : instructions(lanes)) {
+    if (!isa<LoadInst, StoreInst>(instruction) || instruction.isVolatile() || instruction.isAtomic()) continue;
+    Type* type = getLoadStoreType(&instruction);
+    if (type->isVectorTy() && lanes.getDataLayout().typeSizeEqualsStoreSize(type->getScalarType()))
+      merged.push_back(&instruction);
+  }
+  if (merged.empty()) return;
+  // Where the lanes' elements overlap, as in a stencil, each element is a run by itself.
+  const Shapes shapes = Shapes::in_vector(lanes, kernel, kernel.frame.block_items);
+  erase_if(merged, [&](Instruction* access) {
+    const Shape address = shapes.of(getLoadStorePointerOperand(access));
+    const std::uint64_t size = lanes.getDataLayout().getTypeStoreSize(getLoadStoreType(access));
+    return !address.is_linear() || static_cast<std::uint64_t>(std::abs(address.stride)) >= size;
+  });
+  for (Instruction* access : merged) split_access(*access, *cast<FixedVectorType>(getLoadStoreType(access)));
+  passes.run(lanes, "instsimplify");
+  passes.normalize(lanes);
+}
+
+}  // namespace sheaf::compiler::cpu

@@ -1,0 +1,84 @@
+// The steps from a kernel to its span function, in the order in which they run. Each has a file of its name.
+#pragma once
+
+#include "abi/cpu_span.hpp"
+#include "compiler/targets/cpu/work_item.hpp"
+
+namespace sheaf::compiler::cpu {
+
+// An instruction set for which kernels are compiled.
+struct Target {
+  detail::cpu_level level;
+  bool assumed;  // The program is compiled for it anyway, so it needs no test at run time.
+
+  // A vector runs on from one row of the group into the next, as a sub-group does. The ids then cost more.
+  bool packed = false;
+
+  unsigned vector_bits() const { return level == detail::cpu_level::avx512 ? 512 : 256; }
+  StringRef name() const { return packed ? "packed" : level == detail::cpu_level::avx512 ? "avx512" : "avx2"; }
+  unsigned lanes(const Kernel& kernel) const { return kernel.lockstep ? detail::sub_group_size : vector_bits() / 32; }
+};
+
+// copy_kernels.cpp. Returns a copy of each kernel's `item`.
+SmallVector<Function*> copy_kernels(Module& module, ArrayRef<KernelRecord> kernels);
+
+// flatten.cpp. Sets `kernel.item`, and leaves `copy` without a body.
+Refusal flatten(Function& copy, Kernel& kernel, const Passes& passes);
+// Inlines what can be, and says whether there was anything.
+bool inline_calls(Function& function);
+// Whether a call that `function` makes would pass its values differently with wider registers.
+bool passes_wide_vectors(Function& function);
+
+// math_calls.cpp
+void mark_reciprocal_roots(Module& module);
+bool is_math_function(StringRef name);
+bool purify_math_calls(Function& function);
+// The function of the vector library that does `call` on `lanes` values at once, or null.
+Function* vector_math_function(const CallInst& call, const Target& target, unsigned lanes);
+
+// split_values.cpp
+void split_values(Function& function, const Passes& passes);
+
+// atomics.cpp
+void mark_atomics(Kernel& kernel);
+void lower_marked_atomics(Function& span);
+
+// private_arrays.cpp. `base` points at room for `lanes` copies of `array`, from `place` on. `param::slot` picks one.
+void spread_array(AllocaInst& array, Value* base, Instruction* place, unsigned lanes);
+std::uint64_t padded_size(const AllocaInst& array);
+
+// cut_barriers.cpp. Sets `kernel.regions`.
+Refusal cut_barriers(Kernel& kernel, const Passes& passes);
+
+// idle_items.cpp. Returns what `Region::is_busy` is to be.
+Function* find_idle_items(Function& region);
+
+// merge_accesses.cpp
+void merge_accesses(const Kernel& kernel, Function& lanes, const Passes& passes);
+
+// prepare_lanes.cpp. Sets `region.lanes`, or says why not.
+Refusal prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes);
+
+// A copy of `region.lanes` for a packed target. In place of its local ids it takes the linear id, and then the
+// `reciprocal` of the group's size along the first axis and along the second.
+Function* pack_lanes(Function& lanes);
+Value* reciprocal(Builder& builder, Value* size);
+
+// vectorize.cpp. The result takes the first lane's parameters, and then a mask of the lanes to run.
+Function* vectorize(const Kernel& kernel, Function& lanes, const Target& target);
+
+// group_loops.cpp. The result takes a span's parameters, and then the local memory, group scratch and frame.
+// With no target it runs one work-item at a time.
+Function* build_loops(const Kernel& kernel, const Target* target, const Passes& passes);
+Value* load_running_item(Builder& builder);
+Value* load_shape(Builder& builder, Value* shape, unsigned param);
+// Gives a function that we make up a place in the debug information, beside `model`, and points `builder` there.
+void start_function(Builder& builder, Function& function, const Function& model);
+
+// versions.cpp. Each returns the kernel's new span, or null.
+SmallVector<Target, 2> targets_of(const Function& function);
+void compile_for(Function& function, const Target& target);
+Function* build_span(const Kernel& kernel, const KernelRecord& record, const Passes& passes);
+Function* multiply_span(Function& span, const Passes& passes);
+
+}  // namespace sheaf::compiler::cpu

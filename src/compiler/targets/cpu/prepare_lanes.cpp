@@ -1,0 +1,141 @@
+// Turns a region into a copy that is ready to be vectorised, or says why its work-items are better run one by one.
+#include <llvm/Analysis/VectorUtils.h>
+
+#include "compiler/targets/cpu/passes.hpp"
+#include "compiler/targets/cpu/widener.hpp"
+
+namespace sheaf::compiler::cpu {
+namespace {
+
+// Enough for a product with a reciprocal to give the exact quotient of any local id, and few enough for 32 bits.
+constexpr unsigned reciprocal_bits = 21;
+
+// Whether the instruction could be how a loop waits for another work-item. An addition to a counter is not, nor is
+// an exchange that retries with the value it found: one lane or another gets on each time.
+bool polls(const Instruction& instruction, const Loop& loop) {
+  if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+    return loop.isLoopInvariant(exchange->getCompareOperand());
+  }
+  if (instruction.use_empty() || (!instruction.isAtomic() && !instruction.isVolatile())) return false;
+  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+  const auto* amount = update != nullptr ? dyn_cast<ConstantInt>(update->getValOperand()) : nullptr;
+  return amount == nullptr || amount->isZero() || update->getOperation() != AtomicRMWInst::Add;
+}
+
+// Whether `value` has a part in a branch that decides how long `loop` runs. Branches nested deeper are let off.
+bool steers(const Instruction& value, const Loop& loop, const LoopInfo& loops) {
+  SetVector<const Instruction*> affected;
+  affected.insert(&value);
+  for (unsigned i = 0; i < affected.size(); ++i) {
+    const BasicBlock* block = affected[i]->getParent();
+    if (affected[i]->isTerminator() && (loops.getLoopFor(block) == &loop || loop.isLoopExiting(block))) return true;
+    if (isa<AtomicCmpXchgInst>(affected[i]) && i != 0) continue;  // It is judged by itself.
+    for (const User* user : affected[i]->users()) {
+      if (loop.contains(cast<Instruction>(user))) affected.insert(cast<Instruction>(user));
+    }
+  }
+  return false;
+}
+
+// In lockstep a lane that has taken a lock would wait, after the loop, for the lanes that wait for the lock.
+bool can_deadlock(const Schedule& schedule) {
+  for (const Schedule::Step& step : schedule.steps()) {
+    const Loop* loop = schedule.loops().getLoopFor(step.block);
+    if (step.ends_loop || loop == nullptr) continue;
+    for (const Instruction& instruction : *step.block) {
+      if (polls(instruction, *loop) && steers(instruction, *loop, schedule.loops())) return true;
+    }
+  }
+  return false;
+}
+
+// What vector code saves on an instruction for each work-item, in scalar instructions.
+double gain(Instruction& instruction, const Shapes& shapes) {
+  constexpr double vector = 0.85, gathered = -1, scattered = -1.5, lane_by_lane = -3;
+  if (Value* address = address_of(instruction)) {
+    const Shape shape = shapes.of(address);
+    const std::optional<int> pitch = dense_pitch(instruction, shape);
+    if (!instruction.isAtomic() && !instruction.isVolatile())
+      return pitch ? vector : isa<LoadInst>(instruction) ? gathered : scattered;
+    return isa<AtomicRMWInst>(instruction) && (pitch == 0 || (pitch == 1 && is_local(address))) ? vector : lane_by_lane;
+  }
+  auto* call = dyn_cast<CallInst>(&instruction);
+  if (call == nullptr || shapes.of(call).is_uniform() || isTriviallyVectorizable(call->getIntrinsicID())) return vector;
+  return call->doesNotAccessMemory() ? 10 * vector : lane_by_lane;
+}
+
+bool is_worthwhile(const Shapes& shapes) {
+  double total = 0;
+  for (const Schedule::Step& step : shapes.schedule().steps()) {
+    if (step.ends_loop) continue;
+    // Where few work-items go, vector code skips many at a time.
+    const double weight = std::pow(8, shapes.schedule().loops().getLoopDepth(step.block));
+    for (Instruction& instruction : *step.block) {
+      // These cost scalar code little or nothing.
+      if (isa<PHINode, GetElementPtrInst, ZExtInst, TruncInst, ExtractElementInst, InsertElementInst>(instruction) ||
+          instruction.isTerminator())
+        continue;
+      const double saved = gain(instruction, shapes);
+      total += weight * (saved < 0 && step.waiting.any() ? saved / 2 : saved);
+    }
+  }
+  return total >= 0;
+}
+
+Refusal check_lanes(const Kernel& kernel, Function& lanes) {
+  for (Instruction& instruction : instructions(lanes)) {
+    if (instruction.getType()->isX86_FP80Ty()) return "it computes with long double";
+  }
+  const Shapes shapes = Shapes::in_vector(lanes, kernel, kernel.frame.block_items);
+  if (can_deadlock(shapes.schedule())) return "a loop in it may wait for another work-item";
+  if (!kernel.lockstep && !is_worthwhile(shapes)) return "most of its work would be done a lane at a time";
+  return {};
+}
+
+}  // namespace
+
+Value* reciprocal(Builder& builder, Value* size) {
+  return builder.CreateAdd(builder.CreateUDiv(builder.getInt32((1 << reciprocal_bits) - 1), size), builder.getInt32(1));
+}
+
+Function* pack_lanes(Function& lanes) {
+  Function* packed = copy_from(lanes, lanes.getEntryBlock().getSingleSuccessor());
+  Builder builder(packed->getEntryBlock().getTerminator());
+  SmallVector<Use*> uses[3];
+  for (unsigned axis = 0; axis < 3; ++axis)
+    append_range(uses[axis], make_pointer_range(packed->getArg(param::local_id + axis)->uses()));
+  Value* rest = packed->getArg(param::local_id);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    Value* id = rest;
+    if (axis < 2) {
+      rest = builder.CreateLShr(builder.CreateMul(id, packed->getArg(param::local_id + axis + 1)), reciprocal_bits);
+      id = builder.CreateSub(id, builder.CreateMul(rest, packed->getArg(param::local_size + axis)));
+    }
+    for (Use* use : uses[axis]) use->set(id);
+  }
+  return packed;
+}
+
+Refusal prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes) {
+  Function& lanes = *copy_from(*region.function, split_off_variables(*region.function));
+  Instruction* place = lanes.getEntryBlock().getSingleSuccessor()->getTerminator();
+  for (AllocaInst* array : all<AllocaInst>(lanes)) {
+    Builder builder(array);
+    const unsigned copies = kernel.frame.block_items;
+    AllocaInst* wide = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), padded_size(*array) * copies));
+    wide->setAlignment(std::max(array->getAlign(), Align(64)));
+    wide->setMetadata(all_lanes_mark, MDNode::get(lanes.getContext(), {}));
+    spread_array(*array, wide, place, copies);
+  }
+  passes.normalize(lanes);
+  merge_accesses(kernel, lanes, passes);
+  Refusal refusal = check_lanes(kernel, lanes);
+  if (refusal) {
+    passes.erase(lanes);
+  } else {
+    region.lanes = &lanes;
+  }
+  return refusal;
+}
+
+}  // namespace sheaf::compiler::cpu

@@ -1,0 +1,174 @@
+// Turns a kernel into a span function that picks, at each call, the version for the processor and the launch.
+#include <llvm/ADT/StringExtras.h>
+
+#include "compiler/targets/cpu/passes.hpp"
+
+namespace sheaf::compiler::cpu {
+namespace {
+
+using detail::cpu_level;
+
+// Shorter rows than this are faster a work-item at a time.
+constexpr unsigned min_vector_row = 3;
+
+StringRef features_of(cpu_level level) {
+  return level == cpu_level::avx512 ? "avx2,fma,avx512f,avx512bw,avx512cd,avx512dq,avx512vl" : "avx2,fma";
+}
+
+// Writes a span as a row of alternatives, of which the first whose condition holds runs.
+class Dispatcher {
+ public:
+  explicit Dispatcher(Function& model) : builder_(model.getContext()) {
+    Type *pointer = builder_.getPtrTy(), *index = builder_.getInt64Ty();
+    span_ = function_like(model, FunctionType::get(builder_.getVoidTy(), {pointer, pointer, index, index}, false),
+                          model.getName() + ".span");
+    start_function(builder_, *span_, model);
+  }
+
+  Builder& builder() { return builder_; }
+  Function* span() const { return span_; }
+  SmallVector<Value*> arguments() const { return SmallVector<Value*>(make_pointer_range(span_->args())); }
+
+  Value* runs(const Target& target) {
+    if (target.assumed) return builder_.getTrue();
+    Value* level = span_->getParent()->getOrInsertGlobal("__sheaf_cpu_level", builder_.getInt32Ty());
+    return builder_.CreateICmpSGE(builder_.CreateLoad(builder_.getInt32Ty(), level),
+                                  builder_.getInt32(static_cast<int>(target.level)));
+  }
+
+  void when(Value* condition, FunctionCallee callee, ArrayRef<Value*> arguments) {
+    BasicBlock *chosen = new_block(builder_), *other = new_block(builder_);
+    builder_.CreateCondBr(condition, chosen, other);
+    builder_.SetInsertPoint(chosen);
+    otherwise(callee, arguments);
+    builder_.SetInsertPoint(other);
+  }
+
+  void otherwise(FunctionCallee callee, ArrayRef<Value*> arguments) {
+    if (callee) builder_.CreateCall(callee, arguments)->setTailCall();
+    builder_.CreateRetVoid();
+  }
+
+  FunctionCallee runtime(StringRef name, Type* result, ArrayRef<Value*> arguments) const {
+    const auto types = map_to_vector(arguments, [](Value* argument) { return argument->getType(); });
+    return span_->getParent()->getOrInsertFunction(name, FunctionType::get(result, types, false));
+  }
+
+ private:
+  Builder builder_;
+  Function* span_;
+};
+
+Value* get_frame(Dispatcher& dispatcher, const Kernel& kernel, Value* length, Value* rows) {
+  Builder& builder = dispatcher.builder();
+  if (kernel.frame.block_bytes == 0) return ConstantPointerNull::get(builder.getPtrTy());
+  const unsigned block_items = kernel.frame.block_items;
+  Value* items = builder.getInt32(block_items);
+  if (kernel.regions.size() > 1) {
+    items = builder.CreateMul(
+        rows, builder.CreateAnd(builder.CreateAdd(length, builder.getInt32(block_items - 1)), -block_items));
+  }
+  Value* bytes =
+      builder.CreateMul(builder.CreateZExt(items, builder.getInt64Ty()), builder.getInt64(kernel.frame.item_bytes()));
+  return builder.CreateCall(dispatcher.runtime("__sheaf_frame", builder.getPtrTy(), bytes), bytes);
+}
+
+}  // namespace
+
+// Best first. A program that is built for AVX2 or more gets only the version that it asked for.
+SmallVector<Target, 2> targets_of(const Function& function) {
+  if (function.getParent()->getTargetTriple().getArch() != Triple::x86_64) return {};
+  const auto given = to_vector(split(function.getFnAttribute("target-features").getValueAsString(), ','));
+  const auto is_given = [&](char sign) {
+    return [&given, sign](StringRef feature) { return is_contained(given, sign + feature.str()); };
+  };
+  SmallVector<Target, 2> targets;
+  for (const cpu_level level : {cpu_level::avx512, cpu_level::avx2}) {
+    const auto needed = to_vector(split(features_of(level), ','));
+    if (all_of(needed, is_given('+'))) return {{level, true}};
+    if (none_of(needed, is_given('-'))) targets.push_back({level, false});
+  }
+  return targets;
+}
+
+void compile_for(Function& function, const Target& target) {
+  const std::string bits = std::to_string(target.vector_bits());
+  function.addFnAttr("prefer-vector-width", bits);
+  function.addFnAttr("min-legal-vector-width", "512");
+  std::string features = function.getFnAttribute("target-features").getValueAsString().str();
+  if (!target.assumed) {
+    for (const StringRef feature : split(features_of(target.level), ',')) features += (",+" + feature).str();
+    features += ",+bmi,+bmi2,+f16c,+lzcnt,+movbe,+popcnt";
+  }
+  function.addFnAttr("target-features", StringRef(features + ",+fast-gather").ltrim(','));
+}
+
+Function* build_span(const Kernel& kernel, const KernelRecord& record, const Passes& passes) {
+  const bool has_vectors = any_of(kernel.regions, [](const Region& region) { return region.lanes != nullptr; });
+  SmallVector<Target, 2> targets = kernel.sanitized ? SmallVector<Target, 2>() : targets_of(*kernel.item);
+  // Scalar code gains from AVX2's other instructions, but not from wider vectors.
+  if (!has_vectors && targets.size() == 2) targets.erase(targets.begin());
+
+  Dispatcher dispatcher(*kernel.item);
+  Builder& builder = dispatcher.builder();
+  SmallVector<Value*> arguments = dispatcher.arguments();
+  dispatcher.when(builder.CreateICmpUGE(arguments[2], arguments[3]), {}, {});
+  Value* length = load_shape(builder, arguments[1], kernel.free ? param::group_count : param::local_size);
+  Value* height = load_shape(builder, arguments[1], param::local_size + 1);
+  Value* rows = builder.CreateMul(height, load_shape(builder, arguments[1], param::local_size + 2));
+  Value* fits = builder.CreateICmpUGE(length, ConstantInt::get(length->getType(), has_vectors ? min_vector_row : 0));
+  if (kernel.uses_sub_groups) {
+    // A vector is part of a row, and has to be a sub-group.
+    Value* whole = builder.CreateIsNull(builder.CreateAnd(length, detail::sub_group_size - 1));
+    fits = builder.CreateOr(whole, builder.CreateICmpEQ(rows, builder.getInt32(1)));
+  }
+
+  Value* running = load_running_item(builder);
+  for (const std::size_t field :
+       {offsetof(detail::cpu_work_item, local_memory), offsetof(detail::cpu_work_item, group_scratch)}) {
+    arguments.push_back(builder.CreateLoad(builder.getPtrTy(), offset_by(builder, running, field)));
+  }
+  arguments.push_back(get_frame(dispatcher, kernel, length, rows));
+  for (const Target& target : targets) {
+    dispatcher.when(builder.CreateAnd(fits, dispatcher.runs(target)), build_loops(kernel, &target, passes), arguments);
+  }
+  if (kernel.uses_sub_groups) {
+    const Target packed{targets.back().level, targets.back().assumed, true};
+    if (kernel.has_rows) dispatcher.when(dispatcher.runs(packed), build_loops(kernel, &packed, passes), arguments);
+    arguments = {record.item(), arguments[0], arguments[2], arguments[3]};
+    dispatcher.otherwise(dispatcher.runtime("__sheaf_run_on_fibers", builder.getVoidTy(), arguments), arguments);
+  } else {
+    dispatcher.otherwise(build_loops(kernel, nullptr, passes), arguments);
+  }
+  return dispatcher.span();
+}
+
+// A span that the headers wrote gets its vectors from LLVM's loop vectoriser, which is still to run.
+Function* multiply_span(Function& span, const Passes& passes) {
+  const SmallVector<Target, 2> targets = targets_of(span);
+  const bool is_single_task = span.getArg(2)->use_empty();
+  if (targets.empty() || targets[0].assumed || is_single_task) return nullptr;
+  SmallVector<Function*, 2> versions;
+  for (const Target& target : targets) {
+    ValueToValueMapTy values;
+    Function* version = versions.emplace_back(CloneFunction(&span, values));
+    version->setName(span.getName() + "." + target.name());
+    version->setLinkage(GlobalValue::InternalLinkage);
+    version->setComdat(nullptr);
+    if (inline_calls(*version)) passes.run(*version, "sroa<modify-cfg>,early-cse,simplifycfg");
+    purify_math_calls(*version);
+    if (passes_wide_vectors(*version)) {
+      passes.erase(*version);
+      return nullptr;
+    }
+    compile_for(*version, target);
+  }
+  Dispatcher dispatcher(span);
+  for (const auto [target, version] : zip(targets, versions)) {
+    dispatcher.when(dispatcher.runs(target), version, dispatcher.arguments());
+  }
+  dispatcher.otherwise(&span, dispatcher.arguments());
+  return dispatcher.span();
+}
+
+}  // namespace sheaf::compiler::cpu

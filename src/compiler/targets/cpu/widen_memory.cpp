@@ -1,0 +1,266 @@
+// Turns a work-item's loads and stores into masked vector ones where the lanes' addresses prove to be in a row, and
+// into gathers or an access for each lane elsewhere. Turns atomic updates of one address into one update for all lanes.
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "compiler/targets/cpu/widener.hpp"
+
+namespace sheaf::compiler::cpu {
+namespace {
+
+constexpr std::uint64_t spare_bytes = 64;
+
+unsigned element_count(const Instruction& access) {
+  const auto* vector = dyn_cast<FixedVectorType>(access.getAccessType());
+  return vector != nullptr ? vector->getNumElements() : 1;
+}
+
+// Whether a vector of the type lies in memory as an array of it does.
+bool packs(Type* type) {
+  return type->isPointerTy() || type->isIEEELikeFPTy() ||
+         (type->isIntegerTy() && is_contained({8U, 16U, 32U, 64U}, type->getIntegerBitWidth()));
+}
+
+Intrinsic::ID reduction_for(AtomicRMWInst::BinOp operation) {
+  switch (operation) {
+    case AtomicRMWInst::Add:
+    case AtomicRMWInst::Sub: return Intrinsic::vector_reduce_add;
+    case AtomicRMWInst::And: return Intrinsic::vector_reduce_and;
+    case AtomicRMWInst::Or: return Intrinsic::vector_reduce_or;
+    case AtomicRMWInst::Xor: return Intrinsic::vector_reduce_xor;
+    case AtomicRMWInst::Min: return Intrinsic::vector_reduce_smin;
+    case AtomicRMWInst::Max: return Intrinsic::vector_reduce_smax;
+    case AtomicRMWInst::UMin: return Intrinsic::vector_reduce_umin;
+    case AtomicRMWInst::UMax: return Intrinsic::vector_reduce_umax;
+    case AtomicRMWInst::FAdd: return Intrinsic::vector_reduce_fadd;
+    default: return Intrinsic::not_intrinsic;
+  }
+}
+
+// Whether it is a load whose lanes lie at regular distances in a large array, as opposed to one from a table. A gather
+// instruction does not train the processor's prefetcher, and takes several times as long there as a load for each lane.
+bool walks_through_memory(Instruction& access, const Shapes& shapes) {
+  auto* load = dyn_cast<LoadInst>(&access);
+  if (load == nullptr || !is_streaming(*load, shapes.schedule().loops())) return false;
+  SetVector<Value*> sources;
+  sources.insert(load->getPointerOperand());
+  for (unsigned i = 0; i < sources.size(); ++i) {
+    auto* source = dyn_cast<Instruction>(sources[i]);
+    if (source == nullptr || shapes.of(source).is_uniform()) continue;
+    if (source->mayReadFromMemory()) return false;
+    sources.insert_range(source->operand_values());
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<int> dense_pitch(const Instruction& access, const Shape& address) {
+  const auto size = static_cast<std::int64_t>(
+      access.getDataLayout().getTypeStoreSize(access.getAccessType()->getScalarType()).getFixedValue());
+  if (!address.is_linear() || size == 0 || address.stride % size != 0) return {};
+  const std::int64_t pitch = address.stride / size, count = element_count(access);
+  const bool dense =
+      pitch == 0 || (pitch == -1 && count == 1) || (pitch >= count && pitch <= std::min<std::int64_t>(4 * count, 16));
+  return dense ? std::optional(static_cast<int>(pitch)) : std::nullopt;
+}
+
+Value* Widener::widen_access(Instruction& access) {
+  Value* address = getLoadStorePointerOperand(&access);
+  Type* type = getLoadStoreType(&access);
+  if (access.isAtomic() || (access.isVolatile() && !is_local(address))) return lane_by_lane(access);
+  const Shape shape = shapes_.of(address);
+  if (shape.is_uniform()) return access_once(access);
+  if (!packs(type->getScalarType())) return lane_by_lane(access);
+  const std::optional<int> pitch = dense_pitch(access, shape);
+  if (!pitch) {
+    Value* gathered = walks_through_memory(access, shapes_) ? nullptr : gather(access);
+    return gathered != nullptr ? gathered : access_each(access);
+  }
+
+  // Spreading a mask over the elements would cost more than the access.
+  const bool needs_all = *pitch > 1;
+  Value* dense = needs_all ? both(holds(address), builder_.CreateNot(any(builder_.CreateNot(mask_)))) : holds(address);
+  const auto as_guessed = [&] { return *pitch == 0 ? access_once(access) : access_run(access, *pitch, needs_all); };
+  // This is seldom needed, so it is to be short.
+  const auto otherwise = [&] {
+    Value* gathered = gather(access);
+    return gathered != nullptr ? gathered : lane_by_lane(access);
+  };
+  return either(builder_, dense, as_guessed, otherwise, true);
+}
+
+// Of several stores to one address the last counts.
+Value* Widener::access_once(Instruction& access) {
+  Instruction* scalar = access.clone();
+  const unsigned address = isa<LoadInst>(access) ? 0 : 1;
+  scalar->setOperand(address, first(access.getOperand(address)));
+  if (isa<LoadInst>(access)) return splat(builder_.Insert(scalar));
+  Value* value = access.getOperand(0);
+  if (shapes_.of(value).is_uniform()) {
+    scalar->setOperand(0, first(value));
+  } else {
+    Value* idle = builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, mask_bits(), builder_.getTrue());
+    scalar->setOperand(0, lane_of(lanes(value), value->getType(), builder_.CreateXor(idle, 31)));
+  }
+  builder_.Insert(scalar);
+  return nullptr;
+}
+
+// The elements of the access's value, each a vector across the lanes, one after another.
+Value* Widener::joined_elements(Instruction& store) {
+  Value* value = lanes(store.getOperand(0));
+  if (value->getType()->isVectorTy()) return value;
+  SmallVector<Value*> elements;
+  for (unsigned i = 0; i < element_count(store); ++i) elements.push_back(builder_.CreateExtractValue(value, i));
+  return elements.size() == 1 ? elements[0] : concatenateVectors(builder_, elements);
+}
+
+// The result of a load, from memory in which lane n's value starts at element `n * pitch`.
+Value* Widener::pick_elements(Instruction& load, Value* memory, int pitch) {
+  if (!load.getType()->isVectorTy()) return builder_.CreateShuffleVector(memory, createStrideMask(0, pitch, width_));
+  Value* result = PoisonValue::get(wide_type(load.getType()));
+  for (unsigned i = 0; i < element_count(load); ++i) {
+    result =
+        builder_.CreateInsertValue(result, builder_.CreateShuffleVector(memory, createStrideMask(i, pitch, width_)), i);
+  }
+  return result;
+}
+
+// The lanes' values start `pitch` elements apart. With -1 they run backwards. With `all`, every lane is running.
+Value* Widener::access_run(Instruction& access, int pitch, bool all) {
+  Type* element = getLoadStoreType(&access)->getScalarType();
+  const auto width = static_cast<int>(width_), count = static_cast<int>(element_count(access));
+  const auto in_order = [&](Value* vector) { return pitch < 0 ? builder_.CreateVectorReverse(vector) : vector; };
+  SmallVector<int> sources;
+  SmallVector<Constant*> used;
+  for (int i = 0; i < width * std::abs(pitch); ++i) {
+    used.push_back(builder_.getInt1(i % pitch < count));
+    sources.push_back(i % pitch < count ? i % pitch * width + i / std::abs(pitch) : PoisonMaskElem);
+  }
+  Value* mask = all ? ConstantVector::get(used) : in_order(mask_);
+  Value* start = first(getLoadStorePointerOperand(&access));
+  if (pitch < 0) start = builder_.CreateGEP(element, start, builder_.getInt64(1 - width));
+  const Align align = commonAlignment(getLoadStoreAlignment(&access), access.getDataLayout().getTypeStoreSize(element));
+  if (isa<StoreInst>(access)) {
+    Value* memory = in_order(builder_.CreateShuffleVector(joined_elements(access), sources));
+    builder_.CreateMaskedStore(memory, start, align, mask)->copyMetadata(access, LLVMContext::MD_tbaa);
+    return nullptr;
+  }
+  if (pitch > 0 && is_streaming(cast<LoadInst>(access), shapes_.schedule().loops())) {
+    prefetch_beyond(builder_, start, sources.size() * access.getDataLayout().getTypeStoreSize(element));
+  }
+  CallInst* memory = builder_.CreateMaskedLoad(FixedVectorType::get(element, sources.size()), start, align, mask);
+  memory->copyMetadata(access, LLVMContext::MD_tbaa);
+  return pick_elements(access, in_order(memory), std::abs(pitch));
+}
+
+// An access for each lane, with no branch: the idle ones go to the stack. It serves where there is no gather
+// instruction, and for all stores: AVX2 cannot scatter, and AMD's processors do it in microcode.
+Value* Widener::access_each(Instruction& access) {
+  Type* type = getLoadStoreType(&access);
+  const unsigned count = element_count(access);
+  const std::uint64_t size = access.getDataLayout().getTypeStoreSize(type);
+  if (size > spare_bytes) return lane_by_lane(access);
+  if (spare_ == nullptr) {
+    spare_ = variable(builder_, ArrayType::get(builder_.getInt8Ty(), spare_bytes));
+    spare_->setAlignment(Align(spare_bytes));
+    addresses_ = variable(builder_, wide_type(builder_.getPtrTy()));
+    addresses_->setAlignment(Align(spare_bytes));
+  }
+  // Reading them back is cheaper than extracting them, which is what LLVM would make of a plain store.
+  builder_.CreateAlignedStore(blend(mask_, lanes(getLoadStorePointerOperand(&access)), splat(spare_)), addresses_,
+                              addresses_->getAlign(), true);
+  const Align align = std::min(getLoadStoreAlignment(&access), Align(spare_bytes));
+  Value* values = isa<StoreInst>(access) ? joined_elements(access) : PoisonValue::get(wide_type(type));
+  SmallVector<Value*> loaded;
+  for (unsigned lane = 0; lane < width_; ++lane) {
+    Value* address = builder_.CreateLoad(builder_.getPtrTy(), offset_by(builder_, addresses_, lane * sizeof(void*)));
+    if (isa<LoadInst>(access)) {
+      loaded.push_back(builder_.CreateAlignedLoad(type, address, align));
+      if (!type->isVectorTy()) values = builder_.CreateInsertElement(values, loaded.back(), lane);
+    } else {
+      builder_.CreateAlignedStore(type->isVectorTy()
+                                      ? builder_.CreateShuffleVector(values, createStrideMask(lane, width_, count))
+                                      : builder_.CreateExtractElement(values, lane),
+                                  address, align);
+    }
+  }
+  if (isa<StoreInst>(access)) return nullptr;
+  return type->isVectorTy() ? pick_elements(access, concatenateVectors(builder_, loaded), static_cast<int>(count))
+                            : values;
+}
+
+// Null where there is no instruction for it, as LLVM would write a branch for each lane.
+Value* Widener::gather(Instruction& access) {
+  Type* type = getLoadStoreType(&access);
+  const std::uint64_t size = access.getDataLayout().getTypeStoreSize(type);
+  if (!isa<LoadInst>(access) || type->isVectorTy() || size < 4 || size > 8) return nullptr;
+  CallInst* values =
+      builder_.CreateMaskedGather(wide_type(type), lanes(access.getOperand(0)), getLoadStoreAlignment(&access), mask_,
+                                  Constant::getNullValue(wide_type(type)));
+  values->copyMetadata(access, LLVMContext::MD_tbaa);
+  return values;
+}
+
+Value* Widener::widen_update(AtomicRMWInst& update) {
+  Value* address = update.getPointerOperand();
+  const Shape shape = shapes_.of(address);
+  const auto guess = [&](function_ref<Value*()> fast) {
+    return either(builder_, holds(address), fast, [&] { return lane_by_lane(update); }, true);
+  };
+  if (!shape.is_linear() || update.isVolatile() || !packs(update.getType())) return lane_by_lane(update);
+  const bool combines = update.use_empty() ? reduction_for(update.getOperation()) != Intrinsic::not_intrinsic
+                                           : update.getOperation() == AtomicRMWInst::Add;
+  if (shape.stride == 0 && combines) return guess([&] { return update_once(update); });
+  if (update.getSyncScopeID() != SyncScope::SingleThread || dense_pitch(update, shape) != 1)
+    return lane_by_lane(update);
+  // No other thread sees these addresses, and no two lanes have the same.
+  return guess([&] {
+    Value* old = builder_.CreateMaskedLoad(wide_type(update.getType()), first(address), update.getAlign(), mask_);
+    Value* updated = buildAtomicRMWValue(update.getOperation(), builder_, old, lanes(update.getValOperand()));
+    builder_.CreateMaskedStore(updated, first(address), update.getAlign(), mask_);
+    return old;
+  });
+}
+
+// Gives what the lanes' updates would, one straight after another.
+Value* Widener::update_once(AtomicRMWInst& update) {
+  Type* type = update.getType();
+  const Intrinsic::ID reduction = reduction_for(update.getOperation());
+  Value* address = first(update.getPointerOperand());
+  Value* values = blend(mask_, lanes(update.getValOperand()), splat(getReductionIdentity(reduction, type, {})));
+  Value* unused = PoisonValue::get(wide_type(type));
+  if (type->isFloatingPointTy()) {
+    // Each addition rounds, so they are done in order on the value in memory.
+    Type* bits = builder_.getIntNTy(type->getPrimitiveSizeInBits());
+    LoadInst* initial = builder_.CreateAlignedLoad(bits, address, update.getAlign());
+    initial->setAtomic(AtomicOrdering::Monotonic, update.getSyncScopeID());
+    BasicBlock *retry = new_block(builder_, "retry"), *done = new_block(builder_);
+    builder_.CreateBr(retry);
+    builder_.SetInsertPoint(retry);
+    PHINode* expected = builder_.CreatePHI(bits, 2);
+    Value* sum = builder_.CreateFAddReduce(builder_.CreateBitCast(expected, type), values);
+    Value* outcome =
+        builder_.CreateAtomicCmpXchg(address, expected, builder_.CreateBitCast(sum, bits), update.getAlign(),
+                                     update.getOrdering(), AtomicOrdering::Monotonic, update.getSyncScopeID());
+    expected->addIncoming(initial, initial->getParent());
+    expected->addIncoming(builder_.CreateExtractValue(outcome, 0), retry);
+    builder_.CreateCondBr(builder_.CreateExtractValue(outcome, 1), done, retry);
+    builder_.SetInsertPoint(done);
+    return unused;
+  }
+  Value* total = builder_.CreateIntrinsic(reduction, values->getType(), values);
+  Value* old = copy(update, [&](Value* operand) { return operand == update.getPointerOperand() ? address : total; });
+  if (update.use_empty()) return unused;
+  Value* sums = values;
+  for (unsigned distance = 1; distance < width_; distance *= 2) {
+    Value* moved = builder_.CreateShuffleVector(Constant::getNullValue(sums->getType()), sums,
+                                                createSequentialMask(width_ - distance, width_, 0));
+    sums = builder_.CreateAdd(sums, moved);
+  }
+  return builder_.CreateAdd(builder_.CreateSub(sums, values), splat(old));
+}
+
+}  // namespace sheaf::compiler::cpu

@@ -1,0 +1,89 @@
+// Emits the vector form of a work-item's instructions, one at a time, under a mask of the lanes that run them.
+//
+// The mask is never empty, so what is uniform runs once as it stands. Lanes outside it may hold poison.
+#pragma once
+
+#include "compiler/targets/cpu/passes.hpp"
+#include "compiler/targets/cpu/shapes.hpp"
+
+namespace sheaf::compiler::cpu {
+
+// A value in all lanes. A uniform one has only `first`, and a varying one only `lanes`.
+struct Wide {
+  Value* first = nullptr;  // In the first lane. If strided: what that would hold, were it running.
+  Value* holds = nullptr;  // Whether each running lane has `first + lane * stride`.
+  Value* lanes = nullptr;  // A vector, or for an aggregate or a vector an aggregate of vectors.
+};
+
+// How many elements apart the lanes' accesses are, if that is close enough for them to be done as one.
+std::optional<int> dense_pitch(const Instruction& access, const Shape& address);
+
+// prefetch.cpp. The second asks for the memory that comes some way after a run of `bytes` at `start`.
+bool is_streaming(LoadInst& load, const LoopInfo& loops);
+void prefetch_beyond(Builder& builder, Value* start, std::uint64_t bytes);
+
+class Widener {
+ public:
+  Widener(Builder& builder, const Shapes& shapes, const Target& target, unsigned width)
+      : builder_(builder), shapes_(shapes), target_(target), width_(width) {}
+
+  void define(const Value* value, const Wide& wide) { values_[value] = wide; }
+  void set_mask(Value* mask) { mask_ = mask; }
+  void widen(Instruction& instruction);
+
+  Value* first(Value* value) const;
+  Value* holds(Value* value) const;
+  Value* lanes(Value* value);
+
+  Type* wide_type(Type* type) const;
+  Value* blend(Value* mask, Value* chosen, Value* other);
+  Value* any(Value* mask);
+  // The lanes of a value that is known to have the stride.
+  Value* spread(Value* first, std::int64_t stride);
+  // Finds out whether the running lanes have the stride.
+  Wide observe(Value* lanes, std::int64_t stride);
+
+ private:
+  // widen_values.cpp
+  Instruction* copy(Instruction& instruction, function_ref<Value*(Value*)> operand);
+  Value* splat(Value* value);
+  Value* lane_of(Value* wide, Type* type, Value* lane);
+  Value* with_lane(Value* wide, Value* value, Value* lane);
+  Value* mask_bits();
+  Value* both(Value* left, Value* right);
+  Wide follow_stride(Instruction& instruction, const Shape& shape);
+  Value* widen_operation(Instruction& instruction);
+  Value* widen_part(Instruction& instruction);
+  Value* divide(Instruction& division);
+  Value* lane_by_lane(Instruction& instruction);
+
+  // widen_memory.cpp
+  Value* widen_access(Instruction& access);
+  Value* access_once(Instruction& access);
+  Value* access_run(Instruction& access, int pitch, bool all);
+  Value* access_each(Instruction& access);
+  Value* gather(Instruction& access);
+  Value* joined_elements(Instruction& store);
+  Value* pick_elements(Instruction& load, Value* memory, int pitch);
+  Value* widen_update(AtomicRMWInst& update);
+  Value* update_once(AtomicRMWInst& update);
+
+  // widen_calls.cpp
+  Value* widen_call(CallInst& call);
+  Value* widen_intrinsic(CallInst& call);
+  Value* reciprocal_root(Instruction& division);
+  Value* in_registers(ArrayRef<Value*> vectors, function_ref<Value*(ArrayRef<Value*>)> operation);
+  Value* permute(Value* values, Value* sources);
+  Wide widen_sub_group(CallInst& call, Builtin builtin);
+
+  Builder& builder_;
+  const Shapes& shapes_;
+  const Target& target_;
+  unsigned width_;
+  Value* mask_ = nullptr;
+  AllocaInst* spare_ = nullptr;  // What idle lanes access.
+  AllocaInst* addresses_ = nullptr;
+  DenseMap<const Value*, Wide> values_;
+};
+
+}  // namespace sheaf::compiler::cpu

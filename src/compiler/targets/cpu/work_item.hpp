@@ -1,0 +1,123 @@
+// The form in which the passes hand a kernel on: a function that runs one work-item, or a part of one, and is told
+// its place by its parameters.
+#pragma once
+
+#include <sheaf/detail/builtins.hpp>
+
+#include "compiler/builtin_names.hpp"
+#include "compiler/kernel_records.hpp"
+#include "compiler/targets/cpu/ir.hpp"
+
+namespace sheaf::compiler::cpu {
+
+namespace param {
+// Those with a gap after them are three, one for each axis.
+enum : unsigned {
+  closure = 0,
+  group_id = 1,
+  group_count = 4,
+  local_id = 7,
+  local_size = 10,
+  local_memory = 13,
+  group_scratch,
+  block,       // The part of the frame that holds this work-item's values.
+  slot,        // The work-item's index in its block.
+  shared_in,   // What the group had in common at the last barrier.
+  shared_out,  // What it has in common at the next.
+  count,
+};
+}  // namespace param
+
+// What work-items keep outside the stack. It is a row of blocks, each for `block_items` neighbours, in which the
+// copies of one value lie side by side and so make a vector.
+struct Frame {
+  unsigned block_items = 16;
+  std::uint64_t block_bytes = 0;
+
+  static constexpr unsigned alignment = 128;
+
+  std::uint64_t item_bytes() const { return alignTo(block_bytes, alignment) / block_items; }
+
+  // Makes room for `size` bytes per work-item, and returns their offset in a block.
+  std::uint64_t reserve(std::uint64_t size, Align align) {
+    const std::uint64_t offset = alignTo(block_bytes, std::max(align, Align(64)));
+    block_bytes = offset + size * block_items;
+    return offset;
+  }
+};
+
+// The code from the kernel's start, or from one barrier, up to whichever barrier or return comes next.
+struct Region {
+  Function* function;
+  SmallVector<unsigned, 2> next;  // The regions that can follow.
+  // Made from `function` by `prepare_lanes`. Null if the work-items are to run one at a time.
+  Function* lanes = nullptr;
+  // If not null, it takes a work-item's parameters and returns false if neither that nor any later in the row has
+  // anything to do.
+  Function* is_busy = nullptr;
+};
+
+// `param::shared_in` and `param::shared_out` point at these fields, which the group's uniform values follow.
+namespace shared {
+// 64 bits: the region to run next, or 0. Out of step: a bit for each, by its number modulo 64.
+inline constexpr unsigned next = 0;
+// 32 bits, out of step only: how many barriers have been passed, modulo 2.
+inline constexpr unsigned parity = 8;
+inline constexpr unsigned values = 16;
+}  // namespace shared
+
+struct Kernel {
+  Function* item = nullptr;  // The whole work-item.
+  bool free = false;         // It has no groups, and `param::group_id` is the work-item's id.
+  bool sanitized = false;
+  bool uses_sub_groups = false;  // It is only right with a sub-group to a vector.
+  bool has_rows = false;         // It asks for local ids along more than one axis.
+  bool lockstep = false;         // A vector is to be a sub-group.
+  bool in_step = true;           // Work-items that have not returned always wait at the same barrier.
+  Frame frame;
+  std::uint64_t shared_bytes = shared::values;
+  std::vector<Region> regions;
+
+  // The parameter that counts up from one lane of a vector to the next.
+  unsigned lane_param() const { return free ? param::group_id : param::local_id; }
+};
+
+// Why a pass cannot go on with a kernel, if it cannot.
+using Refusal = std::optional<std::string>;
+
+// In a kernel's copy each built-in is a declaration with this prefix, which LLVM cannot see through.
+inline constexpr StringLiteral marker_prefix = "sheaf.cpu.";
+
+inline std::optional<Builtin> marker_of(const Value& value) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  StringRef name = callee != nullptr ? callee->getName() : "";
+  return name.consume_front(marker_prefix) ? builtin_named(name) : std::nullopt;
+}
+
+inline bool is_barrier(Instruction& instruction) { return marker_of(instruction) == Builtin::group_barrier; }
+
+// Whether `address` is known to be in the group's local memory, which no other thread sees.
+inline bool is_local(const Value* address) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(address, objects, nullptr, 0);
+  return all_of(objects, [](const Value* object) {
+    if (const auto* argument = dyn_cast<Argument>(object)) {
+      return argument->getArgNo() == param::local_memory || argument->getArgNo() == param::group_scratch;
+    }
+    const auto* global = dyn_cast<GlobalVariable>(object);
+    return global != nullptr && global->hasMetadata(group_local_annotation);
+  });
+}
+
+// Whether the instruction reads something that stays the same for the whole launch.
+inline bool is_invariant_load(const Instruction& instruction) {
+  return isa<LoadInst>(instruction) && instruction.hasMetadata(LLVMContext::MD_invariant_load);
+}
+
+// On a load: neighbouring work-items probably find values that differ by this much.
+inline constexpr StringLiteral stride_hint = "sheaf.stride";
+// On a variable: it has room for all lanes of a vector.
+inline constexpr StringLiteral all_lanes_mark = "sheaf.lanes";
+
+}  // namespace sheaf::compiler::cpu

@@ -1,0 +1,235 @@
+#include "compiler/targets/images.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Support/xxhash.h>
+
+#include <list>
+
+#include "abi/targets.hpp"
+#include "compiler/builtin_names.hpp"
+#include "compiler/callers.hpp"
+#include "compiler/lowering/diagnostics.hpp"
+#include "compiler/lowering/isolation.hpp"
+#include "compiler/lowering/options.hpp"
+#include "compiler/targets/ptx/ptx.hpp"
+#include "compiler/targets/spirv/spirv.hpp"
+
+namespace sheaf::compiler {
+namespace {
+
+// A target that finds slots by position comes first, so that its order is the image's.
+const GpuTarget gpu_targets[] = {
+    {"opencl", detail::image_format::spirv, lower_to_spirv},
+    {"cuda", detail::image_format::ptx, lower_to_ptx},
+};
+
+// The host's linker joins a caller's image to the callee's through a symbol of this name.
+constexpr llvm::StringLiteral export_prefix = "__sheaf_export.";
+
+struct Outcome {
+  const GpuTarget* target;
+  Lowered lowered;
+};
+
+std::vector<Outcome> lower_for_all_targets(const Job& job) {
+  std::vector<Outcome> outcomes;
+  std::list<IsolatedLowering> running;
+  for (const GpuTarget& target : gpu_targets) {
+    if (!options::targets.empty() && !llvm::is_contained(options::targets, target.name)) continue;
+    outcomes.push_back({&target, {}});
+    running.emplace_back(target, job);
+  }
+  for (auto [outcome, lowering] : llvm::zip_equal(outcomes, running)) outcome.lowered = lowering.finish();
+  return outcomes;
+}
+
+// Builds the constants of <sheaf/detail/kernel_abi.hpp>, whose structures all have their natural layout.
+class ImageBuilder {
+ public:
+  explicit ImageBuilder(const Job& job) : job_(job), module_(*job.host) {}
+
+  llvm::GlobalVariable* build(llvm::ArrayRef<Outcome> outcomes) {
+    llvm::SmallVector<llvm::Constant*> codes;
+    llvm::SetVector<llvm::StringRef> variables;
+    llvm::SetVector<llvm::StringRef> imports;
+    for (const auto& [target, lowered] : outcomes) {
+      for (const Code& each : lowered.codes) codes.push_back(code(target->format, each));
+      variables.insert_range(lowered.variables);
+      imports.insert_range(lowered.imports);
+    }
+    return constant(llvm::ConstantStruct::getAnon({
+        number(32, detail::abi_version),
+        number(32, codes.size()),
+        array(codes),
+        number(64, variables.size()),
+        array(llvm::map_to_vector(variables, [&](llvm::StringRef name) { return variable(name); })),
+        number(64, imports.size()),
+        array(llvm::map_to_vector(imports, [&](llvm::StringRef name) { return imported(name); })),
+    }));
+  }
+
+ private:
+  llvm::Constant* number(unsigned bits, std::uint64_t value) {
+    return llvm::ConstantInt::get(llvm::IntegerType::get(module_.getContext(), bits), value);
+  }
+  llvm::Constant* null() { return llvm::ConstantPointerNull::get(llvm::PointerType::get(module_.getContext(), 0)); }
+  llvm::Constant* text(llvm::StringRef text) { return text.empty() ? null() : text_constant(module_, text); }
+
+  llvm::GlobalVariable* constant(llvm::Constant* value) {
+    auto* variable = new llvm::GlobalVariable(module_, value->getType(), /*isConstant=*/true,
+                                              llvm::GlobalValue::PrivateLinkage, value, "sheaf.image");
+    variable->setAlignment(llvm::Align(8));
+    return variable;
+  }
+
+  llvm::Constant* array(llvm::ArrayRef<llvm::Constant*> elements) {
+    if (elements.empty()) return null();
+    return constant(llvm::ConstantArray::get(llvm::ArrayType::get(elements[0]->getType(), elements.size()), elements));
+  }
+
+  llvm::Constant* code(detail::image_format format, const Code& code) {
+    llvm::Constant* bytes = llvm::ConstantDataArray::getString(module_.getContext(), code.bytes, /*AddNull=*/false);
+    return llvm::ConstantStruct::getAnon({number(32, static_cast<unsigned>(format)), constant(bytes),
+                                          number(64, code.bytes.size()), text(code.symbol), number(32, code.traits)});
+  }
+
+  llvm::Constant* variable(llvm::StringRef name) {
+    llvm::GlobalVariable* host = module_.getNamedGlobal(name);
+    const std::uint64_t size = module_.getDataLayout().getTypeAllocSize(host->getValueType());
+    return llvm::ConstantStruct::getAnon({host, number(64, size), text(job_.slot_of(name))});
+  }
+
+  // The reference is weak, as the function's file may have been compiled for the CPU alone.
+  llvm::Constant* imported(llvm::StringRef function) {
+    const std::string symbol = (export_prefix + function).str();
+    llvm::GlobalValue* image = module_.getNamedValue(symbol);
+    if (!image) {
+      image = new llvm::GlobalVariable(module_, llvm::Type::getInt8Ty(module_.getContext()), /*isConstant=*/true,
+                                       llvm::GlobalValue::ExternalWeakLinkage, nullptr, symbol);
+    }
+    return llvm::ConstantStruct::getAnon({text(function), image});
+  }
+
+  const Job& job_;
+  llvm::Module& module_;
+};
+
+llvm::StringMap<Objections> objections_by_root(llvm::ArrayRef<Outcome> outcomes) {
+  llvm::StringMap<Objections> objections;
+  for (const auto& [target, lowered] : outcomes) {
+    for (const Refusal& refusal : lowered.refusals) objections[refusal.symbol].add(target->name, refusal);
+  }
+  return objections;
+}
+
+// The letters and digits of the kernel's name, mangled as no function's name is. Profilers demangle it.
+std::string unique_entry(llvm::StringRef name, llvm::StringMap<unsigned>& taken) {
+  constexpr std::size_t longest = 200;
+  std::string words;
+  for (const char c : name.take_back(longest)) {
+    if (words.empty() ? llvm::isAlpha(c) : llvm::isAlnum(c)) {
+      words += c;
+    } else if (!words.empty() && words.back() != '_') {
+      words += '_';
+    }
+  }
+  words = words.empty() ? "kernel" : llvm::StringRef(words).rtrim('_').str();
+  if (const unsigned earlier = taken[words]++) words += "__" + std::to_string(earlier);
+  return "_Z" + std::to_string(words.size()) + words;
+}
+
+void embed_kernels(Job job, llvm::ArrayRef<KernelRecord> all) {
+  llvm::SmallVector<KernelRecord> kernels;
+  llvm::StringMap<unsigned> taken;
+  for (const KernelRecord& kernel : all) {
+    if (!kernel.item()) continue;
+    kernels.push_back(kernel);
+    job.roots.push_back({kernel.item(), unique_entry(kernel.name(), taken), kernel.name().str(), true,
+                         kernel.closure_size(), kernel.closure_alignment()});
+  }
+  if (kernels.empty()) return;
+  const std::vector<Outcome> outcomes = lower_for_all_targets(job);
+  if (outcomes.empty()) return;
+
+  llvm::GlobalVariable* image = ImageBuilder(job).build(outcomes);
+  llvm::StringMap<Objections> objections = objections_by_root(outcomes);
+  llvm::StringSet<> asserting;
+  for (const Outcome& outcome : outcomes) asserting.insert_range(outcome.lowered.asserting);
+
+  for (auto [kernel, root] : llvm::zip_equal(kernels, job.roots)) {
+    kernel.set_image(image);
+    kernel.set_entry(root.symbol);
+    if (asserting.contains(root.symbol)) kernel.add_flags(detail::kernel_record::may_assert);
+    const Objections& against = objections[root.symbol];
+    for (const Outcome& outcome : outcomes) {
+      if (!against.come_from(outcome.target->name)) kernel.add_format(outcome.target->format);
+    }
+    if (against.empty()) continue;
+    kernel.set_unsupported(against.text());
+    against.report(root, /*is_error=*/!options::targets.empty());
+  }
+}
+
+// These get an image of their own, so that linking to them does not drag this file's kernels along.
+void embed_exports(Job job) {
+  for (llvm::Function& function : *job.host) {
+    const bool is_exported = !function.isDeclarationForLinker() && !function.isDiscardableIfUnused();
+    if (!is_exported || !job.externals.contains(&function)) continue;
+    job.roots.push_back({&function, function.getName().str(), llvm::demangle(function.getName())});
+  }
+  if (job.roots.empty()) return;
+  job.slot_prefix += llvm::utohexstr(llvm::xxh3_64bits(job.roots[0].symbol)) + "_";
+  const std::vector<Outcome> outcomes = lower_for_all_targets(job);
+  if (outcomes.empty()) return;
+
+  llvm::GlobalVariable* image = ImageBuilder(job).build(outcomes);
+  llvm::StringMap<Objections> objections = objections_by_root(outcomes);
+  for (const Root& root : job.roots) {
+    auto* alias = llvm::GlobalAlias::create(llvm::GlobalValue::WeakAnyLinkage, export_prefix + root.symbol, image);
+    alias->setVisibility(root.function->getVisibility());
+    objections[root.symbol].report(root, /*is_error=*/!options::targets.empty());
+  }
+}
+
+}  // namespace
+
+std::string plain_symbol(llvm::StringRef name) {
+  std::string symbol = name.str();
+  for (char& c : symbol) {
+    if (!llvm::isAlnum(c) && c != '_') c = '$';
+  }
+  return symbol;
+}
+
+std::string Job::slot_of(llvm::StringRef variable) const { return slot_prefix + plain_symbol(variable); }
+
+void embed_gpu_images(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels) {
+  for (const std::string& name : options::targets) {
+    if (llvm::is_contained(target_names, name)) continue;
+    module.getContext().emitError("sheaf: '" + name + "' is not a target; the choices are " +
+                                  llvm::join(target_names, ", "));
+    return;
+  }
+  Job job{&module, {}, {}, {}, "__sheaf_slot_"};
+  job.group_locals.insert_range(annotated_variables(module, group_local_annotation));
+  job.externals.insert_range(annotated_values(module, external_annotation));
+  embed_kernels(job, kernels);
+  embed_exports(job);
+}
+
+void mark_asserting_kernels(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels) {
+  const llvm::Function* fail = module.getFunction("__assert_fail");
+  if (!fail) return;
+  FunctionSet asserting = callers_of(*fail);
+  add_all_callers(asserting);
+  for (const KernelRecord& kernel : kernels) {
+    if (asserting.contains(kernel.item())) kernel.add_flags(detail::kernel_record::may_assert);
+  }
+}
+
+}  // namespace sheaf::compiler

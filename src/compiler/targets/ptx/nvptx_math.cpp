@@ -1,0 +1,82 @@
+#include "compiler/targets/ptx/nvptx_math.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <cstdlib>
+
+#include "compiler/builtin_names.hpp"
+#include "compiler/lowering/options.hpp"
+#include "compiler/lowering/steps.hpp"
+
+namespace sheaf::compiler {
+namespace {
+
+std::vector<std::string> candidate_files() {
+  const std::string& choice = options::math;
+  std::vector<std::string> files;
+  if (choice.empty() || choice == "libdevice") {
+    const char* const toolkits[] = {options::cuda_path.c_str(), std::getenv("CUDA_PATH"), std::getenv("CUDA_HOME"),
+                                    "/usr/local/cuda",          "/usr/lib/cuda",          "/opt/cuda"};
+    for (const char* toolkit : toolkits) {
+      if (toolkit && *toolkit) files.push_back(std::string(toolkit) + "/nvvm/libdevice/libdevice.10.bc");
+    }
+  }
+  // The variant named nvidiacl calls libdevice.
+  if (choice.empty() || choice == "libclc") files.emplace_back("/usr/lib/clc/nvptx64--.bc");
+  if (files.empty()) files.push_back(choice);
+  return files;
+}
+
+class MathImporter : public Importer {
+ public:
+  using Importer::Importer;
+
+ private:
+  void copied(llvm::Function& function) override {
+    keep_portable_attributes(function);
+    for (llvm::CallInst* call : instructions_in<llvm::CallInst>(function)) {
+      if (call->isInlineAsm()) call->addFnAttr(llvm::Attribute::get(call->getContext(), ptx_assembly_attribute));
+    }
+  }
+};
+
+}  // namespace
+
+void NvptxMath::load() {
+  const std::vector<std::string> files = candidate_files();
+  const auto file = llvm::find_if(files, [](const std::string& each) { return llvm::sys::fs::exists(each); });
+  if (file == files.end()) {
+    why_missing_ = options::math.empty()
+                       ? "needs a math library: install the package libclc-" SHEAF_LLVM_VERSION ", or a CUDA toolkit"
+                       : "needs a math library, and '" + options::math + "' of --sheaf-math was not found";
+    return;
+  }
+  auto buffer = llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(*file, false, /*RequiresNullTerminator=*/false));
+  auto module = buffer ? llvm::getOwningLazyBitcodeModule(std::move(*buffer), context_) : buffer.takeError();
+  if (!module) {
+    why_missing_ = "needs a math library, and '" + *file + "' cannot be read: " + llvm::toString(module.takeError());
+    return;
+  }
+  library_ = std::move(*module);
+  why_missing_ = "is not in the math library '" + *file + "'";
+}
+
+llvm::Function* NvptxMath::find(llvm::StringRef name, llvm::FunctionType* type) {
+  if (why_missing_.empty()) load();
+  if (!library_) return nullptr;
+  const bool is_float = llvm::any_of(type->params(), [](llvm::Type* each) { return each->isFloatTy(); });
+  for (const std::string& symbol : {("__nv_" + name + (is_float ? "f" : "")).str(), opencl_math_symbol(name, type)}) {
+    llvm::Function* function = library_->getFunction(symbol);
+    if (function && !function->isDeclaration() && function->getFunctionType() == type) return function;
+  }
+  return nullptr;
+}
+
+llvm::Function& NvptxMath::get(llvm::StringRef name, llvm::FunctionType* type, llvm::Module& module) {
+  if (!importer_) importer_ = std::make_unique<MathImporter>(module);
+  return importer_->import(*find(name, type));
+}
+
+}  // namespace sheaf::compiler

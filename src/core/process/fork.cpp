@@ -1,0 +1,34 @@
+#include "core/process/fork.hpp"
+
+#include <pthread.h>
+
+#include "core/object/ledger.hpp"
+#include "core/process/root.hpp"
+#include "core/program/kernel_names.hpp"
+#include "support/blocks.hpp"
+#include "support/error.hpp"
+
+namespace sheaf::detail {
+namespace {
+
+void start_afresh() {
+  ++fork_depth;
+  kernel_names::unlock_after_fork();
+  blocks::reset_after_fork();
+  ledger::reset_after_fork();
+  Root::abandon_after_fork();
+}
+
+__attribute__((constructor)) void prepare_for_forks() {
+  pthread_atfork(kernel_names::lock_for_fork, kernel_names::unlock_after_fork, start_afresh);
+}
+
+}  // namespace
+
+std::uint16_t fork_depth = 0;
+
+void Birthplace::refuse() {
+  throw Error(Fault::forked, "this object was made before fork() and belongs to the parent process; make a new one");
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,92 @@
+#include "core/process/root.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "core/process/shutdown.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace sheaf::detail {
+namespace {
+
+constinit std::mutex start_mutex;
+constinit const Root* abandoned_root = nullptr;
+
+}  // namespace
+
+Root::Root(const std::vector<backend::Backend>& backends)
+    : parents_(abandoned_root), filter_(setting("SHEAF_DEVICE"), setting("ONEAPI_DEVICE_SELECTOR"), backends) {
+  for (const backend::Backend& backend : backends) {
+    const auto is_this_driver = [&](const std::unique_ptr<Platform>& old) {
+      return std::string_view(old->backend().name) == backend.name && old->has_started() && !old->all_devices().empty();
+    };
+    bool is_spoilt = false;
+    for (const Root* root = parents_; root != nullptr && backend.has_driver; root = root->parents_) {
+      is_spoilt |= std::ranges::any_of(root->platforms_, is_this_driver);
+    }
+    platforms_.push_back(std::make_unique<Platform>(
+        backend, filter_, is_spoilt ? "its driver was started before fork(), and cannot be used in the child" : ""));
+  }
+}
+
+Root& Root::start(std::optional<backend::Backend> extra) {
+  const std::lock_guard lock(start_mutex);
+  if (Root* root = if_started()) return *root;
+  std::vector<backend::Backend> backends = backend::built_in_backends();
+  if (extra) backends.insert(backends.begin(), *extra);
+  auto* root = new Root(backends);
+  register_exit_hook();
+  sanitizers::release(&current_);
+  current_.store(root, std::memory_order_release);
+  return *root;
+}
+
+void Root::start_with(const backend::Backend& backend) {
+  if (if_started() != nullptr) throw Error(Fault::invalid, "a back end cannot be added once the runtime has started");
+  start(backend);
+}
+
+void Root::abandon_after_fork() noexcept {
+  std::construct_at(&start_mutex);
+  if (const Root* root = current_.exchange(nullptr)) abandoned_root = root;
+}
+
+Device& Root::default_device() {
+  Device* first = nullptr;
+  for (const auto& platform : platforms_) {
+    const auto may_have_gpu = platform->backend().may_have_gpu;
+    if (first != nullptr && !first->platform().backend().has_driver && !(may_have_gpu && may_have_gpu())) continue;
+    for (Device* device : platform->devices()) {
+      if (device->info().is_gpu) return *device;
+      if (first == nullptr) first = device;
+    }
+  }
+  if (first == nullptr) throw Error(Fault::configuration, "there is no device to run on." + explain_absences());
+  return *first;
+}
+
+std::string Root::explain_absences() {
+  std::string text;
+  for (const auto& platform : platforms_) {
+    if (!platform->devices().empty()) continue;
+    text.append("\n  ").append(platform->backend().name).append(": ").append(platform->why_absent());
+  }
+  return text;
+}
+
+Device& Root::host() {
+  const auto cpu = std::ranges::find_if(
+      platforms_, [](const auto& platform) { return std::string_view(platform->backend().name) == "cpu"; });
+  return *(*cpu)->all_devices().front();
+}
+
+Timeline& Root::adopt(std::unique_ptr<Timeline> timeline) noexcept {
+  Timeline& adopted = *timeline.release();
+  adopted.next_in_root = timelines_.load(std::memory_order_relaxed);
+  while (!timelines_.compare_exchange_weak(adopted.next_in_root, &adopted, std::memory_order_acq_rel)) {
+  }
+  return adopted;
+}
+
+}  // namespace sheaf::detail

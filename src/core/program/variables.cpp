@@ -1,0 +1,61 @@
+#include "core/program/variables.hpp"
+
+#include <memory>
+#include <utility>
+
+#include "core/schedule/device.hpp"
+#include "support/error.hpp"
+#include "support/sanitizers.hpp"
+#include "support/text.hpp"
+
+namespace sheaf::detail {
+
+Variables::~Variables() {
+  withdraw(Library{1, UINTPTR_MAX});
+  for (Instance* instance = first_; instance != nullptr;) delete std::exchange(instance, instance->next);
+}
+
+Variables::Instance* Variables::find(const void* host) const {
+  Instance* instance = first_.load(std::memory_order_acquire);
+  while (instance != nullptr && instance->host.load(std::memory_order_acquire) != host) instance = instance->next;
+  return instance;
+}
+
+void* Variables::address_of(const void* host, std::size_t size) {
+  if (const Instance* instance = find(host)) return instance->address;
+  const sanitizers::Hidden hidden;
+  const std::lock_guard lock(mutex_);
+  if (const Instance* instance = find(host)) return instance->address;
+
+  Instance* instance = find(nullptr);
+  if (instance == nullptr) {
+    instance = new Instance{nullptr, nullptr, first_.load(std::memory_order_relaxed)};
+    first_.store(instance, std::memory_order_release);
+  }
+  // Not from the pool, which may wait for work: the caller may be a kernel.
+  backend::Device& native = device_.native();
+  void* address = native.allocate(MemoryKind::device, size, backend::base_alignment);
+  if (address == nullptr) throw Error(Fault::out_of_memory, "no room for a device_global of " + format_bytes(size));
+  try {
+    native.write(address, host, size);
+  } catch (...) {
+    native.free(MemoryKind::device, address);
+    throw;
+  }
+  ledger::count_created(kind_);
+  instance->address = address;
+  instance->host.store(host, std::memory_order_release);
+  return address;
+}
+
+void Variables::withdraw(const Library& library) noexcept {
+  const std::lock_guard lock(mutex_);
+  for (Instance* instance = first_; instance != nullptr; instance = instance->next) {
+    if (!library.contains(instance->host)) continue;
+    instance->host = nullptr;
+    device_.native().free(MemoryKind::device, std::exchange(instance->address, nullptr));
+    ledger::count_destroyed(kind_);
+  }
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,45 @@
+// One device's instances of device globals in one context. Each is made at first use from the bytes of its host
+// object, and freed once: with the context, or with the library that defines it.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "backends/api/operation.hpp"
+#include "core/memory/memory_pool.hpp"
+#include "core/object/ledger.hpp"
+#include "core/process/libraries.hpp"
+
+namespace sheaf::detail {
+
+class Device;
+
+class Variables final : public backend::Variables {
+ public:
+  // `kind` is what the instances are counted as.
+  Variables(Device& device, Kind kind) : device_(device), kind_(kind) {}
+  Variables(const Variables&) = delete;
+  ~Variables();
+
+  // Takes no lock if the instance exists, so kernels call it.
+  void* address_of(const void* host, std::size_t size) override;
+
+  void withdraw(const Library& library) noexcept;
+
+ private:
+  // Never unlinked while the table lives; one whose library has gone is used again.
+  struct Instance {
+    std::atomic<const void*> host{nullptr};  // Releases `address`.
+    void* address = nullptr;
+    Instance* next = nullptr;
+  };
+
+  Instance* find(const void* host) const;
+
+  Device& device_;
+  const Kind kind_;
+  std::mutex mutex_;                       // For changes.
+  std::atomic<Instance*> first_{nullptr};  // Releases the instance.
+};
+
+}  // namespace sheaf::detail

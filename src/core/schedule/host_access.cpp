@@ -1,0 +1,46 @@
+#include "core/schedule/host_access.hpp"
+
+#include "core/process/root.hpp"
+
+namespace sheaf::detail {
+namespace {
+
+// Submits a command that stands for the host's use, and returns its point. `after` receives what it must wait for.
+Point submit_use(Storage& storage, const Use& use, ErrorSink& sink, Command::Place place, Points* after) {
+  Device& host = Root::get().host();
+  const Sponsor sponsor{host.platform().default_context(), sink, 0};
+  auto command = std::make_unique<Command>();
+  command->place = place;
+  const std::lock_guard lock(storage.mutex());
+  storage.prepare(use, sponsor, 1, *command);
+  if (after != nullptr) *after = std::exchange(command->after, {});
+  const Point point = Timeline::submit_aside(host, sponsor, command);
+  storage.record(use, point);
+  return point;
+}
+
+}  // namespace
+
+HostAccess::HostAccess(Storage& storage, const Use& use) : data_(static_cast<std::byte*>(storage.address_in(nullptr))) {
+  const Ref<ErrorSink> sink = make<ErrorSink>(nullptr);
+  // A host task that would wait for itself finds out here, before the hold stands in for the earlier uses.
+  if (Command::running_task() != nullptr) storage.wait_for_uses(use);
+  Points earlier;
+  hold_ = submit_use(storage, use, *sink, Command::Place::hold, &earlier);
+  try {
+    for (const Point point : earlier) wait_until_complete(point);
+    if (const Errors errors = sink->take(); !errors.empty()) std::rethrow_exception(errors.front());
+  } catch (...) {
+    hold_.timeline->end_hold();
+    throw;
+  }
+}
+
+HostAccess::~HostAccess() { hold_.timeline->end_hold(); }
+
+Point fetch_to_host(Storage& storage) {
+  storage.address_in(nullptr);
+  return submit_use(storage, {0, storage.size()}, *make<ErrorSink>(nullptr), Command::Place::lane, nullptr);
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,194 @@
+// The scheduler. A timeline is a sequence of commands on one device that complete in the order of their tickets.
+//
+// The submitting thread issues a command to the timeline's lane at once if the device can honour its dependencies.
+// Otherwise the command parks, with those behind it, and whoever completes what it waits for issues it. Nothing here
+// blocks on other work or runs a user's code, and no call recurses over a chain of commands.
+//
+// A timeline is leased to a queue, or for a few commands, and goes back to its device's pool when it has been let go
+// and has nothing left to do. It is never destroyed. Locks are taken in the order storage, timeline, lane, progress.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+
+#include "backends/api/backend.hpp"
+#include "core/object/error_sink.hpp"
+#include "core/object/progress.hpp"
+#include "core/process/libraries.hpp"
+#include "core/schedule/command.hpp"
+#include "support/fifo.hpp"
+
+namespace sheaf::detail {
+
+class Context;
+class Device;
+
+// On whose behalf a timeline works.
+struct Sponsor {
+  Context& context;
+  ErrorSink& sink;
+  std::uint64_t queue_id;  // 0 for the runtime itself.
+};
+
+// What a point is waiting for.
+struct Obstacle {
+  enum class Kind {
+    device,     // Work that is under way, or nothing any more.
+    host_task,  // A host task on another thread, which may be blocked.
+    hold,       // A host accessor.
+    caller,     // The host task that the calling thread is running.
+    other,      // The point `other`.
+  };
+  Kind kind;
+  Point other{};
+};
+
+class Timeline final : public backend::LaneObserver, private HostJob {
+ public:
+  static constexpr Rank rank = Rank::timeline;
+
+  Timeline(Device& device, backend::LaneOptions options);
+  ~Timeline();
+
+  // Takes a timeline from the device's pool. The caller lets it go with `release`.
+  static Timeline& lease(Device& device, const Sponsor& sponsor, backend::LaneOptions options = {});
+  void release() noexcept;
+
+  // Submits the command on a timeline of its own.
+  static Point submit_aside(Device& device, const Sponsor& sponsor, CommandPtr& command);
+
+  // Takes the command and gives it the next ticket. If it throws, nothing has happened and the caller keeps it.
+  Point submit(CommandPtr& command);
+  // The same, but only if the timeline was let go by this queue and `last` is its last ticket. Else returns no point.
+  Point extend(std::uint64_t queue_id, Ticket last, CommandPtr& command);
+
+  // Whether the lane could take the command now, were nothing parked. Once true, it stays true.
+  bool can_issue(const Command& command) const { return !first_blocker(command); }
+
+  // Nobody holds the ticket any more, so the lane need not be able to tell it from later ones.
+  void forget(Ticket ticket) noexcept;
+
+  void end_hold() noexcept;
+
+  // The lane, for its stream. One that it borrows goes back when the lease ends.
+  backend::Lane& lane();
+
+  Device& device() const { return device_; }
+  backend::LaneOptions options() const { return options_; }
+  Ticket completed() const { return progress_.completed(); }
+  Point end() const { return {const_cast<Timeline*>(this), submitted_.load(std::memory_order_acquire)}; }
+  bool is_idle() const { return completed() >= end().ticket; }
+  std::uint64_t queue_id() const { return queue_id_.load(std::memory_order_relaxed); }
+
+  // Returns false, and keeps nothing, if the ticket is already complete.
+  bool notify_at(Ticket ticket, Waiter& waiter) noexcept;
+  bool stop_notifying(Waiter& waiter) noexcept { return progress_.remove(waiter); }
+
+  void finish_notifying() noexcept { progress_.finish_waking(); }
+
+  // See `Lane::help` and `Lane::poll`.
+  void help(Ticket ticket) noexcept;
+  void poll() noexcept;
+
+  // Whether the command has reached its lane or its host thread.
+  bool has_started(Ticket ticket);
+  Obstacle obstacle(Ticket ticket);
+
+  // Blocks until the closures of the complete commands in [first, last] have been destroyed.
+  void wait_until_released(Ticket first, Ticket last);
+
+  // The last pending command that needs the library's code, and a way out for those that cannot run before it goes.
+  Point last_using(const Library& library);
+  void cancel_using(const Library& library) noexcept;
+
+  // For the checker: visits the commands that the lane has not been given, in order and under the lock, and returns
+  // the addresses of what the lease holds.
+  std::pair<const Object*, const Object*> inspect(const std::function<void(const Command&)>& visit);
+
+  // Frees commands that have completed, which otherwise a later submission does.
+  void tidy() noexcept;
+
+  void failed(std::exception_ptr error) noexcept override;
+
+  Timeline* next_in_root = nullptr;
+  Timeline* next_in_pool = nullptr;
+  std::size_t place_in_context = 0;
+  // What had completed when a submitter last gave up waiting. Relaxed: it only decides whether to wait.
+  std::atomic<Ticket> stalled_at{Progress::nothing_awaited};
+
+ private:
+  friend class Command;
+
+  // Calls a member when a ticket completes.
+  template <void (Timeline::*Action)() noexcept>
+  struct Alarm final : Waiter {
+    explicit Alarm(Timeline& timeline) : owner(timeline) {}
+    void wake() noexcept override { (owner.*Action)(); }
+    Timeline& owner;
+  };
+
+  void reached(Ticket ticket) noexcept override { progress_.advance(ticket); }
+  Ticket awaited() const noexcept override { return progress_.awaited(); }
+
+  // With the mutex held.
+  backend::Lane& opened_lane();
+  Point append(CommandPtr& command);
+  Point first_blocker(const Command& command) const;
+  void issue(Command& command);
+  bool issue_unless_lost(Command& command);
+  void start(Command& command) noexcept;
+  void unpark() noexcept;
+  void sweep() noexcept;
+  void add_unreleased(Command& command) noexcept;
+  void remove_unreleased(Command& command) noexcept;
+
+  void resume() noexcept;
+  bool finish_on_host(Command& command) noexcept;
+  void retire(Command& command) noexcept;
+
+  void check_drained() noexcept;
+  void end_lease_if_drained(std::unique_lock<std::mutex>& lock, bool may_run_user_code) noexcept;
+  void run_on_host() noexcept override;
+
+  Device& device_;
+  const backend::LaneOptions options_;
+  const bool joins_lanes_;
+
+  std::mutex mutex_;
+  // Written under the mutex. Their release stores publish the commands and the lane.
+  std::atomic<Ticket> submitted_{0};
+  std::atomic<Ticket> issued_{0};  // The last ticket that the lane was given.
+  std::atomic<backend::Lane*> lane_{nullptr};
+  // The last issued ticket, until `forget` clears it. Relaxed: an error costs a mark, or makes a wait longer.
+  std::atomic<Ticket> observed_{0};
+  std::atomic<std::uint64_t> queue_id_{0};  // Written under the mutex; elsewhere only a hint.
+  Fifo<Command, &Command::next> parked_;
+  Fifo<Command, &Command::next> in_lane_;  // But for those with a closure to destroy.
+  Command* on_host_ = nullptr;             // The host task or hold under way.
+  Point blocker_;                          // What `resumer_` waits for, if anything.
+  Alarm<&Timeline::resume> resumer_{*this};
+
+  // Commands whose closures have yet to be destroyed, and the first one's ticket (released when it changes).
+  Fifo<Command, &Command::next_unreleased> unreleased_;
+  std::atomic<Ticket> first_unreleased_{Progress::nothing_awaited};
+  std::condition_variable released_;
+
+  enum class Lease {
+    none,
+    held,
+    draining,
+    awaiting,  // Draining, and `drain_alarm_` is set.
+  };
+  Lease lease_ = Lease::none;
+  Owned<Context, rank> context_;
+  Owned<ErrorSink, rank> sink_;
+  Alarm<&Timeline::check_drained> drain_alarm_{*this};
+
+  Progress progress_;
+};
+
+inline bool is_complete(Point point) { return !point || point.timeline->completed() >= point.ticket; }
+
+}  // namespace sheaf::detail

@@ -1,0 +1,76 @@
+// A timeline's lease: from the device's pool to a sponsor, and back once its work has drained.
+#include "core/process/root.hpp"
+#include "core/schedule/context.hpp"
+#include "core/schedule/device.hpp"
+#include "core/schedule/timeline.hpp"
+
+namespace sheaf::detail {
+
+Timeline& Timeline::lease(Device& device, const Sponsor& sponsor, backend::LaneOptions options) {
+  Timeline& timeline = device.take_timeline(options);
+  try {
+    sponsor.context.enrol(timeline);
+  } catch (...) {
+    device.return_timeline(timeline);
+    throw;
+  }
+  const std::lock_guard lock(timeline.mutex_);
+  timeline.lease_ = Lease::held;
+  timeline.context_ = sponsor.context;
+  timeline.sink_ = sponsor.sink;
+  timeline.queue_id_.store(sponsor.queue_id, std::memory_order_relaxed);
+  return timeline;
+}
+
+Point Timeline::submit_aside(Device& device, const Sponsor& sponsor, CommandPtr& command) {
+  const struct Lessee {
+    Timeline& timeline;
+    ~Lessee() { timeline.release(); }
+  } lessee{lease(device, sponsor)};
+  return lessee.timeline.submit(command);
+}
+
+// The caller still holds the context and the sink, or is where a user's code may run.
+void Timeline::release() noexcept {
+  std::unique_lock lock(mutex_);
+  lease_ = Lease::draining;
+  context_->draining().add(1);
+  end_lease_if_drained(lock, true);
+}
+
+void Timeline::check_drained() noexcept {
+  std::unique_lock lock(mutex_);
+  lease_ = Lease::draining;
+  end_lease_if_drained(lock, false);
+}
+
+// Whatever keeps the lease from ending calls this again when it is over.
+void Timeline::end_lease_if_drained(std::unique_lock<std::mutex>& lock, bool may_run_user_code) noexcept {
+  if (lease_ != Lease::draining) return;
+  if (notify_at(end().ticket, drain_alarm_)) {
+    lease_ = Lease::awaiting;
+    return;
+  }
+  if (on_host_ != nullptr || !unreleased_.empty()) return;
+  lease_ = Lease::none;
+  queue_id_.store(0, std::memory_order_relaxed);
+  sweep();
+  lock.unlock();
+  if (!may_run_user_code && (context_->handler() || sink_->holds_user_objects())) {
+    Root::get().host_threads().post(*this);
+  } else {
+    run_on_host();
+  }
+}
+
+// Ends the lease. The references go last, when the timeline is no longer involved.
+void Timeline::run_on_host() noexcept {
+  const Ref<Context> context = std::move(context_);
+  const Ref<ErrorSink> sink = std::move(sink_);
+  context->strike(*this);
+  if (backend::Lane* lane = lane_.load()) lane->return_stream();
+  device_.return_timeline(*this);
+  context->draining().remove(1);
+}
+
+}  // namespace sheaf::detail

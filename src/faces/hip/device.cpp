@@ -1,0 +1,214 @@
+#include "faces/hip/device.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <deque>
+#include <utility>
+
+#include "core/process/root.hpp"
+#include "core/schedule/waits.hpp"
+#include "faces/hip/memory.hpp"
+#include "faces/hip/own_instance.hpp"
+#include "faces/hip/stream.hpp"
+
+namespace sheaf::detail::hip {
+namespace {
+
+struct Devices {
+  Devices() {
+    for (Device* device : Root::get().default_device().platform().devices()) {
+      all.emplace_back(static_cast<int>(all.size()), *device);
+    }
+  }
+
+  std::deque<HipDevice> all;
+};
+
+constinit thread_local int current_ordinal = 0;
+
+std::deque<HipDevice>& devices() { return own_instance<Devices>().all; }
+
+}  // namespace
+
+HipDevice::HipDevice(int number, Device& device)
+    : ordinal(number), core(device), context(device.platform().default_context()), details(extras().details()) {
+  Ref<ExecutionContext> primary = make<ExecutionContext>(*this, nullptr);
+  primary_ = primary.get();
+  legacy_ = Stream::create(*this, {.role = Stream::Role::legacy}).detach();
+  primary.detach();
+}
+
+HipDevice::~HipDevice() {
+  legacy_->release();
+  primary_->release();
+}
+
+Ref<Queue> HipDevice::make_queue(backend::LaneOptions options) {
+  return make<Queue>(context, core, QueueOptions{.is_in_order = true, .lane = options}, nullptr, Kind::internal);
+}
+
+int HipDevice::count() { return static_cast<int>(devices().size()); }
+
+HipDevice& HipDevice::numbered(int number) {
+  std::deque<HipDevice>& all = devices();
+  require(number >= 0 && std::cmp_less(number, all.size()), hipErrorInvalidDevice);
+  return all[number];
+}
+
+HipDevice& HipDevice::current() { return numbered(current_ordinal); }
+
+HipDevice& HipDevice::of(const Device& device) {
+  for (HipDevice& candidate : devices()) {
+    if (&candidate.core == &device) return candidate;
+  }
+  refuse(hipErrorInvalidDevice);
+}
+
+void HipDevice::list(Stream& stream) {
+  const std::lock_guard lock(mutex_);
+  orphans_.erase(std::remove_if(orphans_.begin(), orphans_.end(), is_seen_complete), orphans_.end());
+  orphans_.reserve(orphans_.size() + streams_.size() + 1);
+  streams_.push_back(&stream);
+  if (stream.is_blocking()) has_blocking_.store(true, std::memory_order_relaxed);
+}
+
+void HipDevice::strike(Stream& stream) noexcept {
+  const std::lock_guard lock(mutex_);
+  if (std::erase(streams_, &stream) != 0 && stream.is_blocking()) orphans_.push_back(stream.end());
+}
+
+std::vector<Ref<Stream>> HipDevice::streams() {
+  std::vector<Ref<Stream>> found;
+  const std::lock_guard lock(mutex_);
+  found.reserve(streams_.size());
+  for (Stream* stream : streams_) {
+    if (stream->try_retain()) found.push_back(Ref<Stream>::adopt(stream));
+  }
+  return found;
+}
+
+Points HipDevice::blocking_ends() {
+  if (!has_blocking_.load(std::memory_order_relaxed)) return {};
+  const std::lock_guard lock(mutex_);
+  orphans_.erase(std::remove_if(orphans_.begin(), orphans_.end(), is_seen_complete), orphans_.end());
+  Points ends = orphans_;
+  bool is_needed = !ends.empty();
+  for (const Stream* stream : streams_) {
+    if (!stream->is_blocking()) continue;
+    is_needed = true;
+    if (const Point end = stream->end(); !is_seen_complete(end)) ends.push_back(end);
+  }
+  has_blocking_.store(is_needed, std::memory_order_relaxed);
+  return ends;
+}
+
+void HipDevice::wait() {
+  for (const Point end : context.busy_points()) {
+    if (&end.timeline->device() == &core) wait_until_complete(end);
+  }
+  if (!sanitizers::watch_order()) return;
+  for (const Timeline& timeline : Root::get().timelines()) is_seen_complete(timeline.end());
+}
+
+void HipDevice::synchronize() {
+  require(!core.has_gone(), hipErrorDeinitialized);
+  require_no_capture(*this);
+  wait();
+  for (const Ref<Stream>& stream : streams()) report(stream->queue().sink());
+}
+
+void HipDevice::wait_before_freeing() {
+  if (Command::running_task() == nullptr && !Command::is_releasing() && !core.is_closed()) wait();
+}
+
+void HipDevice::report(ErrorSink& sink) {
+  hipError_t code = fault_.load(std::memory_order_relaxed);
+  if (const Errors errors = sink.take(); code == hipSuccess && !errors.empty()) code = code_of(errors.front());
+  // A fault spoils a driver's context for good. The CPU has nothing to spoil.
+  if (code == hipErrorLaunchFailure && core.info().is_gpu) fault_.store(code, std::memory_order_relaxed);
+  require(code == hipSuccess, code);
+}
+
+}  // namespace sheaf::detail::hip
+
+using namespace sheaf::detail;
+using namespace sheaf::detail::hip;
+
+hipError_t hipInit(unsigned flags) {
+  return api([&] { require(flags == 0 && HipDevice::count() != 0); });
+}
+
+hipError_t hipDriverGetVersion(int* version) { return hipRuntimeGetVersion(version); }
+
+hipError_t hipRuntimeGetVersion(int* version) {
+  return api([&] { at(version) = HIP_VERSION; });
+}
+
+hipError_t hipGetDeviceCount(int* count) {
+  return api([&] {
+    at(count) = 0;
+    *count = HipDevice::count();
+  });
+}
+
+hipError_t hipGetDevice(int* device) {
+  return api([&] { at(device) = HipDevice::current().ordinal; });
+}
+
+hipError_t hipSetDevice(int device) {
+  return api([&] { current_ordinal = HipDevice::numbered(device).ordinal; });
+}
+
+hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
+  return api([&] { at(device) = HipDevice::numbered(ordinal).ordinal; });
+}
+
+hipError_t hipGetDeviceFlags(unsigned* flags) {
+  return api([&] { at(flags) = HipDevice::current().flags; });
+}
+
+hipError_t hipSetDeviceFlags(unsigned flags) {
+  return api([&] {
+    require((flags & ~(hipDeviceScheduleMask | hipDeviceMapHost | hipDeviceLmemResizeToMax)) == 0);
+    require(std::popcount(flags & hipDeviceScheduleMask) <= 1);
+    HipDevice::current().flags = flags;
+  });
+}
+
+hipError_t hipDeviceSynchronize() {
+  return api([&] { HipDevice::current().synchronize(); });
+}
+
+hipError_t hipDeviceReset() {
+  return api([&] {
+    HipDevice& device = HipDevice::current();
+    device.wait_before_freeing();
+    for (const Ref<Stream>& stream : device.streams()) {
+      if (stream->role() == Stream::Role::users && Handle<Stream>::find(stream->handle.value())) stream->close();
+    }
+    free_all_memory(device);
+    device.flags = 0;
+  });
+}
+
+hipError_t hipDeviceCanAccessPeer(int* can_access, int device, int peer) {
+  return api([&] {
+    HipDevice::numbered(device);
+    HipDevice::numbered(peer);
+    at(can_access) = 0;
+  });
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+  return api([&] {
+    require(flags == 0);
+    return &HipDevice::numbered(peer) == &HipDevice::current() ? hipErrorInvalidDevice : hipErrorPeerAccessUnsupported;
+  });
+}
+
+hipError_t hipDeviceDisablePeerAccess(int peer) {
+  return api([&] {
+    HipDevice::numbered(peer);
+    return hipErrorPeerAccessNotEnabled;
+  });
+}

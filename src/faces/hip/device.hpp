@@ -1,0 +1,78 @@
+// HIP's devices: those of the default device's platform, all in its default context, which SYCL's queues share.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "backends/api/extras.hpp"
+#include "core/schedule/context.hpp"
+#include "core/schedule/device.hpp"
+#include "core/schedule/queue.hpp"
+#include "faces/hip/call.hpp"
+
+namespace sheaf::detail::hip {
+
+class ExecutionContext;
+class Stream;
+
+// One that has been used is never destroyed.
+class HipDevice {
+ public:
+  HipDevice(int number, Device& device);
+  ~HipDevice();
+
+  // These start the runtime.
+  static int count();
+  static HipDevice& numbered(int number);
+  static HipDevice& current();
+  // Refuses a device that HIP does not show.
+  static HipDevice& of(const Device& device);
+
+  backend::Extras& extras() const { return core.native().extras(); }
+  Stream& legacy_stream() const { return *legacy_; }
+  ExecutionContext& primary_context() const { return *primary_; }
+  // It is in order, and counted as a part of whatever holds it.
+  Ref<Queue> make_queue(backend::LaneOptions options);
+
+  // A stream is listed from when it is made until it is deleted.
+  void list(Stream& stream);
+  void strike(Stream& stream) noexcept;
+  std::vector<Ref<Stream>> streams();
+
+  // What the legacy stream waits for: the pending work of blocking streams, those that have gone included.
+  Points blocking_ends();
+
+  // Waits for all work on the device, and throws the first error that it met.
+  void synchronize();
+  // The same, without the error, and not on a thread where that could be a wait for itself.
+  void wait_before_freeing();
+  // Throws the first of the sink's errors, or the device's fault if it has had one.
+  void report(ErrorSink& sink);
+
+  const int ordinal;
+  Device& core;
+  Context& context;
+  const backend::DeviceDetails details;
+  // Settings that are only kept to be read back. Relaxed: they order nothing.
+  std::atomic<unsigned> flags{0};
+  std::atomic<std::uint64_t> release_threshold{0};
+  // The memory that graphs' allocation nodes hold, and its two high-water marks.
+  std::atomic<std::uint64_t> graph_bytes{0};
+  std::array<std::atomic<std::uint64_t>, 2> graph_peaks{};
+
+ private:
+  void wait();
+
+  std::mutex mutex_;
+  std::vector<Stream*> streams_;
+  Points orphans_;  // Where the work of blocking streams that have gone ends. It has room for one from each stream.
+  // Whether either has anything for the legacy stream to wait for. Relaxed: the caller's own order publishes it.
+  std::atomic<bool> has_blocking_{false};
+  std::atomic<hipError_t> fault_{hipSuccess};  // Relaxed: it orders nothing.
+  ExecutionContext* primary_ = nullptr;
+  Stream* legacy_ = nullptr;
+};
+
+}  // namespace sheaf::detail::hip

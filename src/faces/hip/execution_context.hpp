@@ -1,0 +1,47 @@
+// Execution contexts, and the shares of a device that they and their resources stand for.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "faces/hip/device.hpp"
+
+namespace sheaf::detail::hip {
+
+// Some of a device's granules, in rising order. There is one of each set, and it is never destroyed, so resources and
+// descriptors can point at it and own nothing.
+struct Share {
+  HipDevice* device;
+  std::vector<std::uint32_t> granules;
+
+  auto operator<=>(const Share&) const = default;
+};
+
+class ExecutionContext final : public Object {
+ public:
+  static constexpr Rank rank = Rank::queue;
+  static constexpr handles::Type handle_type = context_handle;
+
+  // With no share, it is the device's primary context, which has all of its streams.
+  ExecutionContext(HipDevice& owner, const Share* part)
+      : Object(part != nullptr ? Kind::hipExecutionCtx_t : Kind::internal), device(owner), share(part) {}
+
+  // What the context's streams have been told to wait for, and so its later streams must.
+  void add_barrier(Point point);
+  Points barrier() const;
+
+  HipDevice& device;
+  const Share* const share;
+  std::atomic<bool> is_destroyed{false};
+  Handle<ExecutionContext> handle{*this};
+
+ private:
+  mutable std::mutex mutex_;
+  Points barrier_;
+};
+
+// Null for no share, or one that is the whole device.
+backend::Partition* partition_of(const Share* share);
+
+}  // namespace sheaf::detail::hip

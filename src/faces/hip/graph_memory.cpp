@@ -1,0 +1,92 @@
+#include "faces/hip/graph_memory.hpp"
+
+#include "core/process/root.hpp"
+#include "faces/hip/own_instance.hpp"
+#include "support/error.hpp"
+
+namespace sheaf::detail::hip {
+namespace {
+
+struct Blocks {
+  Registry<GraphMemory> by_address;
+};
+
+// The bytes that runs have used, until they go back to the device's pool.
+void count(HipDevice& device, std::uint64_t bytes) {
+  const std::uint64_t now = device.graph_bytes += bytes;
+  for (std::atomic<std::uint64_t>& peak : device.graph_peaks) {
+    for (std::uint64_t seen = peak; seen < now && !peak.compare_exchange_weak(seen, now);) {
+    }
+  }
+}
+
+std::atomic<std::uint64_t>& counter(int ordinal, hipGraphMemAttributeType attribute) {
+  HipDevice& device = HipDevice::numbered(ordinal);
+  if (attribute == hipGraphMemAttrUsedMemHigh) return device.graph_peaks[0];
+  if (attribute == hipGraphMemAttrReservedMemHigh) return device.graph_peaks[1];
+  require(attribute == hipGraphMemAttrUsedMemCurrent || attribute == hipGraphMemAttrReservedMemCurrent);
+  return device.graph_bytes;
+}
+
+}  // namespace
+
+GraphMemory::GraphMemory(HipDevice& device, std::size_t bytes)
+    : Object(Kind::internal),
+      device_(device),
+      bytes_(bytes),
+      address_(Root::get().allocations().allocate(device.context, device.core, MemoryKind::device, bytes,
+                                                  backend::base_alignment)) {
+  require(address_ != nullptr, hipErrorOutOfMemory);
+  try {
+    own_instance<Blocks>().by_address.add(number_of(address_), *this);
+  } catch (...) {
+    Root::get().allocations().free(address_, device.context);
+    throw;
+  }
+}
+
+GraphMemory::~GraphMemory() {
+  own_instance<Blocks>().by_address.remove(number_of(address_));
+  if (has_run_) device_.graph_bytes -= bytes_;
+  try {
+    Root::get().allocations().free(address_, device_.context);
+  } catch (const std::exception& error) {
+    warn(error.what());
+  }
+}
+
+Ref<GraphMemory> GraphMemory::at(const void* address) {
+  return own_instance<Blocks>().by_address.find(number_of(address));
+}
+
+void GraphMemory::allocate() noexcept {
+  if (!has_run_.exchange(true)) count(device_, bytes_);
+  retain();
+  if (is_allocated_.exchange(true)) release();
+}
+
+bool GraphMemory::free() noexcept {
+  const bool was_allocated = is_allocated_.exchange(false);
+  if (was_allocated) release();
+  return was_allocated;
+}
+
+}  // namespace sheaf::detail::hip
+
+using namespace sheaf::detail::hip;
+
+hipError_t hipDeviceGetGraphMemAttribute(int device, hipGraphMemAttributeType attribute, void* value) {
+  return api([&] { at(static_cast<std::uint64_t*>(value)) = counter(device, attribute); });
+}
+
+hipError_t hipDeviceSetGraphMemAttribute(int device, hipGraphMemAttributeType attribute, void* value) {
+  return api([&] {
+    std::atomic<std::uint64_t>& peak = counter(device, attribute);
+    require(&peak != &HipDevice::numbered(device).graph_bytes && at(static_cast<std::uint64_t*>(value)) == 0);
+    peak = 0;
+  });
+}
+
+hipError_t hipDeviceGraphMemTrim(int device) {
+  return api([&] { HipDevice::numbered(device).core.memory().trim(); });
+}

@@ -1,0 +1,131 @@
+// Launching kernels, and what they need of a device.
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+#include "faces/hip/registry.hpp"
+#include "faces/hip/stream.hpp"
+
+namespace sheaf::detail::hip {
+namespace {
+
+const HipKernel& kernel_at(const void* stub) {
+  const HipKernel* kernel = find_kernel(stub);
+  require(kernel != nullptr, hipErrorInvalidDeviceFunction);
+  return *kernel;
+}
+
+// A kernel on the current device.
+struct Loaded {
+  explicit Loaded(const void* stub)
+      : kernel(kernel_at(stub)), function(Modules::resolve(*kernel.record, device.core, device.context)) {}
+
+  int max_block_size() const { return static_cast<int>(std::min(kernel.max_block_size, function.max_group_size)); }
+
+  int resident_blocks(int block_size, std::size_t shared_bytes) const {
+    const bool fits = block_size <= max_block_size() && shared_bytes <= function.max_local_bytes;
+    return fits ? device.extras().resident_groups(function, block_size, shared_bytes) : 0;
+  }
+
+  HipDevice& device = HipDevice::current();
+  const HipKernel& kernel;
+  const backend::Function& function;
+};
+
+}  // namespace
+
+void build(Submission& submission, const Launch& launch) {
+  const HipKernel& kernel = kernel_at(launch.kernel);
+  const auto [grid, block] = std::pair(launch.grid, launch.block);
+  require(std::min({grid.x, grid.y, grid.z, block.x, block.y, block.z}) != 0, hipErrorInvalidConfiguration);
+  require(std::uint64_t{block.x} * block.y * block.z <= kernel.max_block_size, hipErrorInvalidConfiguration);
+  require(launch.arguments != nullptr || kernel.parameter_count == 0);
+
+  kernel_record& record = *kernel.record;
+  auto* closure = static_cast<char*>(submission.allocate_closure(record.closure_size, record.closure_alignment));
+  void** argument = launch.arguments;
+  for (const hip_parameter& parameter : std::span(kernel.parameters, kernel.parameter_count)) {
+    require(*argument != nullptr);
+    std::memcpy(closure + parameter.offset, *argument++, parameter.size);
+  }
+  submission.reserve_local(launch.shared_bytes, 1);
+  submission.set_launch(record, {.groups = {grid.x, grid.y, grid.z}, .local = {block.x, block.y, block.z}});
+}
+
+}  // namespace sheaf::detail::hip
+
+using namespace sheaf::detail;
+using namespace sheaf::detail::hip;
+
+hipError_t hipLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                           hipStream_t stream) {
+  return api([&] { Stream::named(stream)->submit(Launch{kernel, grid, block, shared_bytes, arguments}); });
+}
+
+hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* kernel) {
+  return api([&] {
+    at(attributes) = {};
+    const Loaded loaded(kernel);
+    const backend::FunctionDetails details = loaded.device.extras().details_of(loaded.function);
+    attributes->binaryVersion = loaded.device.details.generation_major * 10 + loaded.device.details.generation_minor;
+    attributes->localSizeBytes = details.private_bytes;
+    attributes->maxDynamicSharedSizeBytes = static_cast<int>(loaded.function.max_local_bytes);
+    attributes->maxThreadsPerBlock = loaded.max_block_size();
+    attributes->numRegs = details.registers;
+    attributes->preferredShmemCarveout = -1;
+    attributes->sharedSizeBytes = loaded.kernel.static_shared_bytes;
+  });
+}
+
+hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value) {
+  return api([&] {
+    const Loaded loaded(kernel);
+    if (attribute == hipFuncAttributePreferredSharedMemoryCarveout) return require(value >= -1 && value <= 100);
+    require(attribute == hipFuncAttributeMaxDynamicSharedMemorySize);
+    require(static_cast<std::uint64_t>(value) <= loaded.function.max_local_bytes);
+  });
+}
+
+hipError_t hipFuncSetCacheConfig(const void* kernel, hipFuncCache_t preference) {
+  return find_kernel(kernel) == nullptr ? conclude(hipErrorInvalidDeviceFunction) : hipDeviceSetCacheConfig(preference);
+}
+
+hipError_t hipDeviceSetCacheConfig(hipFuncCache_t preference) {
+  return api([&] { require(preference >= hipFuncCachePreferNone && preference <= hipFuncCachePreferEqual); });
+}
+
+hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig preference) {
+  return api(
+      [&] { require(preference >= hipSharedMemBankSizeDefault && preference <= hipSharedMemBankSizeEightByte); });
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int block_size,
+                                                        size_t shared_bytes) {
+  return hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, block_size, shared_bytes, 0);
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int block_size,
+                                                                 size_t shared_bytes, unsigned flags) {
+  return api([&] {
+    require(block_size > 0 && flags <= hipOccupancyDisableCachingOverride);
+    at(blocks) = Loaded(kernel).resident_blocks(block_size, shared_bytes);
+  });
+}
+
+hipError_t hipOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, const void* kernel, size_t shared_bytes,
+                                             int block_size_limit) {
+  return api([&] {
+    constexpr int warp = 32;
+    require(block_size_limit >= 0);
+    const Loaded loaded(kernel);
+    int best_blocks = 0;
+    int best_size = 0;
+    const int largest = std::min(loaded.max_block_size(), block_size_limit != 0 ? block_size_limit : INT32_MAX);
+    for (int size = largest; size > 0; size = (size - 1) / warp * warp) {
+      const int blocks = loaded.resident_blocks(size, shared_bytes);
+      if (blocks * size > best_blocks * best_size) std::tie(best_blocks, best_size) = std::pair(blocks, size);
+    }
+    at(grid_size) = best_blocks * static_cast<int>(loaded.device.core.info().compute_units);
+    at(block_size) = best_size;
+  });
+}

@@ -1,0 +1,99 @@
+#include "faces/sycl/requirements.hpp"
+
+#include <bit>
+#include <span>
+
+#include <boost/container/static_vector.hpp>
+
+#include "backends/common/images.hpp"
+#include "core/schedule/submission.hpp"
+#include "faces/sycl/bridge.hpp"
+
+namespace sycl::detail {
+namespace {
+
+using sheaf::detail::kernel_record;
+
+#define SHEAF_ASPECT_NAME(name) #name,
+constexpr const char* aspect_names[] = {SHEAF_ASPECTS(SHEAF_ASPECT_NAME)};
+
+// Launches read these, so they are not on the heap.
+using GroupSizes = boost::container::static_vector<std::size_t, 3>;
+
+std::span<const std::size_t> view_of(const GroupSizes& sizes) { return {sizes.data(), sizes.size()}; }
+
+// In the attribute's order.
+GroupSizes required_sizes(const kernel_record& kernel) {
+  GroupSizes sizes;
+  constexpr std::uint64_t base = kernel_record::most_required + 1;
+  for (std::uint64_t rest = kernel.required_group_size; rest != 0; rest /= base) {
+    sizes.insert(sizes.begin(), rest % base);
+  }
+  return sizes;
+}
+
+bool fits(const GroupSizes& sizes, const core::backend::DeviceInfo& facts) {
+  std::uint64_t items = 1;
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    const std::size_t size = sizes[sizes.size() - 1 - axis];
+    if (size > facts.max_local[axis]) return false;
+    items *= size;
+  }
+  return items <= facts.max_group_size;
+}
+
+}  // namespace
+
+std::optional<std::string> unmet_requirement(const kernel_record& kernel, const device& target) {
+  const core::backend::DeviceInfo& facts = unwrap(target).info();
+  if (kernel.required_sub_group_size != 0 && kernel.required_sub_group_size != core::sub_group_size) {
+    return "it requires sub-groups of " + std::to_string(kernel.required_sub_group_size) +
+           " work-items, and the device's have " + std::to_string(core::sub_group_size);
+  }
+  if (const GroupSizes sizes = required_sizes(kernel); !fits(sizes, facts)) {
+    return "it requires work-groups of " + spelt(view_of(sizes)) + ", which is more than the device allows";
+  }
+  for (std::uint64_t rest = kernel.required_aspects; rest != 0; rest &= rest - 1) {
+    const int index = std::countr_zero(rest);
+    if (!target.has(static_cast<aspect>(index))) return std::string("it requires aspect::") + aspect_names[index];
+  }
+  return std::nullopt;
+}
+
+range<3> required_group_size(const kernel_record& kernel) {
+  GroupSizes sizes = required_sizes(kernel);
+  sizes.resize(3, sizes.empty() ? 0 : 1);
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+void command_group::check_device(const kernel_record& kernel) const {
+  core::Device& target = submission_.queue().device();
+  if (const std::optional<std::string> why = unmet_requirement(kernel, wrap(target))) {
+    fail(errc::kernel_not_supported,
+         core::backend::describe(kernel) + " cannot run on " + target.info().name + ": " + *why);
+  }
+}
+
+void command_group::check_group_size(const kernel_record& kernel, int dimensions, const std::size_t* local) const {
+  check_device(kernel);
+  const GroupSizes required = required_sizes(kernel);
+  const std::span<const std::size_t> given(local, dimensions);
+  // SYCL 1.2.1 had three sizes whatever the dimensions, and programs still pad them with ones at either end.
+  const auto without_padding = [&](bool at_front) {
+    std::span<const std::size_t> sizes = view_of(required);
+    while (sizes.size() > given.size() && (at_front ? sizes.front() : sizes.back()) == 1) {
+      sizes = sizes.subspan(at_front ? 1 : 0, sizes.size() - 1);
+    }
+    return sizes;
+  };
+  if (std::ranges::equal(given, without_padding(true)) || std::ranges::equal(given, without_padding(false))) return;
+  fail(errc::nd_range, core::backend::describe(kernel) + " requires the local range " + spelt(view_of(required)) +
+                           ", and was launched with " + spelt(given));
+}
+
+void command_group::pick_group_size(const kernel_record& kernel, int dimensions, std::size_t* local) {
+  const GroupSizes required = required_sizes(kernel);
+  if (std::ssize(required) == dimensions) std::ranges::copy(required, local);
+}
+
+}  // namespace sycl::detail
