@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Sheaf VERSION 0.1.0 DESCRIPTION "A SYCL 2020 and HIP runtime for CPUs and GPUs" LANGUAGES C CXX)
+project(Sheaf VERSION 0.2.0 DESCRIPTION "A SYCL 2020 and HIP runtime for CPUs and GPUs" LANGUAGES C CXX)
 
 option(SHEAF_COMPILER "Build sheaf++ and its plug-in (needs clang-22, libclang-22-dev and llvm-22-dev)" ON)
 option(SHEAF_PYTHON "Build the Python package (needs nanobind and NumPy)" OFF)

@@ -14,7 +14,8 @@ target_compile_features(sheaf PUBLIC cxx_std_17)
 # Its threads and exit hook need the code to stay mapped, so the library never unloads.
 target_link_options(sheaf PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 target_link_options(sheaf PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(sheaf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# The soname counts changes of the binary interface, and not releases. The version node has the same number.
+set_target_properties(sheaf PROPERTIES SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(Sheaf::sycl ALIAS sheaf)
 
 # The same library, by the name that HIP programs ask for.

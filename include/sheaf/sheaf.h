@@ -45,7 +45,7 @@ typedef struct sheaf_memory_handle* sheaf_memory;
 
 #define SHEAF_FOREVER UINT64_MAX
 
-/* As in "0.1.0". */
+/* As in "0.2.0". */
 SHEAF_STATIC const char* sheaf_version(void);
 
 /* Why the calling thread's last failed call failed. The text lasts until its next one does. */

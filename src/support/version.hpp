@@ -2,7 +2,7 @@
 
 namespace sheaf::detail {
 
-// The release, as in "0.1.0".
+// The release, as in "0.2.0".
 const char* version();
 
 }  // namespace sheaf::detail

@@ -5,6 +5,7 @@ endif()
 
 add_test(NAME install.AMovedTreeBuildsProgramsInEveryWay
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/moved_tree.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
+add_test(NAME install.ExportsOnlyAStableInterface COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:sheaf>)
 
 set(halo_test mpi.RanksExchangeHalosOnTheCoresTheyAreBoundTo)
 find_package(PkgConfig REQUIRED)
