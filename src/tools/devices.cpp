@@ -10,7 +10,7 @@ namespace sheaf::detail::tools {
 namespace {
 
 void print_device(const Device& device, bool is_default) {
-  const backend::DeviceInfo& info = device.info();
+  const backend::Capabilities& info = device.capabilities();
   std::string selector = device.platform().backend().name;
   if (device.platform().all_devices().size() > 1) selector += ":" + std::to_string(device.index());
   std::printf("%s%s\n", info.name.c_str(), is_default ? " (default)" : "");

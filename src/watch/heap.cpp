@@ -45,7 +45,7 @@ bool is_mapped(std::uintptr_t address) {
 bool is_foreign(const AllocationInfo& info, const Context& context) {
   if (info.context == &context || info.kind == MemoryKind::host) return false;
   if (context.has(*info.device)) return true;
-  return info.kind == MemoryKind::device && !info.device->info().uses_host_memory &&
+  return info.kind == MemoryKind::device && !info.device->capabilities().uses_host_memory &&
          &info.device->platform() != &context.devices().front()->platform();
 }
 
@@ -207,7 +207,7 @@ void Heap::check_range(const char* role, const void* address, std::size_t bytes,
   const std::optional<Entry> entry = entry_around(address);
   if (!entry || entry->state == State::recycled) {
     // A buffer's address on another kind of device need not be mapped on the host.
-    if (!context.devices().front()->info().uses_host_memory) return;
+    if (!context.devices().front()->capabilities().uses_host_memory) return;
     if (is_mapped(number(address)) && is_mapped(number(address) + bytes - 1)) return;
     return report("foreign-pointer", nullptr, subject() + "is not all in the process's memory");
   }

@@ -66,7 +66,7 @@ class ProcessTracer final : public Tracer {
     journal::Span span;
     span.place = place_of(point);
     span.name = span.category = index_of(category_of(command));
-    span.device = index_of(point.timeline->device().info().name);
+    span.device = index_of(point.timeline->device().capabilities().name);
     span.queue = point.timeline->queue_id();
     span.bytes = operation.bytes;
     for (const backend::CopyPiece& piece : operation.pieces) span.bytes += piece.rows * piece.bytes;

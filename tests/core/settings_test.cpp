@@ -18,7 +18,7 @@ const std::vector<backend::Backend> backends{{"cuda", "", "", true, nullptr}, {"
 // Of a machine with two GPUs.
 std::string shown(const std::string& sheaf_device, const std::string& oneapi_selector = "") {
   const DeviceFilter filter(sheaf_device, oneapi_selector, backends);
-  backend::DeviceInfo gpu;
+  backend::Capabilities gpu;
   gpu.is_gpu = true;
   return std::string(filter.allows(backends[0], 0, gpu) ? "0" : "") + (filter.allows(backends[0], 1, gpu) ? "1" : "") +
          (filter.allows(backends[1], 0, {}) ? "c" : "");

@@ -37,7 +37,8 @@ void OnDevice::SetUp() {
   const std::optional<sycl::device> found = find_device(GetParam());
   if (!found) GTEST_SKIP() << "there is no " << GetParam() << " device here";
 #ifndef __SHEAF_PLUGIN__
-  if (!sycl::detail::unwrap(*found).info().runs_spans) GTEST_SKIP() << "these tests were built without the plug-in";
+  if (!sycl::detail::unwrap(*found).capabilities().runs_spans)
+    GTEST_SKIP() << "these tests were built without the plug-in";
 #endif
 }
 

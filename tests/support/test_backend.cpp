@@ -164,14 +164,14 @@ class Module final : public backend::Module {
 class Device final : public backend::Device, private ThreadBody {
  public:
   Device() {
-    info_.name = "Test device";
-    info_.is_gpu = info_.runs_spans = info_.joins_lanes = true;
-    info_.local_memory_bytes = cpu::local_memory_bytes;
-    info_.memory_bytes = test_memory_bytes;
+    capabilities_.name = "Test device";
+    capabilities_.is_gpu = capabilities_.runs_spans = capabilities_.joins_lanes = true;
+    capabilities_.local_memory_bytes = cpu::local_memory_bytes;
+    capabilities_.memory_bytes = test_memory_bytes;
     thread_ = start_thread(*this, "test-device");
   }
 
-  const backend::DeviceInfo& info() const override { return info_; }
+  const backend::Capabilities& capabilities() const override { return capabilities_; }
 
   void* allocate(backend::MemoryKind /*kind*/, std::size_t bytes, std::size_t alignment) override {
     const std::lock_guard lock(engine_.mutex);
@@ -244,7 +244,7 @@ class Device final : public backend::Device, private ThreadBody {
     }
   }
 
-  backend::DeviceInfo info_;
+  backend::Capabilities capabilities_;
   Engine engine_;
   std::deque<Lane> lanes_;
   std::map<void*, std::size_t> sizes_;

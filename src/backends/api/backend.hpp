@@ -24,7 +24,7 @@ inline constexpr std::size_t memory_kind_count = 3;
 // Every allocation has at least this alignment.
 inline constexpr std::size_t base_alignment = 256;
 
-struct DeviceInfo {
+struct Capabilities {
   std::string name;
   std::string vendor;
   std::string driver_version;
@@ -133,7 +133,7 @@ class Device {
  public:
   virtual ~Device() = default;
 
-  virtual const DeviceInfo& info() const = 0;
+  virtual const Capabilities& capabilities() const = 0;
 
   // Returns null if there is no room. `alignment` is a power of two, at least `base_alignment`.
   virtual void* allocate(MemoryKind kind, std::size_t bytes, std::size_t alignment) = 0;

@@ -9,7 +9,7 @@
 namespace sheaf::detail::backend {
 
 // A shape that already has groups is returned as it is.
-inline launch_shape choose_groups(launch_shape shape, const DeviceInfo& device, std::uint32_t max_group_size) {
+inline launch_shape choose_groups(launch_shape shape, const Capabilities& device, std::uint32_t max_group_size) {
   if (!shape.is_free()) return shape;
   // Groups of 256 hide latency well. A launch too small to give each compute unit one gets smaller groups.
   std::uint64_t room = std::clamp<std::uint64_t>(std::bit_floor(shape.units() / device.compute_units), 64, 256);
@@ -26,7 +26,7 @@ inline launch_shape choose_groups(launch_shape shape, const DeviceInfo& device, 
 
 // Starting a work-group costs about as much as a small kernel does, so in a large launch a work-item takes several
 // elements. Enough groups remain to fill the device eight times, which keeps an uneven kernel's tail short.
-inline std::uint64_t elements_per_item(const launch_shape& shape, const DeviceInfo& device) {
+inline std::uint64_t elements_per_item(const launch_shape& shape, const Capabilities& device) {
   constexpr std::uint64_t groups_per_unit = 8, fillings = 8, most = 4;
   return std::clamp<std::uint64_t>(shape.units() / (fillings * groups_per_unit * device.compute_units), 1, most);
 }
@@ -34,7 +34,8 @@ inline std::uint64_t elements_per_item(const launch_shape& shape, const DeviceIn
 // Calls `launch(shape)` for as long as it returns true: once, or for each part of a `one_item` kernel's range if no
 // grid of the device holds it whole. The closure says where the part starts, so `launch` has to take a copy of it.
 template <class Launch>
-void for_each_grid(const Operation& operation, const DeviceInfo& device, std::uint32_t max_group_size, Launch launch) {
+void for_each_grid(const Operation& operation, const Capabilities& device, std::uint32_t max_group_size,
+                   Launch launch) {
   launch_shape shape = choose_groups(operation.shape, device, max_group_size);
   const std::uint32_t flags = operation.function->record.flags;
   if ((flags & kernel_record::one_item) == 0) return void(launch(shape));

@@ -39,13 +39,13 @@ std::map<std::string, std::string> read_cpuinfo() {
   return fields;
 }
 
-backend::DeviceInfo describe(unsigned workers) {
+backend::Capabilities describe(unsigned workers) {
   std::map<std::string, std::string> fields = read_cpuinfo();
   utsname system{};
   uname(&system);
   const auto has_flag = [&](const char* flag) { return fields["flags"].find(flag) != std::string::npos; };
 
-  backend::DeviceInfo info;
+  backend::Capabilities info;
   info.name = fields["model name"].empty() ? std::string(system.machine) + " CPU" : fields["model name"];
   info.vendor = fields["vendor_id"].empty() ? "unknown" : fields["vendor_id"];
   info.vendor_id = info.vendor == "GenuineIntel" ? 0x8086 : info.vendor == "AuthenticAMD" ? 0x1022 : 0;
@@ -65,16 +65,16 @@ backend::DeviceInfo describe(unsigned workers) {
 class Device final : public backend::Device {
  public:
   explicit Device(unsigned workers)
-      : info_(describe(workers)),
+      : capabilities_(describe(workers)),
         pool_(workers, Pool::Choice::warmest),
         witnesses_(sanitizers::watch_order() ? std::make_unique<Pool>(witness_count, Pool::Choice::coldest) : nullptr),
         extras_(workers, witnesses_.get()) {}
 
-  const backend::DeviceInfo& info() const override { return info_; }
+  const backend::Capabilities& capabilities() const override { return capabilities_; }
 
   void* allocate(backend::MemoryKind /*kind*/, std::size_t bytes, std::size_t alignment) override {
     // The kernel may promise more than it has, and a sanitizer aborts where the C library would return null.
-    if (bytes > info_.memory_bytes || alignment > info_.memory_bytes) return nullptr;
+    if (bytes > capabilities_.memory_bytes || alignment > capabilities_.memory_bytes) return nullptr;
     const sanitizers::Hidden hidden;
     void* block = nullptr;
     if (posix_memalign(&block, alignment, bytes) != 0) return nullptr;
@@ -114,7 +114,7 @@ class Device final : public backend::Device {
     }
   }
 
-  const backend::DeviceInfo info_;
+  const backend::Capabilities capabilities_;
   std::mutex mutex_;
   std::deque<Lane> lanes_;
   Pool pool_;

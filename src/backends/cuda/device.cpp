@@ -20,13 +20,13 @@ class Device final : public backend::Device {
  public:
   explicit Device(int ordinal) : gpu_(ordinal) {}
 
-  const backend::DeviceInfo& info() const override { return gpu_.info(); }
+  const backend::Capabilities& capabilities() const override { return gpu_.capabilities(); }
 
   void* allocate(MemoryKind kind, std::size_t bytes, std::size_t alignment) override {
     // The driver promises managed memory that it does not have, and pinning too much starves the system.
     const std::size_t limit = kind == MemoryKind::host
                                   ? static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)
-                                  : info().memory_bytes;
+                                  : capabilities().memory_bytes;
     if (bytes > limit || alignment > limit) return nullptr;
     const Gpu::Call call(gpu_);
     call.require();

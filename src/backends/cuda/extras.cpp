@@ -127,7 +127,7 @@ std::vector<std::uint32_t> Extras::granules() {
   if (granules_.empty()) {
     Resource whole;
     Resource remainder;
-    unsigned count = gpu_.info().compute_units;
+    unsigned count = gpu_.capabilities().compute_units;
     std::vector<Resource> parts(count);
     if (driver.device_resource(gpu_.handle(), &whole, multiprocessor_resource) != success) return {};
     if (driver.split(parts.data(), &count, &whole, &remainder, 0, 1) != success) return {};

@@ -10,7 +10,7 @@
 namespace sheaf::detail::cuda {
 namespace {
 
-backend::DeviceInfo describe_device(int handle) {
+backend::Capabilities describe_device(int handle) {
   const auto attribute = [handle](DeviceAttribute which, int offset = 0) {
     int value = 0;
     check(driver.device_attribute(&value, DeviceAttribute{static_cast<int>(which) + offset}, handle),
@@ -24,7 +24,7 @@ backend::DeviceInfo describe_device(int handle) {
   check(driver.device_memory(&memory, handle), "describe a device");
   check(driver.version(&version), "give its version");
 
-  backend::DeviceInfo info;
+  backend::Capabilities info;
   info.name = name.data();
   info.vendor = "NVIDIA Corporation";
   info.vendor_id = 0x10de;
@@ -55,7 +55,7 @@ backend::DeviceInfo describe_device(int handle) {
 
 Gpu::Gpu(int ordinal) {
   check(driver.device_get(&handle_, ordinal), "open a device");
-  info_ = describe_device(handle_);
+  capabilities_ = describe_device(handle_);
 }
 
 Gpu::Call::Call(Gpu& gpu) noexcept : pass_(gpu.gate_) {

@@ -33,7 +33,7 @@ class Gpu {
     Result result_ = success;
   };
 
-  const backend::DeviceInfo& info() const { return info_; }
+  const backend::Capabilities& capabilities() const { return capabilities_; }
   int handle() const { return handle_; }
   // Null before the first `Call`.
   ContextHandle context() const { return context_.load(std::memory_order_acquire); }
@@ -59,7 +59,7 @@ class Gpu {
   Result start_context() noexcept;
 
   int handle_ = 0;
-  backend::DeviceInfo info_;
+  backend::Capabilities capabilities_;
   backend::DriverGate gate_;
   std::atomic<ContextHandle> context_{nullptr};   // Set once, under the mutex; releases `stream_`.
   std::atomic<assert_record*> asserts_{nullptr};  // Set once, under the mutex.

@@ -12,7 +12,7 @@ namespace {
 // The texts of a file's code and, before that, of the files whose functions it calls, as the card is to get them.
 class Texts {
  public:
-  Texts(const module_image& image, const image_code& ptx, const backend::DeviceInfo& device) {
+  Texts(const module_image& image, const image_code& ptx, const backend::Capabilities& device) {
     std::vector<const image_code*> codes = backend::imported_codes(image, image_format::ptx, "cuda");
     codes.push_back(&ptx);
     for (const image_code* code : codes) {
@@ -75,7 +75,7 @@ Module::~Module() {
 ModuleHandle Module::handle() {
   const image_code* ptx = backend::find_code(image_, image_format::ptx);
   if (handle_ != nullptr || ptx == nullptr) return handle_;
-  ModuleHandle module = compile(Texts(*image_, *ptx, gpu_.info()).all());
+  ModuleHandle module = compile(Texts(*image_, *ptx, gpu_.capabilities()).all());
   try {
     gpu_.adopt(module);
     set_slot(module, assert_slot, gpu_.asserts());
@@ -96,7 +96,7 @@ std::unique_ptr<backend::Function> Module::function(const kernel_record& kernel)
   int fixed_bytes = 0;
   check(driver.function_attribute(&group_size, FunctionAttribute::max_block_threads, native), "describe a kernel");
   check(driver.function_attribute(&fixed_bytes, FunctionAttribute::static_shared_bytes, native), "describe a kernel");
-  const int local_bytes = static_cast<int>(gpu_.info().local_memory_bytes) - fixed_bytes;
+  const int local_bytes = static_cast<int>(gpu_.capabilities().local_memory_bytes) - fixed_bytes;
   check(driver.function_set_attribute(native, FunctionAttribute::max_dynamic_shared_bytes, local_bytes),
         "give a kernel its local memory");
   return std::make_unique<Function>(kernel, group_size, local_bytes, native);

@@ -14,7 +14,7 @@ class Device final : public backend::Device {
  public:
   Device(FoundDevice found, const backend::ProgramCache& cache) : device_(std::move(found), cache) {}
 
-  const backend::DeviceInfo& info() const override { return device_.info; }
+  const backend::Capabilities& capabilities() const override { return device_.info; }
 
   void* allocate(backend::MemoryKind kind, std::size_t bytes, std::size_t alignment) override {
     return inside([&] { return device_.allocate(kind, bytes, alignment); });

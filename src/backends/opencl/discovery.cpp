@@ -29,13 +29,13 @@ std::string lacks_of(DeviceHandle device) {
   return lacks;
 }
 
-backend::DeviceInfo describe(DeviceHandle device) {
+backend::Capabilities describe(DeviceHandle device) {
   const auto text = [device](Info info) { return ask_text(driver.device_info, device, info); };
   const auto narrow = [device](Info info) { return ask<std::uint32_t>(driver.device_info, device, info); };
   const auto wide = [device](Info info) { return ask<std::uint64_t>(driver.device_info, device, info); };
   constexpr std::size_t other_parameter_bytes = 32;
 
-  backend::DeviceInfo info;
+  backend::Capabilities info;
   info.name = text(Info::device_name);
   info.vendor = text(Info::device_vendor);
   info.vendor_id = narrow(Info::device_vendor_id);

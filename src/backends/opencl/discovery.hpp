@@ -12,7 +12,7 @@ struct FoundDevice {
   DeviceHandle handle;
   ContextHandle context;  // Shared by a platform's devices. Each holds a reference.
   MemoryDriver memory;
-  backend::DeviceInfo info;
+  backend::Capabilities info;
 };
 
 // GPUs come first. If there is none of any kind, it throws an `Error` that says why each platform was left out.

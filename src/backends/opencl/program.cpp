@@ -37,7 +37,7 @@ class Build {
 
  private:
   std::string cache_key() const {
-    const backend::DeviceInfo& info = device_.info;
+    const backend::Capabilities& info = device_.info;
     std::string key;
     for (const std::string& part : {info.vendor, info.name, info.architecture, info.driver_version,
                                     ask_text(driver.device_info, device_.handle, Info::device_extensions),

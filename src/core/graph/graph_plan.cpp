@@ -86,7 +86,7 @@ class Plan::Run {
     if (lane.leased == nullptr) {
       const Track& place = plan_.tracks_[track];
       lane.leased =
-          &Timeline::lease(*place.device, queue_.sponsor(), {place.partition, queue_.options().lane.priority});
+          &Timeline::lease(*place.device, queue_.submitter(), {place.partition, queue_.options().lane.priority});
     }
     command->is_in_order = true;
     return lane.end = lane.leased->submit(command);

@@ -72,7 +72,7 @@ class Allocation final : public Object, public blocks::Pooled, private Deferred 
 void* Allocations::allocate(Context& context, Device& device, MemoryKind kind, std::size_t bytes,
                             std::size_t alignment) {
   context.require_own();
-  if (device.has_gone()) return nullptr;
+  if (device.linger_if_closed()) return nullptr;
   Ref<Allocation> allocation = make<Allocation>(context, device, bytes);
   const Block block = device.memory().allocate(kind, bytes, alignment);
   if (block.address == nullptr) return nullptr;

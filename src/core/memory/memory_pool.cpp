@@ -13,13 +13,13 @@ using namespace std::chrono_literals;
 
 constexpr auto free_patience = 100ms;
 
-std::size_t limit_for(const backend::DeviceInfo& device) {
+std::size_t limit_for(const backend::Capabilities& device) {
   return std::min<std::size_t>(device.memory_bytes / 8, device.is_gpu ? 4ULL << 30 : 256 << 20);
 }
 
 }  // namespace
 
-MemoryPool::MemoryPool(backend::Device& device) : device_(device), limit_(limit_for(device.info())) {}
+MemoryPool::MemoryPool(backend::Device& device) : device_(device), limit_(limit_for(device.capabilities())) {}
 
 Block MemoryPool::allocate(MemoryKind kind, std::size_t bytes, std::size_t alignment) {
   constexpr std::size_t granule = backend::base_alignment;
@@ -31,7 +31,7 @@ Block MemoryPool::allocate(MemoryKind kind, std::size_t bytes, std::size_t align
   Block block = reuse(kind, bytes, alignment);
   if (block.address == nullptr && pending_.keep_within(limit_, free_patience)) block = reuse(kind, bytes, alignment);
   if (block.address == nullptr) block = {device_.allocate(kind, bytes, alignment), bytes, kind};
-  if (block.address == nullptr && bytes <= device_.info().memory_bytes) {
+  if (block.address == nullptr && bytes <= device_.capabilities().memory_bytes) {
     if (pending_.size() != 0) drain_runnable(Clock::now() + 1s);
     trim();
     block.address = device_.allocate(kind, bytes, alignment);

@@ -27,7 +27,7 @@ enum class Rank {
   stream,      // HIP's streams.
 };
 
-class Object : public Birthplace {
+class Object : public ForkGuard {
  public:
   Object(const Object&) = delete;
   Object& operator=(const Object&) = delete;

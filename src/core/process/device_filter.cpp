@@ -71,7 +71,7 @@ bool DeviceFilter::may_allow(const backend::Backend& backend) const {
   return is_included;
 }
 
-bool DeviceFilter::allows(const backend::Backend& backend, unsigned index, const backend::DeviceInfo& device) const {
+bool DeviceFilter::allows(const backend::Backend& backend, unsigned index, const backend::Capabilities& device) const {
   const auto has_match = [&](bool excludes) {
     return std::ranges::any_of(terms_, [&](const Term& term) {
       return term.excludes == excludes && (term.backend.empty() || term.backend == backend.name) &&

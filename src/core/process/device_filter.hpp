@@ -17,7 +17,7 @@ class DeviceFilter {
 
   // False if it is clear without starting the back end that none of its devices is allowed.
   bool may_allow(const backend::Backend& backend) const;
-  bool allows(const backend::Backend& backend, unsigned index, const backend::DeviceInfo& device) const;
+  bool allows(const backend::Backend& backend, unsigned index, const backend::Capabilities& device) const;
 
   // As in "SHEAF_DEVICE=cuda:1". Empty if there is no filter.
   const std::string& text() const { return text_; }

@@ -27,7 +27,7 @@ __attribute__((constructor)) void prepare_for_forks() {
 
 std::uint16_t fork_depth = 0;
 
-void Birthplace::refuse() {
+void ForkGuard::refuse() {
   throw Error(Fault::forked, "this object was made before fork() and belongs to the parent process; make a new one");
 }
 

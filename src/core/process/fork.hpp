@@ -12,7 +12,7 @@ namespace sheaf::detail {
 extern std::uint16_t fork_depth;
 
 // Remembers which process made an object.
-class Birthplace {
+class ForkGuard {
  public:
   bool is_inherited() const { return depth_ != fork_depth; }
 

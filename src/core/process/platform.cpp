@@ -55,7 +55,7 @@ void Platform::start() {
   std::vector<Device*> shown;
   for (auto& native : natives) {
     Device& device = *all.emplace_back(std::make_unique<Device>(*this, all.size(), std::move(native)));
-    if (filter_.allows(backend_, device.index(), device.info())) shown.push_back(&device);
+    if (filter_.allows(backend_, device.index(), device.capabilities())) shown.push_back(&device);
   }
   all_devices_ = std::move(all);
   if (!shown.empty()) devices_ = std::move(shown);  // A reader that the filter turned away may be looking at it.

@@ -14,7 +14,7 @@
 
 namespace sheaf::detail {
 
-class Platform : public Birthplace {
+class Platform : public ForkGuard {
  public:
   // `refusal`, if not empty, says why the back end must not be started.
   Platform(const backend::Backend& backend, const DeviceFilter& filter, std::string refusal);

@@ -58,7 +58,7 @@ Device& Root::default_device() {
     const auto may_have_gpu = platform->backend().may_have_gpu;
     if (first != nullptr && !first->platform().backend().has_driver && !(may_have_gpu && may_have_gpu())) continue;
     for (Device* device : platform->devices()) {
-      if (device->info().is_gpu) return *device;
+      if (device->capabilities().is_gpu) return *device;
       if (first == nullptr) first = device;
     }
   }

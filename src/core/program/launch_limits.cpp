@@ -8,7 +8,7 @@
 namespace sheaf::detail {
 namespace {
 
-[[noreturn, gnu::cold]] void refuse(Fault fault, const backend::Function& function, const backend::DeviceInfo& device,
+[[noreturn, gnu::cold]] void refuse(Fault fault, const backend::Function& function, const backend::Capabilities& device,
                                     const char* what, std::uint64_t wanted, std::uint64_t limit) {
   throw Error(fault, backend::describe(function.record) + " was launched with " + std::to_string(wanted) + " " + what +
                          ", but " + device.name + " allows it " + std::to_string(limit));
@@ -17,7 +17,7 @@ namespace {
 }  // namespace
 
 void check_launch(const backend::Operation& launch, const backend::Function& function,
-                  const backend::DeviceInfo& device) {
+                  const backend::Capabilities& device) {
   const auto require = [&](std::uint64_t wanted, std::uint64_t limit, Fault fault, const char* what) {
     if (wanted > limit) refuse(fault, function, device, what, wanted, limit);
   };

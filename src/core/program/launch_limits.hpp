@@ -6,6 +6,6 @@ namespace sheaf::detail {
 
 // Throws, naming the limit, unless the device can run the function in the operation's shape and with its closure.
 void check_launch(const backend::Operation& launch, const backend::Function& function,
-                  const backend::DeviceInfo& device);
+                  const backend::Capabilities& device);
 
 }  // namespace sheaf::detail

@@ -18,7 +18,7 @@ backend::Function& Modules::resolve(kernel_record& kernel, Device& device, Conte
     throw Error(Fault::kernel_not_supported,
                 backend::describe(kernel) + " was built with a later release of Sheaf than is running it");
   }
-  const bool is_bound = !device.info().runs_spans && kernel.image != nullptr &&
+  const bool is_bound = !device.capabilities().runs_spans && kernel.image != nullptr &&
                         (kernel.image->variable_count != 0 || kernel.image->import_count != 0);
   return is_bound ? context.modules().load(kernel, device, &context)
                   : Root::get().shared_modules().load(kernel, device, nullptr);
@@ -26,7 +26,7 @@ backend::Function& Modules::resolve(kernel_record& kernel, Device& device, Conte
 
 backend::Function& Modules::load(kernel_record& kernel, Device& device, Context* owner) {
   const std::lock_guard lock(mutex_);
-  const module_image* image = device.info().runs_spans ? nullptr : kernel.image;
+  const module_image* image = device.capabilities().runs_spans ? nullptr : kernel.image;
   Loaded& loaded = loaded_[{&device, image != nullptr ? static_cast<const void*>(image) : &kernel}];
   if (!loaded.module) {
     std::unique_ptr<backend::Module> module = device.native().load(image);

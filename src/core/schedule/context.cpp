@@ -33,13 +33,13 @@ void Context::withdraw(const Library& library) noexcept {
   for (const auto& variables : variables_) variables->withdraw(library);
 }
 
-void Context::enrol(Timeline& timeline) {
+void Context::add_timeline(Timeline& timeline) {
   const std::lock_guard lock(mutex_);
   timeline.place_in_context = timelines_.size();
   timelines_.push_back(&timeline);
 }
 
-void Context::strike(Timeline& timeline) noexcept {
+void Context::remove_timeline(Timeline& timeline) noexcept {
   const std::lock_guard lock(mutex_);
   timelines_.back()->place_in_context = timeline.place_in_context;
   timelines_[timeline.place_in_context] = timelines_.back();

@@ -36,8 +36,8 @@ class Context final : public Object {
   void withdraw(const Library& library) noexcept;
 
   // The timelines that work for the context. Each holds a reference to it.
-  void enrol(Timeline& timeline);
-  void strike(Timeline& timeline) noexcept;
+  void add_timeline(Timeline& timeline);
+  void remove_timeline(Timeline& timeline) noexcept;
   // Counts those that have been let go.
   Backlog& draining() { return draining_; }
 

@@ -8,7 +8,11 @@
 namespace sheaf::detail {
 
 Device::Device(Platform& platform, unsigned index, std::unique_ptr<backend::Device> native)
-    : platform_(platform), index_(index), native_(std::move(native)), info_(native_->info()), memory_(*native_) {}
+    : platform_(platform),
+      index_(index),
+      native_(std::move(native)),
+      capabilities_(native_->capabilities()),
+      memory_(*native_) {}
 
 Timeline& Device::take_timeline(backend::LaneOptions options) {
   if (const std::lock_guard lock(mutex_); Timeline*& first = spare_timelines_[options]) {

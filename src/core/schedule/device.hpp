@@ -16,21 +16,21 @@ namespace sheaf::detail {
 class Platform;
 class Timeline;
 
-class Device : public Birthplace {
+class Device : public ForkGuard {
  public:
   Device(Platform& platform, unsigned index, std::unique_ptr<backend::Device> native);
 
   Platform& platform() const { return platform_; }
   unsigned index() const { return index_; }  // Among its back end's devices, whether they are shown or not.
   backend::Device& native() const { return *native_; }
-  const backend::DeviceInfo& info() const { return info_; }
+  const backend::Capabilities& capabilities() const { return capabilities_; }
   MemoryPool& memory() { return memory_; }
 
   Timeline& take_timeline(backend::LaneOptions options);
   void return_timeline(Timeline& timeline) noexcept;
 
   // Whether the process is exiting and the driver has gone. The first lingers before it says so.
-  bool has_gone() const {
+  bool linger_if_closed() const {
     if (!is_closed()) return false;
     linger_at_exit();
     return true;
@@ -43,7 +43,7 @@ class Device : public Birthplace {
   Platform& platform_;
   const unsigned index_;
   const std::unique_ptr<backend::Device> native_;
-  const backend::DeviceInfo& info_;
+  const backend::Capabilities& capabilities_;
   std::atomic<bool> is_closed_{false};  // Relaxed: the back end's own gate is what keeps threads out.
   MemoryPool memory_;
 

@@ -13,16 +13,16 @@ class Event final : public Object, public blocks::Pooled {
 
   explicit Event(ErrorSink& sink) noexcept : Object(Kind::event), sink(sink) {}
   ~Event() override {
-    if (point && !is_also_held_by_storage) point.timeline->forget(point.ticket);
+    if (point && !shares_point) point.timeline->forget(point.ticket);
   }
 
   void describe(Description& description) const override { description.holds(sink.get()); }
 
   // Set by the submission, before anybody else has the event.
   Point point;
-  Points after;  // The places of what the command depended on.
-  bool is_also_held_by_storage = false;
-  std::uint64_t node = 0;  // If the command was recorded and not run, the handle of its node in a graph.
+  Points after;               // The places of what the command depended on.
+  bool shares_point = false;  // Storage or another event may still wait for the point when this has gone.
+  std::uint64_t node = 0;     // If the command was recorded and not run, the handle of its node in a graph.
   Owned<ErrorSink, rank> sink;
   Owned<Profile, rank> profile;  // Null unless the queue profiles.
 };

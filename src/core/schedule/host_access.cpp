@@ -8,13 +8,13 @@ namespace {
 // Submits a command that stands for the host's use, and returns its point. `after` receives what it must wait for.
 Point submit_use(Storage& storage, const Use& use, ErrorSink& sink, Command::Place place, Points* after) {
   Device& host = Root::get().host();
-  const Sponsor sponsor{host.platform().default_context(), sink, 0};
+  const Submitter submitter{host.platform().default_context(), sink, 0};
   auto command = std::make_unique<Command>();
   command->place = place;
   const std::lock_guard lock(storage.mutex());
-  storage.prepare(use, sponsor, 1, *command);
+  storage.prepare(use, submitter, 1, *command);
   if (after != nullptr) *after = std::exchange(command->after, {});
-  const Point point = Timeline::submit_aside(host, sponsor, command);
+  const Point point = Timeline::submit_alone(host, submitter, command);
   storage.record(use, point);
   return point;
 }

@@ -11,7 +11,7 @@
 namespace sheaf::detail {
 namespace {
 
-// Timelines that have been let go with work on them: those aside, and those of dropped queues.
+// Timelines that have been let go with work on them: those of single commands, and those of dropped queues.
 constexpr std::uint64_t most_draining = 128;
 
 backend::Variables& variables_of(Context& context, Device& device) {
@@ -59,9 +59,9 @@ Point Queue::enqueue(CommandPtr& command) {
     const std::lock_guard lock(mutex_);
     command->depend_on(barrier_);
   }
-  if (has_gone_aside_.load(std::memory_order_relaxed)) {
+  if (has_extra_timelines_.load(std::memory_order_relaxed)) {
     for (const Point point : command->after) {
-      // The queue's timelines aside include those that fetch its buffers from other devices.
+      // The queue's extra timelines include those that fetch its buffers from other devices.
       if (&point.timeline->device() != &device_) continue;
       if (const Point extended = point.timeline->extend(id_, point.ticket, command)) return extended;
     }
@@ -70,12 +70,12 @@ Point Queue::enqueue(CommandPtr& command) {
     Timeline& timeline = pick(*command);
     if (timeline.can_issue(*command)) return timeline.submit(command);
   }
-  has_gone_aside_.store(true, std::memory_order_relaxed);
-  return Timeline::submit_aside(device_, sponsor(), command);
+  has_extra_timelines_.store(true, std::memory_order_relaxed);
+  return Timeline::submit_alone(device_, submitter(), command);
 }
 
 Point Queue::submit(CommandPtr& command, Sequence* sequence) {
-  if (device_.has_gone())
+  if (device_.linger_if_closed())
     throw Error(Fault::shut_down, "the process is exiting, and the device's driver has been closed");
   if (checker) checker->submitting(*command, *context_, nullptr);
   const Point point = sequence != nullptr ? sequence->enqueue(*this, command) : enqueue(command);
@@ -99,7 +99,7 @@ Timeline& Queue::add_timeline() {
   const std::lock_guard lock(mutex_);
   const unsigned count = timeline_count_.load(std::memory_order_relaxed);
   if (count == most_timelines) return *timelines_.back();
-  timelines_[count] = &Timeline::lease(device_, sponsor(), options_.lane);
+  timelines_[count] = &Timeline::lease(device_, submitter(), options_.lane);
   timeline_count_.store(count + 1, std::memory_order_release);
   return *timelines_[count];
 }
@@ -112,7 +112,7 @@ void Queue::keep_pace(Point submitted) noexcept {
 
 Points Queue::ends() {
   require_own();
-  if (has_gone_aside_.load(std::memory_order_relaxed)) return context_->points_of(id_);
+  if (has_extra_timelines_.load(std::memory_order_relaxed)) return context_->points_of(id_);
   Points points;
   for (const Timeline* timeline : std::span(timelines_.data(), timeline_count_.load(std::memory_order_acquire))) {
     points.push_back(timeline->end());

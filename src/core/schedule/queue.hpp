@@ -1,7 +1,7 @@
 // Puts commands on timelines.
 //
 // An in-order queue is one timeline. An out-of-order queue keeps a few for commands that can be issued at once, and
-// puts each command that has to wait for the host on a timeline aside, where it holds up only what depends on it.
+// puts each command that has to wait for the host on a timeline of its own, where it holds up only what depends on it.
 #pragma once
 
 #include <array>
@@ -35,7 +35,7 @@ class Queue final : public Object, public blocks::Pooled {
   Device& device() const { return device_; }
   ErrorSink& sink() const { return *sink_; }
   QueueOptions options() const { return options_; }
-  Sponsor sponsor() const { return {*context_, *sink_, id_}; }
+  Submitter submitter() const { return {*context_, *sink_, id_}; }
   backend::Variables& variables() const { return variables_; }
 
   void describe(Description& description) const override;
@@ -78,12 +78,13 @@ class Queue final : public Object, public blocks::Pooled {
 
   std::mutex mutex_;  // For adding timelines, and for the barrier.
   Point barrier_;
-  std::atomic<bool> has_barrier_{false};  // Relaxed, as `has_gone_aside_` is.
+  std::atomic<bool> has_barrier_{false};  // Relaxed, as `has_extra_timelines_` is.
   std::atomic<bool> shares_lane_{false};  // Likewise.
   std::array<Timeline*, most_timelines> timelines_{};
   std::atomic<unsigned> timeline_count_{0};  // Releases the entries below it.
   std::atomic<unsigned> turn_{0};            // Relaxed: any value will do.
-  std::atomic<bool> has_gone_aside_{false};  // Relaxed: it is set before the submission returns, and never cleared.
+  std::atomic<bool> has_extra_timelines_{
+      false};  // Relaxed: it is set before the submission returns, and never cleared.
 };
 
 }  // namespace sheaf::detail

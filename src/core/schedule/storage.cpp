@@ -46,14 +46,14 @@ void Storage::stop_borrowing() {
 }
 
 Device* Storage::memory_of(Device& device) {
-  return device.info().uses_host_memory || device.is_closed() ? nullptr : &device;
+  return device.capabilities().uses_host_memory || device.is_closed() ? nullptr : &device;
 }
 
 Block Storage::allocate(Device* device) const {
   const Block block = pool_of(device).allocate(MemoryKind::device, size_, alignment_);
   if (block.address != nullptr) return block;
   throw Error(Fault::out_of_memory, "there is no room for a buffer of " + format_bytes(size_) + " on " +
-                                        (device != nullptr ? device->info().name : "the host"));
+                                        (device != nullptr ? device->capabilities().name : "the host"));
 }
 
 void* Storage::address_in(Device* device) {
@@ -77,15 +77,15 @@ void* Storage::address_in(Device* device) {
   return own.address;
 }
 
-void Storage::prepare(const Use& use, const Sponsor& sponsor, std::size_t records, Command& command) {
+void Storage::prepare(const Use& use, const Submitter& submitter, std::size_t records, Command& command) {
   make_room(records + 2);
   Copy& own = *find(use.device);
   const bool needs_contents = !use.discards || use.begin != 0 || use.end != size_;
   if (needs_contents && !own.is_current) {
     Copy& host = copies_.front();
     auto source = std::ranges::find_if(copies_, &Copy::is_current);
-    if (source != copies_.end() && !host.is_current) transfer(*source, host, sponsor);
-    if (host.is_current && !own.is_current) transfer(host, own, sponsor);
+    if (source != copies_.end() && !host.is_current) transfer(*source, host, submitter);
+    if (host.is_current && !own.is_current) transfer(host, own, submitter);
   }
   command.depend_on(own.filled);
   for (const Access& access : accesses_) {
@@ -93,7 +93,7 @@ void Storage::prepare(const Use& use, const Sponsor& sponsor, std::size_t record
   }
 }
 
-void Storage::transfer(Copy& from, Copy& to, const Sponsor& sponsor) {
+void Storage::transfer(Copy& from, Copy& to, const Submitter& submitter) {
   auto command = std::make_unique<Command>();
   command->operation.kind = backend::Operation::Kind::copy;
   command->operation.source = from.block.address;
@@ -105,7 +105,7 @@ void Storage::transfer(Copy& from, Copy& to, const Sponsor& sponsor) {
   for (const Access& access : accesses_) {
     if (access.use.writes || access.use.device == to.device) command->depend_on(access.point);
   }
-  to.filled = Timeline::submit_aside(from.device != nullptr ? *from.device : *to.device, sponsor, command);
+  to.filled = Timeline::submit_alone(from.device != nullptr ? *from.device : *to.device, submitter, command);
   to.is_current = true;
   record({0, size_, false, false, from.device}, to.filled);
 }

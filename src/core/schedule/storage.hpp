@@ -16,7 +16,7 @@ namespace sheaf::detail {
 
 class Command;
 class Device;
-struct Sponsor;
+struct Submitter;
 
 // What a command does with storage.
 struct Use {
@@ -51,7 +51,7 @@ class Storage final : public Object, private Deferred {
   // Starts the copies that the use needs, and makes the command depend on them and on the uses it conflicts with.
   // The copy in `use.device` has been allocated. If the command is then not submitted, no harm is done.
   // `records` is the most calls of `record` that may follow.
-  void prepare(const Use& use, const Sponsor& sponsor, std::size_t records, Command& command);
+  void prepare(const Use& use, const Submitter& submitter, std::size_t records, Command& command);
   void record(const Use& use, Point point) noexcept;
 
   // Blocks until no pending command conflicts with the use.
@@ -80,7 +80,7 @@ class Storage final : public Object, private Deferred {
   Copy* find(const Device* device);
   MemoryPool& pool_of(Device* device) const;
   Block allocate(Device* device) const;
-  void transfer(Copy& from, Copy& to, const Sponsor& sponsor);
+  void transfer(Copy& from, Copy& to, const Submitter& submitter);
   void make_room(std::size_t accesses);
 
   void destroy() noexcept override;

@@ -87,7 +87,7 @@ void Submission::set_launch(kernel_record& kernel, const launch_shape& shape) {
     if (error.fault() != Fault::lost) throw;
     return queue_.sink().add(std::current_exception());  // Another command's fault is not this caller's error.
   }
-  check_launch(operation, *function, device.info());
+  check_launch(operation, *function, device.capabilities());
   if (std::ranges::count(shape.groups, 0) != 0) return;
   operation.kind = OperationKind::launch;
   operation.function = function;
@@ -158,7 +158,7 @@ Ref<Event> Submission::submit() {
   if (queue_.options().profiles) event->profile = command_->profile();
   if (checker) checker->submitting(*command_, queue_.context(), event.get());
   command_->is_observed = true;
-  if (command_->place == Command::Place::lane && queue_.device().has_gone()) [[unlikely]] {
+  if (command_->place == Command::Place::lane && queue_.device().linger_if_closed()) [[unlikely]] {
     // The caller may be a destructor, so this is not thrown.
     queue_.sink().add(make_error(Fault::shut_down,
                                  "a command was not run: the process is exiting, and the "
@@ -167,7 +167,7 @@ Ref<Event> Submission::submit() {
     sequence_ = {};
     requirements_.clear();
   }
-  event->is_also_held_by_storage = !requirements_.empty();
+  event->shares_point = !requirements_.empty();
   event->point = requirements_.empty() ? enqueue(*event) : submit_with_storage(*event);
   if (is_barrier_) queue_.set_barrier(event->point);
   queue_.keep_pace(event->point);
@@ -181,9 +181,9 @@ Point Submission::enqueue(Event& event) {
 
 Point Submission::submit_with_storage(Event& event) {
   const StorageLocks locks(requirements_);
-  const Sponsor sponsor = queue_.sponsor();
+  const Submitter submitter = queue_.submitter();
   for (const Requirement& requirement : requirements_) {
-    requirement.storage->prepare(requirement.use, sponsor, requirements_.size(), *command_);
+    requirement.storage->prepare(requirement.use, submitter, requirements_.size(), *command_);
   }
   const Point point = enqueue(event);
   for (const Requirement& requirement : requirements_) requirement.storage->record(requirement.use, point);

@@ -34,7 +34,7 @@ bool uses(const Command& command, const Library& library) {
 }  // namespace
 
 Timeline::Timeline(Device& device, backend::LaneOptions options)
-    : device_(device), options_(options), joins_lanes_(device.info().joins_lanes) {}
+    : device_(device), options_(options), joins_lanes_(device.capabilities().joins_lanes) {}
 
 Timeline::~Timeline() = default;
 

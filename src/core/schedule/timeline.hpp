@@ -26,7 +26,7 @@ class Context;
 class Device;
 
 // On whose behalf a timeline works.
-struct Sponsor {
+struct Submitter {
   Context& context;
   ErrorSink& sink;
   std::uint64_t queue_id;  // 0 for the runtime itself.
@@ -53,11 +53,11 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   ~Timeline();
 
   // Takes a timeline from the device's pool. The caller lets it go with `release`.
-  static Timeline& lease(Device& device, const Sponsor& sponsor, backend::LaneOptions options = {});
+  static Timeline& lease(Device& device, const Submitter& submitter, backend::LaneOptions options = {});
   void release() noexcept;
 
   // Submits the command on a timeline of its own.
-  static Point submit_aside(Device& device, const Sponsor& sponsor, CommandPtr& command);
+  static Point submit_alone(Device& device, const Submitter& submitter, CommandPtr& command);
 
   // Takes the command and gives it the next ticket. If it throws, nothing has happened and the caller keeps it.
   Point submit(CommandPtr& command);

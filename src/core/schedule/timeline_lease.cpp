@@ -1,4 +1,4 @@
-// A timeline's lease: from the device's pool to a sponsor, and back once its work has drained.
+// A timeline's lease: from the device's pool to a submitter, and back once its work has drained.
 #include "core/process/root.hpp"
 #include "core/schedule/context.hpp"
 #include "core/schedule/device.hpp"
@@ -6,27 +6,27 @@
 
 namespace sheaf::detail {
 
-Timeline& Timeline::lease(Device& device, const Sponsor& sponsor, backend::LaneOptions options) {
+Timeline& Timeline::lease(Device& device, const Submitter& submitter, backend::LaneOptions options) {
   Timeline& timeline = device.take_timeline(options);
   try {
-    sponsor.context.enrol(timeline);
+    submitter.context.add_timeline(timeline);
   } catch (...) {
     device.return_timeline(timeline);
     throw;
   }
   const std::lock_guard lock(timeline.mutex_);
   timeline.lease_ = Lease::held;
-  timeline.context_ = sponsor.context;
-  timeline.sink_ = sponsor.sink;
-  timeline.queue_id_.store(sponsor.queue_id, std::memory_order_relaxed);
+  timeline.context_ = submitter.context;
+  timeline.sink_ = submitter.sink;
+  timeline.queue_id_.store(submitter.queue_id, std::memory_order_relaxed);
   return timeline;
 }
 
-Point Timeline::submit_aside(Device& device, const Sponsor& sponsor, CommandPtr& command) {
+Point Timeline::submit_alone(Device& device, const Submitter& submitter, CommandPtr& command) {
   const struct Lessee {
     Timeline& timeline;
     ~Lessee() { timeline.release(); }
-  } lessee{lease(device, sponsor)};
+  } lessee{lease(device, submitter)};
   return lessee.timeline.submit(command);
 }
 
@@ -67,7 +67,7 @@ void Timeline::end_lease_if_drained(std::unique_lock<std::mutex>& lock, bool may
 void Timeline::run_on_host() noexcept {
   const Ref<Context> context = std::move(context_);
   const Ref<ErrorSink> sink = std::move(sink_);
-  context->strike(*this);
+  context->remove_timeline(*this);
   if (backend::Lane* lane = lane_.load()) lane->return_stream();
   device_.return_timeline(*this);
   context->draining().remove(1);

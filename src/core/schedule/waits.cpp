@@ -66,7 +66,7 @@ void wait_until_complete(Point point) {
 
 bool complete_by(Point point, Clock::time_point deadline) noexcept {
   // Asking a driver sees the end of a short command sooner than being woken does.
-  if (point && point.timeline->device().info().is_gpu) {
+  if (point && point.timeline->device().capabilities().is_gpu) {
     const Clock::time_point polled_until = std::min(deadline, Clock::now() + 2ms);
     while (!query(point) && Clock::now() < polled_until) std::this_thread::yield();
   }

@@ -61,12 +61,12 @@ SHEAF_C_HANDLES(SHEAF_TRAITS)
 
 // What one handle owns. Each give makes another, so a second release of one never takes a reference from the rest.
 template <class Public>
-class Claim final : public Object, public blocks::Pooled {
+class HandleEntry final : public Object, public blocks::Pooled {
  public:
   using Target = typename Traits<Public>::Target;
   static constexpr handles::Type handle_type = Traits<Public>::type;
 
-  explicit Claim(Target claimed) : Object(Kind::c_handle), target(std::move(claimed)) {}
+  explicit HandleEntry(Target held) : Object(Kind::c_handle), target(std::move(held)) {}
 
   void describe(Description& description) const override {
     description.is_called(Traits<Public>::name);
@@ -74,35 +74,35 @@ class Claim final : public Object, public blocks::Pooled {
   }
 
   const Target target;  // Null only for an event that was complete from the start.
-  Handle<Claim> handle{*this};
+  Handle<HandleEntry> handle{*this};
 };
 
 // A failure that has a status of its own.
-class Refusal : public std::runtime_error {
+class StatusError : public std::runtime_error {
  public:
-  Refusal(sheaf_status code, const std::string& message) : std::runtime_error(message), status(code) {}
+  StatusError(sheaf_status code, const std::string& message) : std::runtime_error(message), status(code) {}
   const sheaf_status status;
 };
 
 [[noreturn]] void refuse_handle(const char* type, const void* handle);
 
 template <class Public>
-Ref<Claim<Public>> claim_of(Public handle) {
-  Ref<Claim<Public>> claim = Handle<Claim<Public>>::find(reinterpret_cast<std::uintptr_t>(handle));
-  if (!claim) refuse_handle(Traits<Public>::name, handle);
-  return claim;
+Ref<HandleEntry<Public>> entry_of(Public handle) {
+  Ref<HandleEntry<Public>> entry = Handle<HandleEntry<Public>>::find(reinterpret_cast<std::uintptr_t>(handle));
+  if (!entry) refuse_handle(Traits<Public>::name, handle);
+  return entry;
 }
 
 template <class Public>
 auto target_of(Public handle) {
-  const Ref<Claim<Public>> claim = claim_of(handle);
-  claim->require_own();
-  return claim->target;
+  const Ref<HandleEntry<Public>> entry = entry_of(handle);
+  entry->require_own();
+  return entry->target;
 }
 
 template <class Public>
 Public open_handle(typename Traits<Public>::Target target) {
-  const std::uint64_t value = make<Claim<Public>>(std::move(target)).detach()->handle.value();
+  const std::uint64_t value = make<HandleEntry<Public>>(std::move(target)).detach()->handle.value();
   if (checker) checker->handle_made(Traits<Public>::name, value);
   return reinterpret_cast<Public>(value);
 }

@@ -56,10 +56,10 @@ template <class Public>
 sheaf_status release(Public handle) {
   return attempt([&] {
     if (handle == nullptr) return;
-    const Ref<Claim<Public>> claim = claim_of(handle);
-    if (!claim->handle.close()) refuse_handle(Traits<Public>::name, handle);
-    if (checker) checker->handle_destroyed(Traits<Public>::name, claim->handle.value());
-    claim->release();
+    const Ref<HandleEntry<Public>> entry = entry_of(handle);
+    if (!entry->handle.close()) refuse_handle(Traits<Public>::name, handle);
+    if (checker) checker->handle_destroyed(Traits<Public>::name, entry->handle.value());
+    entry->release();
   });
 }
 
@@ -85,7 +85,7 @@ template <class Public>
 auto target_for_sycl(Public handle) {
   try {
     return sycl::detail::guarded([&] { return target_of(handle); });
-  } catch (const Refusal& refusal) {
+  } catch (const StatusError& refusal) {
     sycl::detail::fail(sycl::errc::invalid, refusal.what());
   }
 }
@@ -103,15 +103,15 @@ Public share_with_c(typename Traits<Public>::Target target) {
 }  // namespace
 
 void refuse_handle(const char* type, const void* handle) {
-  if (handle == nullptr) throw Refusal(SHEAF_ERROR_HANDLE, std::string("the ") + type + " is null");
+  if (handle == nullptr) throw StatusError(SHEAF_ERROR_HANDLE, std::string("the ") + type + " is null");
   if (checker) checker->handle_refused(type, reinterpret_cast<std::uintptr_t>(handle));
-  throw Refusal(SHEAF_ERROR_HANDLE, format_address(handle) + " has been released, or was never a " + type);
+  throw StatusError(SHEAF_ERROR_HANDLE, format_address(handle) + " has been released, or was never a " + type);
 }
 
 sheaf_status report_failure() noexcept {
   try {
     throw;
-  } catch (const Refusal& refusal) {
+  } catch (const StatusError& refusal) {
     return keep(refusal.status, refusal.what());
   } catch (const Error& error) {
     return keep(status_of(error.fault()), error.what());
@@ -161,8 +161,8 @@ sheaf_status sheaf_device_acquire_at(size_t index, sheaf_device* device) {
   return give(device, [&] {
     const std::vector<Device*> all = visible_devices();
     if (index < all.size()) return all[index];
-    throw Refusal(SHEAF_ERROR_NO_DEVICE,
-                  "there is no device " + std::to_string(index) + "; the count is " + std::to_string(all.size()));
+    throw StatusError(SHEAF_ERROR_NO_DEVICE,
+                      "there is no device " + std::to_string(index) + "; the count is " + std::to_string(all.size()));
   });
 }
 
@@ -171,7 +171,7 @@ sheaf_status sheaf_device_acquire_default(sheaf_device* device) {
 }
 
 sheaf_status sheaf_device_name(sheaf_device device, const char** name) {
-  return answer(name, [&] { return target_of(device)->info().name.c_str(); });
+  return answer(name, [&] { return target_of(device)->capabilities().name.c_str(); });
 }
 
 sheaf_status sheaf_device_backend(sheaf_device device, const char** backend) {
@@ -183,9 +183,9 @@ sheaf_status sheaf_device_query(sheaf_device device, sheaf_device_property prope
     const Device& target = *target_of(device);
     switch (property) {
       case SHEAF_DEVICE_INDEX: return target.index();
-      case SHEAF_DEVICE_IS_GPU: return target.info().is_gpu ? 1 : 0;
-      case SHEAF_DEVICE_COMPUTE_UNITS: return target.info().compute_units;
-      case SHEAF_DEVICE_MEMORY_BYTES: return target.info().memory_bytes;
+      case SHEAF_DEVICE_IS_GPU: return target.capabilities().is_gpu ? 1 : 0;
+      case SHEAF_DEVICE_COMPUTE_UNITS: return target.capabilities().compute_units;
+      case SHEAF_DEVICE_MEMORY_BYTES: return target.capabilities().memory_bytes;
     }
     throw Error(Fault::invalid, std::to_string(property) + " is not a sheaf_device_property");
   });

@@ -28,7 +28,7 @@ void complete_in_time(const Points& points, std::uint64_t timeout) {
   if (timeout > century) return;
   const Clock::time_point deadline = Clock::now() + std::chrono::nanoseconds(timeout);
   for (const Point point : points) {
-    if (!complete_by(point, deadline)) throw Refusal(SHEAF_TIMED_OUT, "the work has not ended yet");
+    if (!complete_by(point, deadline)) throw StatusError(SHEAF_TIMED_OUT, "the work has not ended yet");
   }
 }
 
@@ -38,7 +38,7 @@ void raise_failures(ErrorSink& sink) {
   if (errors.empty()) return;
   if (sink.handler()) return (*sink.handler())(std::move(errors));
   const std::string more = errors.size() == 1 ? "" : " (and " + std::to_string(errors.size() - 1) + " more)";
-  throw Refusal(SHEAF_ERROR_WORK_FAILED, message_of(errors.front()) + more);
+  throw StatusError(SHEAF_ERROR_WORK_FAILED, message_of(errors.front()) + more);
 }
 
 struct Callback {
@@ -66,13 +66,14 @@ MemoryKind kind_of(sheaf_memory_kind kind) {
 
 Memory::Memory(Queue& queue, MemoryKind kind, std::size_t size)
     : Object(Kind::internal), context_(queue.context()), device_(queue.device()), kind_(kind), size_(size) {
-  if (kind == MemoryKind::shared && !device_.info().has_shared_memory) {
-    throw Error(Fault::unsupported, device_.info().name + " has no shared memory");
+  if (kind == MemoryKind::shared && !device_.capabilities().has_shared_memory) {
+    throw Error(Fault::unsupported, device_.capabilities().name + " has no shared memory");
   }
   if (size == 0) return;
   address_ = static_cast<char*>(Root::get().allocations().allocate(*context_, queue.device(), kind, size, 0));
   if (address_ == nullptr) {
-    throw Error(Fault::out_of_memory, device_.info().name + " has no room for " + std::to_string(size) + " bytes");
+    throw Error(Fault::out_of_memory,
+                device_.capabilities().name + " has no room for " + std::to_string(size) + " bytes");
   }
 }
 

@@ -53,12 +53,12 @@ Wording wording_of(hipError_t error) {
 
 }  // namespace
 
-void refuse(hipError_t code) { throw Refusal{code}; }
+void refuse(hipError_t code) { throw ApiError{code}; }
 
 hipError_t code_of(const std::exception_ptr& error) noexcept {
   try {
     std::rethrow_exception(error);
-  } catch (const Refusal& refusal) {
+  } catch (const ApiError& refusal) {
     return refusal.code;
   } catch (const Error& thrown) {
     return code_of(thrown);

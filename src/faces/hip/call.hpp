@@ -13,7 +13,7 @@ namespace sheaf::detail::hip {
 // The types of HIP's handles, beside those of graph.hpp.
 enum : handles::Type { stream_handle = 8, event_handle, executable_handle, user_object_handle, context_handle };
 
-struct Refusal {
+struct ApiError {
   hipError_t code;
 };
 
@@ -57,21 +57,21 @@ inline std::uint64_t number_of(const void* handle) { return reinterpret_cast<std
 
 // For each type that users have handles to: `type`, the handle's; its `name`; and `refusal`, the code for a bad one.
 template <class T>
-struct Facing;
+struct HandleTraits;
 
 #define SHEAF_HIP_HANDLE(Class, handle, code)    \
   template <>                                    \
-  struct Facing<Class> {                         \
+  struct HandleTraits<Class> {                   \
     using type = handle;                         \
     static constexpr const char* name = #handle; \
     static constexpr hipError_t refusal = code;  \
   }
 
 template <class T>
-Ref<T> open(typename Facing<T>::type handle, hipError_t refusal = Facing<T>::refusal) {
+Ref<T> open(typename HandleTraits<T>::type handle, hipError_t refusal = HandleTraits<T>::refusal) {
   Ref<T> object = Handle<T>::find(number_of(handle));
   if (!object || object->is_inherited()) [[unlikely]] {
-    if (checker && handle != nullptr) checker->handle_refused(Facing<T>::name, number_of(handle));
+    if (checker && handle != nullptr) checker->handle_refused(HandleTraits<T>::name, number_of(handle));
     refuse(refusal);
   }
   return object;
@@ -79,21 +79,21 @@ Ref<T> open(typename Facing<T>::type handle, hipError_t refusal = Facing<T>::ref
 
 template <class T>
 auto handle_of(const T& object) {
-  return reinterpret_cast<typename Facing<T>::type>(object.handle.value());
+  return reinterpret_cast<typename HandleTraits<T>::type>(object.handle.value());
 }
 
 // Gives the reference to the user, until `take_back`.
 template <class T>
 auto give(Ref<T> object) noexcept {
-  if (checker) checker->handle_made(Facing<T>::name, object->handle.value());
+  if (checker) checker->handle_made(HandleTraits<T>::name, object->handle.value());
   return handle_of(*object.detach());
 }
 
 // Closes the handle and drops the user's reference. The caller has one of its own.
 template <class T>
 void take_back(T& object) {
-  require(object.handle.close(), Facing<T>::refusal);
-  if (checker) checker->handle_destroyed(Facing<T>::name, object.handle.value());
+  require(object.handle.close(), HandleTraits<T>::refusal);
+  if (checker) checker->handle_destroyed(HandleTraits<T>::name, object.handle.value());
   object.release();
 }
 

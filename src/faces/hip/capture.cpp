@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/object/per_process.hpp"
 #include "faces/hip/nodes.hpp"
-#include "faces/hip/own_instance.hpp"
 #include "faces/hip/stream.hpp"
 
 namespace sheaf::detail::hip {
@@ -61,7 +61,7 @@ class Captures {
 
   Ref<Graph> graph_;
   Ref<Capture> left_;
-  State& state_ = own_instance<State>();
+  State& state_ = per_process<State>();
   const std::lock_guard<std::mutex> lock_{state_.mutex};
 };
 

@@ -5,10 +5,10 @@
 #include <deque>
 #include <utility>
 
+#include "core/object/per_process.hpp"
 #include "core/process/root.hpp"
 #include "core/schedule/waits.hpp"
 #include "faces/hip/memory.hpp"
-#include "faces/hip/own_instance.hpp"
 #include "faces/hip/stream.hpp"
 
 namespace sheaf::detail::hip {
@@ -26,7 +26,7 @@ struct Devices {
 
 constinit thread_local int current_ordinal = 0;
 
-std::deque<HipDevice>& devices() { return own_instance<Devices>().all; }
+std::deque<HipDevice>& devices() { return per_process<Devices>().all; }
 
 }  // namespace
 
@@ -64,7 +64,7 @@ HipDevice& HipDevice::of(const Device& device) {
   refuse(hipErrorInvalidDevice);
 }
 
-void HipDevice::list(Stream& stream) {
+void HipDevice::add_stream(Stream& stream) {
   const std::lock_guard lock(mutex_);
   orphans_.erase(std::remove_if(orphans_.begin(), orphans_.end(), is_seen_complete), orphans_.end());
   orphans_.reserve(orphans_.size() + streams_.size() + 1);
@@ -72,7 +72,7 @@ void HipDevice::list(Stream& stream) {
   if (stream.is_blocking()) has_blocking_.store(true, std::memory_order_relaxed);
 }
 
-void HipDevice::strike(Stream& stream) noexcept {
+void HipDevice::remove_stream(Stream& stream) noexcept {
   const std::lock_guard lock(mutex_);
   if (std::erase(streams_, &stream) != 0 && stream.is_blocking()) orphans_.push_back(stream.end());
 }
@@ -111,7 +111,7 @@ void HipDevice::wait() {
 }
 
 void HipDevice::synchronize() {
-  require(!core.has_gone(), hipErrorDeinitialized);
+  require(!core.linger_if_closed(), hipErrorDeinitialized);
   require_no_capture(*this);
   wait();
   for (const Ref<Stream>& stream : streams()) report(stream->queue().sink());
@@ -125,7 +125,7 @@ void HipDevice::report(ErrorSink& sink) {
   hipError_t code = fault_.load(std::memory_order_relaxed);
   if (const Errors errors = sink.take(); code == hipSuccess && !errors.empty()) code = code_of(errors.front());
   // A fault spoils a driver's context for good. The CPU has nothing to spoil.
-  if (code == hipErrorLaunchFailure && core.info().is_gpu) fault_.store(code, std::memory_order_relaxed);
+  if (code == hipErrorLaunchFailure && core.capabilities().is_gpu) fault_.store(code, std::memory_order_relaxed);
   require(code == hipSuccess, code);
 }
 

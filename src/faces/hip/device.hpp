@@ -37,8 +37,8 @@ class HipDevice {
   Ref<Queue> make_queue(backend::LaneOptions options);
 
   // A stream is listed from when it is made until it is deleted.
-  void list(Stream& stream);
-  void strike(Stream& stream) noexcept;
+  void add_stream(Stream& stream);
+  void remove_stream(Stream& stream) noexcept;
   std::vector<Ref<Stream>> streams();
 
   // What the legacy stream waits for: the pending work of blocking streams, those that have gone included.

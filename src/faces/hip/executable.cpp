@@ -47,7 +47,7 @@ class HipExecutable final : public Executable {
 
   // Its own node for one of the graph that it was made from.
   std::uint64_t own(hipGraphNode_t node) const {
-    const auto found = own_nodes_.find(Placed(node).node);
+    const auto found = own_nodes_.find(NodeInGraph(node).node);
     require(found != own_nodes_.end());
     return found->second;
   }

@@ -25,7 +25,7 @@ Points ExecutionContext::barrier() const {
 namespace {
 
 bool has_stream(const ExecutionContext& context, const Stream& stream) {
-  return context.share == nullptr || stream.context() == &context;
+  return context.units == nullptr || stream.context() == &context;
 }
 
 // Refuses a context that has a capturing stream.
@@ -44,12 +44,12 @@ Points work_ends(const ExecutionContext& context) {
   Points ends = context.barrier();
   for (const Ref<Stream>& stream : running_streams(context)) ends.push_back(stream->end());
   const std::vector<Ref<Stream>> all = context.device.streams();
-  const backend::Partition* partition = partition_of(context.share);
+  const backend::Partition* partition = partition_of(context.units);
   for (const Point end : context.device.context.busy_points()) {
     const auto is_its_stream = [&](const Ref<Stream>& stream) { return stream->end().timeline == end.timeline; };
     if (&end.timeline->device() != &context.device.core) continue;
     const bool is_stray = end.timeline->options().partition == partition && std::ranges::none_of(all, is_its_stream);
-    if (context.share == nullptr || is_stray) ends.push_back(end);
+    if (context.units == nullptr || is_stray) ends.push_back(end);
   }
   return ends;
 }
@@ -63,10 +63,10 @@ using namespace sheaf::detail::hip;
 hipError_t hipGreenCtxCreate(hipExecutionCtx_t* context, hipDevResourceDesc_t description, int device, unsigned flags) {
   return api([&] {
     require(context != nullptr && flags == 0);
-    const Share& share = share_at(number_of(description));
-    require(share.device == &HipDevice::numbered(device), hipErrorInvalidDevice);
-    partition_of(&share);  // If the device cannot make it, this is the call to say so.
-    *context = give(make<ExecutionContext>(*share.device, &share));
+    const UnitSet& units = units_at(number_of(description));
+    require(units.device == &HipDevice::numbered(device), hipErrorInvalidDevice);
+    partition_of(&units);  // If the device cannot make it, this is the call to say so.
+    *context = give(make<ExecutionContext>(*units.device, &units));
   });
 }
 
@@ -77,7 +77,7 @@ hipError_t hipDeviceGetExecutionCtx(hipExecutionCtx_t* context, int device) {
 hipError_t hipExecutionCtxDestroy(hipExecutionCtx_t context) {
   return api([&] {
     const Ref<ExecutionContext> doomed = open<ExecutionContext>(context);
-    require(doomed->share != nullptr);
+    require(doomed->units != nullptr);
     const std::vector<Ref<Stream>> streams = doomed->device.streams();
     take_back(*doomed);
     doomed->is_destroyed = true;
@@ -91,7 +91,7 @@ hipError_t hipExecutionCtxStreamCreate(hipStream_t* stream, hipExecutionCtx_t co
   return api([&] {
     require(stream != nullptr);
     const Ref<ExecutionContext> owner = open<ExecutionContext>(context);
-    const Stream::Options options{.flags = flags | hipStreamNonBlocking, .priority = priority, .share = owner->share};
+    const Stream::Options options{.flags = flags | hipStreamNonBlocking, .priority = priority, .units = owner->units};
     *stream = give(Stream::create(owner->device, options, owner));
   });
 }
@@ -99,7 +99,7 @@ hipError_t hipExecutionCtxStreamCreate(hipStream_t* stream, hipExecutionCtx_t co
 hipError_t hipExecutionCtxGetDevResource(hipExecutionCtx_t context, hipDevResource* resource, hipDevResourceType type) {
   return api([&] {
     const Ref<ExecutionContext> asked = open<ExecutionContext>(context);
-    get_resource(asked->device, asked->share, resource, type);
+    get_resource(asked->device, asked->units, resource, type);
   });
 }
 
@@ -116,9 +116,9 @@ hipError_t hipExecutionCtxRecordEvent(hipExecutionCtx_t context, hipEvent_t even
     const Ref<ExecutionContext> source = open<ExecutionContext>(context);
     const Ref<HipEvent> recorded =
         open<HipEvent>(event, event == nullptr ? hipErrorInvalidValue : hipErrorInvalidHandle);
-    const Ref<Stream> aside =
+    const Ref<Stream> helper =
         Stream::create(source->device, {.role = Stream::Role::runtimes, .flags = hipStreamNonBlocking});
-    record_event(*recorded, *aside, work_ends(*source));
+    record_event(*recorded, *helper, work_ends(*source));
   });
 }
 

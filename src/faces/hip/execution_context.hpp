@@ -1,4 +1,4 @@
-// Execution contexts, and the shares of a device that they and their resources stand for.
+// Execution contexts, and the sets of a device's compute units that they and their resources stand for.
 #pragma once
 
 #include <atomic>
@@ -11,11 +11,11 @@ namespace sheaf::detail::hip {
 
 // Some of a device's granules, in rising order. There is one of each set, and it is never destroyed, so resources and
 // descriptors can point at it and own nothing.
-struct Share {
+struct UnitSet {
   HipDevice* device;
   std::vector<std::uint32_t> granules;
 
-  auto operator<=>(const Share&) const = default;
+  auto operator<=>(const UnitSet&) const = default;
 };
 
 class ExecutionContext final : public Object {
@@ -23,16 +23,16 @@ class ExecutionContext final : public Object {
   static constexpr Rank rank = Rank::queue;
   static constexpr handles::Type handle_type = context_handle;
 
-  // With no share, it is the device's primary context, which has all of its streams.
-  ExecutionContext(HipDevice& owner, const Share* part)
-      : Object(part != nullptr ? Kind::hipExecutionCtx_t : Kind::internal), device(owner), share(part) {}
+  // With no units, it is the device's primary context, which has all of its streams.
+  ExecutionContext(HipDevice& owner, const UnitSet* part)
+      : Object(part != nullptr ? Kind::hipExecutionCtx_t : Kind::internal), device(owner), units(part) {}
 
   // What the context's streams have been told to wait for, and so its later streams must.
   void add_barrier(Point point);
   Points barrier() const;
 
   HipDevice& device;
-  const Share* const share;
+  const UnitSet* const units;
   std::atomic<bool> is_destroyed{false};
   Handle<ExecutionContext> handle{*this};
 
@@ -41,7 +41,7 @@ class ExecutionContext final : public Object {
   Points barrier_;
 };
 
-// Null for no share, or one that is the whole device.
-backend::Partition* partition_of(const Share* share);
+// Null for no units, or one that is the whole device.
+backend::Partition* partition_of(const UnitSet* units);
 
 }  // namespace sheaf::detail::hip

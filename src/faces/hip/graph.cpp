@@ -97,7 +97,7 @@ hipError_t hipGraphClone(hipGraph_t* clone, hipGraph_t graph) {
 
 hipError_t hipGraphNodeFindInClone(hipGraphNode_t* node, hipGraphNode_t original, hipGraph_t clone) {
   return api([&] {
-    const std::uint64_t found = open<Graph>(clone)->clone_of(Placed(original).node);
+    const std::uint64_t found = open<Graph>(clone)->clone_of(NodeInGraph(original).node);
     require(found != 0);
     at(node) = as_node(found);
   });
@@ -105,7 +105,7 @@ hipError_t hipGraphNodeFindInClone(hipGraphNode_t* node, hipGraphNode_t original
 
 hipError_t hipGraphDestroyNode(hipGraphNode_t node) {
   return api([&] {
-    const Placed placed(node);
+    const NodeInGraph placed(node);
     require_no_memory_nodes(*placed.graph);
     placed.graph->remove(placed.node);
   });
@@ -162,11 +162,11 @@ hipError_t hipGraphGetEdges(hipGraph_t graph, hipGraphNode_t* from, hipGraphNode
 }
 
 hipError_t hipGraphNodeGetDependencies(hipGraphNode_t node, hipGraphNode_t* nodes, size_t* count) {
-  return api([&] { hand_over(Placed(node).graph->predecessors(number_of(node)), nodes, count); });
+  return api([&] { hand_over(NodeInGraph(node).graph->predecessors(number_of(node)), nodes, count); });
 }
 
 hipError_t hipGraphNodeGetDependentNodes(hipGraphNode_t node, hipGraphNode_t* nodes, size_t* count) {
-  return api([&] { hand_over(Placed(node).graph->successors(number_of(node)), nodes, count); });
+  return api([&] { hand_over(NodeInGraph(node).graph->successors(number_of(node)), nodes, count); });
 }
 
 hipError_t hipUserObjectCreate(hipUserObject_t* object, void* data, hipHostFn_t destroy, unsigned count,

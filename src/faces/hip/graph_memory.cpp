@@ -1,7 +1,7 @@
 #include "faces/hip/graph_memory.hpp"
 
+#include "core/object/per_process.hpp"
 #include "core/process/root.hpp"
-#include "faces/hip/own_instance.hpp"
 #include "support/error.hpp"
 
 namespace sheaf::detail::hip {
@@ -38,7 +38,7 @@ GraphMemory::GraphMemory(HipDevice& device, std::size_t bytes)
                                                   backend::base_alignment)) {
   require(address_ != nullptr, hipErrorOutOfMemory);
   try {
-    own_instance<Blocks>().by_address.add(number_of(address_), *this);
+    per_process<Blocks>().by_address.add(number_of(address_), *this);
   } catch (...) {
     Root::get().allocations().free(address_, device.context);
     throw;
@@ -46,7 +46,7 @@ GraphMemory::GraphMemory(HipDevice& device, std::size_t bytes)
 }
 
 GraphMemory::~GraphMemory() {
-  own_instance<Blocks>().by_address.remove(number_of(address_));
+  per_process<Blocks>().by_address.remove(number_of(address_));
   if (has_run_) device_.graph_bytes -= bytes_;
   try {
     Root::get().allocations().free(address_, device_.context);
@@ -56,7 +56,7 @@ GraphMemory::~GraphMemory() {
 }
 
 Ref<GraphMemory> GraphMemory::at(const void* address) {
-  return own_instance<Blocks>().by_address.find(number_of(address));
+  return per_process<Blocks>().by_address.find(number_of(address));
 }
 
 void GraphMemory::allocate() noexcept {

@@ -39,7 +39,7 @@ hipError_t wait_for_value(hipStream_t handle, void* address, Word value, unsigne
     stream->require_running();
     require_word<Word>(address);
     require(test <= hipStreamWaitValueNor);
-    require(stream->device().core.info().uses_host_memory || locate(address).type != hipMemoryTypeDevice,
+    require(stream->device().core.capabilities().uses_host_memory || locate(address).type != hipMemoryTypeDevice,
             hipErrorNotSupported);
     const auto has_come = [=] {
       const Word seen = std::atomic_ref(*static_cast<Word*>(address)).load() & mask;

@@ -125,7 +125,7 @@ hipError_t hipOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, co
       const int blocks = loaded.resident_blocks(size, shared_bytes);
       if (blocks * size > best_blocks * best_size) std::tie(best_blocks, best_size) = std::pair(blocks, size);
     }
-    at(grid_size) = best_blocks * static_cast<int>(loaded.device.core.info().compute_units);
+    at(grid_size) = best_blocks * static_cast<int>(loaded.device.core.capabilities().compute_units);
     at(block_size) = best_size;
   });
 }

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "core/object/per_process.hpp"
 #include "core/process/root.hpp"
-#include "faces/hip/own_instance.hpp"
 #include "faces/hip/registry.hpp"
 #include "faces/hip/stream.hpp"
 
@@ -27,7 +27,7 @@ class Notes {
  public:
   using Entry = std::pair<char*, Note>;
 
-  static Notes& get() { return own_instance<Notes>(); }
+  static Notes& get() { return per_process<Notes>(); }
 
   // Forgets notes that it overlaps: their memory has gone in a way that HIP did not see.
   void add(void* base, const Note& note) {
@@ -76,7 +76,7 @@ hipMemoryType type_of(MemoryKind kind) {
 
 void allocate(void** address, HipDevice& device, MemoryKind kind, std::size_t bytes, unsigned flags = 0) {
   at(address) = nullptr;
-  require(!device.core.has_gone(), hipErrorDeinitialized);
+  require(!device.core.linger_if_closed(), hipErrorDeinitialized);
   if (bytes == 0) return;
   Allocations& allocations = Root::get().allocations();
   void* block = allocations.allocate(device.context, device.core, kind, bytes, backend::base_alignment);
@@ -251,7 +251,7 @@ hipError_t hipHostRegister(void* address, size_t bytes, unsigned flags) {
     require(!noted || noted->second.origin != Note::Origin::registered, hipErrorHostMemoryAlreadyRegistered);
     require(locate(address).type == hipMemoryTypeUnregistered);
     HipDevice& device = HipDevice::current();
-    void* on_device = device.core.info().uses_host_memory ? address : device.extras().pin(address, bytes);
+    void* on_device = device.core.capabilities().uses_host_memory ? address : device.extras().pin(address, bytes);
     require(on_device != nullptr, hipErrorNotSupported);
     const auto shift = static_cast<std::ptrdiff_t>(number_of(on_device) - number_of(address));
     Notes::get().add(address, {Note::Origin::registered, hipMemoryTypeHost, bytes, &device, flags, shift});
@@ -346,7 +346,7 @@ hipError_t hipMemPoolGetAttribute(hipMemPool_t pool, hipMemPoolAttr attribute, v
 hipError_t hipMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
   return api([&] {
     HipDevice& device = HipDevice::current();
-    const std::size_t total = device.core.info().memory_bytes;
+    const std::size_t total = device.core.capabilities().memory_bytes;
     if (total_bytes != nullptr) *total_bytes = total;
     if (free_bytes == nullptr) return;
     const std::optional<std::uint64_t> unused = device.extras().free_bytes();

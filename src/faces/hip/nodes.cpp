@@ -19,7 +19,8 @@ Graph::Nodes nodes_in(const Graph& graph, const hipGraphNode_t* nodes, std::size
   return numbers;
 }
 
-Placed::Placed(hipGraphNode_t handle) : graph(Handle<Graph>::find(open<Node>(handle)->graph)), node(number_of(handle)) {
+NodeInGraph::NodeInGraph(hipGraphNode_t handle)
+    : graph(Handle<Graph>::find(open<Node>(handle)->graph)), node(number_of(handle)) {
   require(static_cast<bool>(graph));
 }
 
@@ -50,7 +51,7 @@ hipGraphNodeParams add_node(SHEAF_HIP_NEW_NODE, const hipGraphNodeParams& parame
 }
 
 void set_node(hipGraphNode_t node, const hipGraphNodeParams& parameters) {
-  const Placed placed(node);
+  const NodeInGraph placed(node);
   placed.graph->replace(placed.node, replacement(placed.content(), parameters));
 }
 
@@ -81,21 +82,21 @@ hipGraphNodeParams as_change(const hipGraphNodeParams& parameters) {
 }
 
 Ref<NodeWork> work_in(hipGraphNode_t node, hipGraphNodeType type) {
-  const Graph::Content content = Placed(node).content();
+  const Graph::Content content = NodeInGraph(node).content();
   require(type_of(content) == type);
   return static_cast<NodeWork&>(*content.work);
 }
 
 template <class Change>
 void change_attributes(hipGraphNode_t node, Change change) {
-  const Placed placed(node);
+  const NodeInGraph placed(node);
   Graph::Content content = replacement(placed.content(), work_in(node, hipGraphNodeTypeKernel)->parameters);
   change(static_cast<NodeWork&>(*content.work));
   placed.graph->replace(placed.node, std::move(content));
 }
 
 void require_window(const hipAccessPolicyWindow& window) {
-  // No device sets cache aside, so the largest window is empty.
+  // No device sets cache helper, so the largest window is empty.
   require(window.num_bytes == 0 && window.hitRatio >= 0 && window.hitRatio <= 1);
   require(window.hitProp >= hipAccessPropertyNormal && window.hitProp <= hipAccessPropertyPersisting);
   require(window.missProp == hipAccessPropertyNormal || window.missProp == hipAccessPropertyStreaming);
@@ -183,7 +184,7 @@ hipError_t hipGraphAddMemFreeNode(SHEAF_HIP_NEW_NODE, void* address) {
 }
 
 hipError_t hipGraphNodeGetType(hipGraphNode_t node, hipGraphNodeType* type) {
-  return api([&] { at(type) = type_of(Placed(node).content()); });
+  return api([&] { at(type) = type_of(NodeInGraph(node).content()); });
 }
 
 #define SHEAF_NODE_GETTER(name, Result, type, member)                                           \
@@ -204,7 +205,7 @@ hipError_t hipGraphMemFreeNodeGetParams(hipGraphNode_t node, void* address) {
 }
 
 hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t node, hipGraph_t* child) {
-  return api([&] { at(child) = handle_of(at(Placed(node).content().child.get())); });
+  return api([&] { at(child) = handle_of(at(NodeInGraph(node).content().child.get())); });
 }
 
 hipError_t hipGraphKernelNodeSetAttribute(hipGraphNode_t node, hipKernelNodeAttrID id,

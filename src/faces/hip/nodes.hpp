@@ -19,8 +19,8 @@ inline hipGraphNode_t as_node(std::uint64_t number) { return reinterpret_cast<hi
 Graph::Nodes nodes_in(const Graph& graph, const hipGraphNode_t* nodes, std::size_t count);
 
 // A user's node, and the graph that it is in.
-struct Placed {
-  explicit Placed(hipGraphNode_t handle);
+struct NodeInGraph {
+  explicit NodeInGraph(hipGraphNode_t handle);
   Graph::Content content() const { return graph->entry(node).content; }
 
   Ref<Graph> graph;

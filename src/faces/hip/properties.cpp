@@ -16,7 +16,8 @@ int clamped(std::uint64_t value) { return static_cast<int>(std::min<std::uint64_
 
 void copy_text(char* to, std::size_t room, const std::string& text) { std::snprintf(to, room, "%s", text.c_str()); }
 
-void describe_processors(hipDeviceProp_t& result, const backend::DeviceInfo& info, const backend::DeviceDetails& more) {
+void describe_processors(hipDeviceProp_t& result, const backend::Capabilities& info,
+                         const backend::DeviceDetails& more) {
   const auto known_or = [](int value, int otherwise) { return value != 0 ? value : otherwise; };
   result.multiProcessorCount = clamped(info.compute_units);
   result.clockRate = result.clockInstructionRate = known_or(more.clock_khz, nanosecond_clock_khz);
@@ -35,7 +36,7 @@ void describe_processors(hipDeviceProp_t& result, const backend::DeviceInfo& inf
   result.arch = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, /*hasSurfaceFuncs*/ 0, 1, /*hasDynamicParallelism*/ 0};
 }
 
-void describe_memory(hipDeviceProp_t& result, const backend::DeviceInfo& info, const backend::DeviceDetails& more) {
+void describe_memory(hipDeviceProp_t& result, const backend::Capabilities& info, const backend::DeviceDetails& more) {
   result.totalGlobalMem = info.memory_bytes;
   result.totalConstMem = result.memPitch = INT_MAX;  // Constants are in global memory.
   result.sharedMemPerBlock = result.sharedMemPerBlockOptin = info.local_memory_bytes;
@@ -56,7 +57,7 @@ void describe_memory(hipDeviceProp_t& result, const backend::DeviceInfo& info, c
 
 hipDeviceProp_t properties_of(int ordinal) {
   const HipDevice& device = HipDevice::numbered(ordinal);
-  const backend::DeviceInfo& info = device.core.info();
+  const backend::Capabilities& info = device.core.capabilities();
   const backend::DeviceDetails& more = device.details;
   hipDeviceProp_t result{};
   copy_text(result.name, sizeof(result.name), info.name);
@@ -100,7 +101,7 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
 hipError_t hipDeviceGetName(char* name, int length, hipDevice_t device) {
   return api([&] {
     require(name != nullptr && length > 0);
-    copy_text(name, length, HipDevice::numbered(device).core.info().name);
+    copy_text(name, length, HipDevice::numbered(device).core.capabilities().name);
   });
 }
 
@@ -117,7 +118,7 @@ hipError_t hipDeviceGetPCIBusId(char* id, int length, int device) {
 }
 
 hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
-  return api([&] { at(bytes) = HipDevice::numbered(device).core.info().memory_bytes; });
+  return api([&] { at(bytes) = HipDevice::numbered(device).core.capabilities().memory_bytes; });
 }
 
 hipError_t hipDeviceComputeCapability(int* major, int* minor, hipDevice_t device) {

@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "faces/hip/own_instance.hpp"
+#include "core/object/per_process.hpp"
 #include "faces/hip/stream.hpp"
 
 namespace sheaf::detail::hip {
@@ -13,51 +13,51 @@ namespace {
 
 using Granules = std::vector<std::uint32_t>;
 
-struct Shares {
+struct UnitSets {
   std::mutex mutex;
-  std::set<Share> all;
+  std::set<UnitSet> all;
   std::set<std::uint64_t> addresses;
 };
 
-const Share& intern(HipDevice& device, Granules granules) {
-  Shares& shares = own_instance<Shares>();
-  const std::lock_guard lock(shares.mutex);
-  const Share& share = *shares.all.insert({&device, std::move(granules)}).first;
-  shares.addresses.insert(number_of(&share));
-  return share;
+const UnitSet& intern(HipDevice& device, Granules granules) {
+  UnitSets& sets = per_process<UnitSets>();
+  const std::lock_guard lock(sets.mutex);
+  const UnitSet& units = *sets.all.insert({&device, std::move(granules)}).first;
+  sets.addresses.insert(number_of(&units));
+  return units;
 }
 
 // A device that cannot be cut is one granule.
 std::vector<std::uint32_t> granule_sizes(const HipDevice& device) {
   std::vector<std::uint32_t> sizes = device.extras().granules();
-  if (sizes.empty()) sizes.push_back(device.core.info().compute_units);
+  if (sizes.empty()) sizes.push_back(device.core.capabilities().compute_units);
   return sizes;
 }
 
-const Share& or_whole(HipDevice& device, const Share* share) {
-  if (share != nullptr) return *share;
+const UnitSet& or_whole(HipDevice& device, const UnitSet* units) {
+  if (units != nullptr) return *units;
   Granules all(granule_sizes(device).size());
   std::iota(all.begin(), all.end(), 0);
   return intern(device, std::move(all));
 }
 
-hipDevResource resource_of(const Share& share, std::uint64_t split) {
-  if (share.granules.empty()) return {};
-  const std::vector<std::uint32_t> sizes = granule_sizes(*share.device);
+hipDevResource resource_of(const UnitSet& units, std::uint64_t split) {
+  if (units.granules.empty()) return {};
+  const std::vector<std::uint32_t> sizes = granule_sizes(*units.device);
   unsigned count = 0;
-  for (const std::uint32_t granule : share.granules) count += sizes[granule];
-  return {hipDevResourceTypeSm, {number_of(&share), split}, {count, sizes.front(), sizes.front(), 0}, nullptr};
+  for (const std::uint32_t granule : units.granules) count += sizes[granule];
+  return {hipDevResourceTypeSm, {number_of(&units), split}, {count, sizes.front(), sizes.front(), 0}, nullptr};
 }
 
-const Share& share_in(const hipDevResource& resource) {
+const UnitSet& units_in(const hipDevResource& resource) {
   require(resource.type == hipDevResourceTypeSm, hipErrorInvalidResourceType);
-  return share_at(resource.reserved[0]);
+  return units_at(resource.reserved[0]);
 }
 
 // Cuts parts off the front of a resource. A last granule of an odd size goes only to the remainder.
 class Splitter {
  public:
-  explicit Splitter(const hipDevResource* whole) : whole_(share_in(at(whole))), left_(whole_.granules) {
+  explicit Splitter(const hipDevResource* whole) : whole_(units_in(at(whole))), left_(whole_.granules) {
     const std::vector<std::uint32_t> sizes = granule_sizes(*whole_.device);
     unit_ = sizes.front();
     odd_ = sizes[left_.back()] != unit_ ? 1 : 0;
@@ -78,7 +78,7 @@ class Splitter {
 
  private:
   const std::uint64_t id_ = new_id();
-  const Share& whole_;
+  const UnitSet& whole_;
   std::span<const std::uint32_t> left_;
   unsigned unit_;
   std::size_t odd_;
@@ -96,22 +96,22 @@ void for_each_unit(const HipDevice& device, std::uint32_t words, Visitor visit) 
 
 }  // namespace
 
-const Share& share_at(std::uint64_t address) {
-  Shares& shares = own_instance<Shares>();
-  const std::lock_guard lock(shares.mutex);
-  require(shares.addresses.contains(address));
-  return *reinterpret_cast<const Share*>(address);
+const UnitSet& units_at(std::uint64_t address) {
+  UnitSets& sets = per_process<UnitSets>();
+  const std::lock_guard lock(sets.mutex);
+  require(sets.addresses.contains(address));
+  return *reinterpret_cast<const UnitSet*>(address);
 }
 
-backend::Partition* partition_of(const Share* share) {
-  if (share == nullptr || share->granules.size() == granule_sizes(*share->device).size()) return nullptr;
-  return share->device->extras().partition(share->granules);
+backend::Partition* partition_of(const UnitSet* units) {
+  if (units == nullptr || units->granules.size() == granule_sizes(*units->device).size()) return nullptr;
+  return units->device->extras().partition(units->granules);
 }
 
-void get_resource(HipDevice& device, const Share* share, hipDevResource* resource, hipDevResourceType type) {
+void get_resource(HipDevice& device, const UnitSet* units, hipDevResource* resource, hipDevResourceType type) {
   require(resource != nullptr);
   require(type == hipDevResourceTypeSm, hipErrorInvalidResourceType);
-  *resource = resource_of(or_whole(device, share), new_id());
+  *resource = resource_of(or_whole(device, units), new_id());
 }
 
 }  // namespace sheaf::detail::hip
@@ -126,7 +126,7 @@ hipError_t hipDeviceGetDevResource(int device, hipDevResource* resource, hipDevR
 hipError_t hipStreamGetDevResource(hipStream_t stream, hipDevResource* resource, hipDevResourceType type) {
   return api([&] {
     const Ref<Stream> named = Stream::named(stream);
-    get_resource(named->device(), named->options().share, resource, type);
+    get_resource(named->device(), named->options().units, resource, type);
   });
 }
 
@@ -176,13 +176,13 @@ hipError_t hipDevResourceGenerateDesc(hipDevResourceDesc_t* description, hipDevR
     require(description != nullptr && resources != nullptr && count != 0);
     Granules granules;
     for (const hipDevResource& resource : std::span(resources, count)) {
-      std::ranges::copy(share_in(resource).granules, std::back_inserter(granules));
+      std::ranges::copy(units_in(resource).granules, std::back_inserter(granules));
       require(resource.reserved[1] == resources->reserved[1], hipErrorInvalidResourceConfiguration);
     }
     std::ranges::sort(granules);
     require(std::ranges::adjacent_find(granules) == granules.end(), hipErrorInvalidResourceConfiguration);
     *description =
-        reinterpret_cast<hipDevResourceDesc_t>(number_of(&intern(*share_in(*resources).device, std::move(granules))));
+        reinterpret_cast<hipDevResourceDesc_t>(number_of(&intern(*units_in(*resources).device, std::move(granules))));
   });
 }
 
@@ -197,18 +197,18 @@ hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, con
     });
     // A mask that selects nothing stands for the whole device.
     *stream =
-        give(Stream::create(device, {.share = granules.empty() ? nullptr : &intern(device, std::move(granules))}));
+        give(Stream::create(device, {.units = granules.empty() ? nullptr : &intern(device, std::move(granules))}));
   });
 }
 
 hipError_t hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, uint32_t* mask) {
   return api([&] {
     const Ref<Stream> named = Stream::named(stream);
-    require(mask != nullptr && std::uint64_t{words} * 32 >= named->device().core.info().compute_units);
-    const Share& share = or_whole(named->device(), named->options().share);
+    require(mask != nullptr && std::uint64_t{words} * 32 >= named->device().core.capabilities().compute_units);
+    const UnitSet& units = or_whole(named->device(), named->options().units);
     std::fill_n(mask, words, 0);
     for_each_unit(named->device(), words, [&](std::uint32_t granule, std::size_t unit) {
-      if (std::ranges::binary_search(share.granules, granule)) mask[unit / 32] |= 1U << unit % 32;
+      if (std::ranges::binary_search(units.granules, granule)) mask[unit / 32] |= 1U << unit % 32;
     });
   });
 }

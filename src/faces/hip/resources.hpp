@@ -5,10 +5,10 @@
 
 namespace sheaf::detail::hip {
 
-// Refuses a number that is not the address of a share.
-const Share& share_at(std::uint64_t address);
+// Refuses a number that is not the address of a set.
+const UnitSet& units_at(std::uint64_t address);
 
-// No share stands for the whole device.
-void get_resource(HipDevice& device, const Share* share, hipDevResource* resource, hipDevResourceType type);
+// No set stands for the whole device.
+void get_resource(HipDevice& device, const UnitSet* units, hipDevResource* resource, hipDevResourceType type);
 
 }  // namespace sheaf::detail::hip

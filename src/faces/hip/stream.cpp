@@ -36,7 +36,7 @@ Ref<Stream> Stream::create(HipDevice& device, Options options, Ref<ExecutionCont
   require((options.flags & ~hipStreamNonBlocking) == 0);
   options.priority = options.priority >= 0 ? 0 : std::max(options.priority, device.extras().highest_priority());
   Ref<Stream> stream =
-      make<Stream>(device, options, device.make_queue({partition_of(options.share), options.priority}), context);
+      make<Stream>(device, options, device.make_queue({partition_of(options.units), options.priority}), context);
   stream->wait_for(device.primary_context().barrier());
   if (context) stream->wait_for(context->barrier());
   return stream;
@@ -54,12 +54,12 @@ Stream::Stream(HipDevice& device, const Options& options, Ref<Queue> queue, Ref<
       queue_(std::move(queue)),
       context_(std::move(context)),
       timeline_(*queue_->ends().front().timeline) {
-  device.list(*this);
+  device.add_stream(*this);
 }
 
 Stream::~Stream() {
   leave_capture(*this);
-  device_.strike(*this);
+  device_.remove_stream(*this);
 }
 
 void Stream::describe(Description& description) const {
@@ -94,7 +94,7 @@ void Stream::wait_for(const Points& points) {
 void Stream::synchronize() {
   require_running();
   require_safe_call();
-  require(!device_.core.has_gone(), hipErrorDeinitialized);
+  require(!device_.core.linger_if_closed(), hipErrorDeinitialized);
   if (role() == Role::legacy) std::ranges::for_each(device_.blocking_ends(), wait_until_complete);
   wait_until_complete(end());
   queue_->finish_shared_lane();

@@ -22,7 +22,7 @@ class Stream final : public Object {
     Role role = Role::users;
     unsigned flags = hipStreamDefault;
     int priority = 0;
-    const Share* share = nullptr;  // Null for the whole device.
+    const UnitSet* units = nullptr;  // Null for the whole device.
   };
 
   // Refuses unknown flags, and brings the priority into the device's range.

@@ -135,7 +135,7 @@ Fill byte_fill(hipPitchedPtr to, int value, hipExtent extent) { return {to, exte
 Region require_managed(const void* address, std::size_t bytes) {
   const Region region = locate(address, bytes);
   require(region.type == hipMemoryTypeManaged || (region.type == hipMemoryTypeUnregistered && bytes != 0 &&
-                                                  HipDevice::current().core.info().uses_host_memory));
+                                                  HipDevice::current().core.capabilities().uses_host_memory));
   return region;
 }
 

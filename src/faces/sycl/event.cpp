@@ -47,7 +47,7 @@ std::vector<event> event::get_wait_list() const {
     if (core::is_complete(point)) continue;
     core::Ref<core::Event> twin = core::make<core::Event>(*source->sink);
     twin->point = point;
-    twin->is_also_held_by_storage = true;  // Or by the event that this is a twin of.
+    twin->shares_point = true;
     events.push_back(detail::internals::make<event>(detail::to_handle(std::move(twin))));
   }
   return events;

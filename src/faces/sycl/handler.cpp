@@ -65,7 +65,7 @@ std::vector<core::backend::CopyPiece> cut_into_pieces(const strided_region& dest
 namespace detail {
 
 launch_hints command_group::hints() const {
-  const core::backend::DeviceInfo& facts = submission_.queue().device().info();
+  const core::backend::Capabilities& facts = submission_.queue().device().capabilities();
   return {facts.runs_spans, facts.compute_units, facts.max_group_size};
 }
 

@@ -14,13 +14,13 @@ namespace sycl {
 namespace {
 
 namespace core = sheaf::detail;
-using core::backend::DeviceInfo;
+using core::backend::Capabilities;
 using detail::contains;
 
 // A launch may ask for one, so they are not on the heap.
 using Aspects = boost::container::static_vector<aspect, 32>;
 
-Aspects aspects_of(const DeviceInfo& facts) {
+Aspects aspects_of(const Capabilities& facts) {
   Aspects aspects{facts.is_gpu ? aspect::gpu : aspect::cpu,
                   aspect::fp16,
                   aspect::fp64,
@@ -56,14 +56,14 @@ std::vector<memory_scope> memory_scopes() {
           memory_scope::system};
 }
 
-std::uint32_t vector_width(const DeviceInfo& facts, std::uint32_t element_size) {
+std::uint32_t vector_width(const Capabilities& facts, std::uint32_t element_size) {
   return facts.is_gpu ? 1 : std::max(facts.vector_bytes / element_size, 1U);
 }
 
 // `self` is what is asked, and `facts` describes its first device.
 #define SHEAF_ANSWER(Space, name, ...)                                                         \
   info::Space::name::return_type answer(info::Space::name, [[maybe_unused]] const Space& self, \
-                                        [[maybe_unused]] const DeviceInfo& facts) {            \
+                                        [[maybe_unused]] const Capabilities& facts) {          \
     return __VA_ARGS__;                                                                        \
   }
 #define SHEAF_CAPABILITY_ANSWERS(Space)                                  \
@@ -151,7 +151,7 @@ SHEAF_ANSWER(device, partition_type_affinity_domain, info::partition_affinity_do
 
 template <int Dimensions>
 range<Dimensions> answer(info::device::max_work_item_sizes<Dimensions>, const device& /*self*/,
-                         const DeviceInfo& facts) {
+                         const Capabilities& facts) {
   range<Dimensions> sizes;
   for (int axis = 0; axis < Dimensions; ++axis) sizes[Dimensions - 1 - axis] = facts.max_local[axis];
   return sizes;
@@ -161,17 +161,17 @@ range<Dimensions> answer(info::device::max_work_item_sizes<Dimensions>, const de
 
 template <class Param>
 typename Param::return_type device::get_info() const {
-  return answer(Param{}, *this, impl_->info());
+  return answer(Param{}, *this, impl_->capabilities());
 }
 
 template <class Param>
 typename Param::return_type platform::get_info() const {
-  return answer(Param{}, *this, impl_->devices().front()->info());
+  return answer(Param{}, *this, impl_->devices().front()->capabilities());
 }
 
 template <class Param>
 typename Param::return_type context::get_info() const {
-  return answer(Param{}, *this, detail::unwrap(*this).devices().front()->info());
+  return answer(Param{}, *this, detail::unwrap(*this).devices().front()->capabilities());
 }
 
 #define SHEAF_FOR_DEVICE(name, type) SHEAF_INSTANTIATE_INFO(device, get_info, device, name, )
@@ -185,8 +185,8 @@ SHEAF_PLATFORM_INFO(SHEAF_FOR_PLATFORM)
 SHEAF_CONTEXT_INFO(SHEAF_FOR_CONTEXT)
 
 bool device::has(aspect feature) const {
-  if (feature == aspect::gpu || feature == aspect::cpu) return impl_->info().is_gpu == (feature == aspect::gpu);
-  return std::ranges::count(aspects_of(impl_->info()), feature) != 0;
+  if (feature == aspect::gpu || feature == aspect::cpu) return impl_->capabilities().is_gpu == (feature == aspect::gpu);
+  return std::ranges::count(aspects_of(impl_->capabilities()), feature) != 0;
 }
 
 bool device::has_extension(const std::string& extension) const {

@@ -67,7 +67,7 @@ core::kernel_record& record_of(const kernel_id& id) {
 
 bool runs_on(const kernel_id& id, const device& target) {
   const core::kernel_record* record = find_record(id);
-  const auto format = unwrap(target).info().code_format;
+  const auto format = unwrap(target).capabilities().code_format;
   return record != nullptr && (!format || (record->formats >> static_cast<unsigned>(*format) & 1) != 0) &&
          !detail::unmet_requirement(*record, target);
 }

@@ -32,7 +32,7 @@ GroupSizes required_sizes(const kernel_record& kernel) {
   return sizes;
 }
 
-bool fits(const GroupSizes& sizes, const core::backend::DeviceInfo& facts) {
+bool fits(const GroupSizes& sizes, const core::backend::Capabilities& facts) {
   std::uint64_t items = 1;
   for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
     const std::size_t size = sizes[sizes.size() - 1 - axis];
@@ -45,7 +45,7 @@ bool fits(const GroupSizes& sizes, const core::backend::DeviceInfo& facts) {
 }  // namespace
 
 std::optional<std::string> unmet_requirement(const kernel_record& kernel, const device& target) {
-  const core::backend::DeviceInfo& facts = unwrap(target).info();
+  const core::backend::Capabilities& facts = unwrap(target).capabilities();
   if (kernel.required_sub_group_size != 0 && kernel.required_sub_group_size != core::sub_group_size) {
     return "it requires sub-groups of " + std::to_string(kernel.required_sub_group_size) +
            " work-items, and the device's have " + std::to_string(core::sub_group_size);
@@ -70,7 +70,7 @@ void command_group::check_device(const kernel_record& kernel) const {
   core::Device& target = submission_.queue().device();
   if (const std::optional<std::string> why = unmet_requirement(kernel, wrap(target))) {
     fail(errc::kernel_not_supported,
-         core::backend::describe(kernel) + " cannot run on " + target.info().name + ": " + *why);
+         core::backend::describe(kernel) + " cannot run on " + target.capabilities().name + ": " + *why);
   }
 }
 

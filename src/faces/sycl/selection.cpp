@@ -61,7 +61,7 @@ core::Device* detail::select(const std::function<int(const device&)>& selector) 
   std::string message = "the selector accepts no device.";
   bool has_gpu = false;
   for (const device& candidate : candidates) {
-    message += "\n  It refused " + unwrap(candidate).info().name + ".";
+    message += "\n  It refused " + unwrap(candidate).capabilities().name + ".";
     has_gpu |= candidate.is_gpu();
   }
   message += core::Root::get().explain_absences();

@@ -16,8 +16,8 @@ void* allocate(std::size_t alignment, std::size_t bytes, usm::alloc kind, core::
   if (kind != usm::alloc::host && !owner.has(target)) {
     detail::fail(errc::invalid, "memory cannot be allocated for a device that is not one of the context's");
   }
-  if (kind == usm::alloc::shared && !target.info().has_shared_memory) {
-    detail::fail(errc::feature_not_supported, target.info().name + " has no shared memory");
+  if (kind == usm::alloc::shared && !target.capabilities().has_shared_memory) {
+    detail::fail(errc::feature_not_supported, target.capabilities().name + " has no shared memory");
   }
   if (bytes == 0 || kind == usm::alloc::unknown || (alignment != 0 && !std::has_single_bit(alignment))) return nullptr;
   guarded([&] { owner.require_own(); });

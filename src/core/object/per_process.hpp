@@ -7,12 +7,12 @@
 #include "core/process/fork.hpp"
 #include "support/sanitizers.hpp"
 
-namespace sheaf::detail::hip {
+namespace sheaf::detail {
 
 // Threads that race may each make a `T`; all but one are deleted unused.
 template <class T>
-T& own_instance() {
-  struct Instance : Birthplace {
+T& per_process() {
+  struct Instance : ForkGuard {
     const Instance* parents = nullptr;  // It stays reachable.
     T value;
   };
@@ -28,4 +28,4 @@ T& own_instance() {
   return seen->value;
 }
 
-}  // namespace sheaf::detail::hip
+}  // namespace sheaf::detail
