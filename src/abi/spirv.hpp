@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <sheaf/detail/kernel_abi.hpp>
+
 namespace sheaf::detail::spirv {
 
 // A kernel's parameters.
@@ -20,13 +22,12 @@ constexpr std::size_t words_for(std::size_t bytes) { return (bytes + 7) / 8; }
 // The table's entries. The image's variables follow in their order.
 enum slot : unsigned { assert_record_slot, print_ring_slot, first_variable_slot };
 
-// The bits of `image_code::traits`.
+// SPIR-V's own bits of `image_code::traits`.
 enum trait : std::uint32_t {
-  prints = 1,
+  prints = image_code::first_format_trait,
   // A driver starts a new sub-group at each row of a work-group, and Sheaf's run on across rows. Where that differs,
   // the kernel is built with the constants below and launched with all of a group's work-items in one row.
-  uses_sub_groups = 2,
-  calls_other_files = 4,
+  uses_sub_groups = prints << 1,
 };
 
 // The ids of specialisation constants, of 32 bits each.

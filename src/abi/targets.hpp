@@ -1,11 +1,46 @@
-// The words of `--sheaf-targets`, which are those of SHEAF_DEVICE.
+// The one table of targets: what the compiler makes code for, and which of that code a device can run.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
-namespace sheaf::compiler {
+#include <sheaf/detail/kernel_abi.hpp>
 
-inline constexpr std::array<std::string_view, 3> target_names = {"cpu", "cuda", "opencl"};
+#include "abi/ptx.hpp"
 
-}  // namespace sheaf::compiler
+namespace sheaf::detail {
+
+struct TargetInfo {
+  std::string_view name;               // In --sheaf-targets and SHEAF_DEVICE.
+  std::optional<image_format> format;  // None if its kernels are the host's code.
+  // The least that any of its code needs. A device that has less can run no kernel.
+  std::string_view least_architecture;
+  std::uint32_t least_driver;
+  // How well code for one architecture suits a device of another. Higher is better, and zero means that it cannot run.
+  unsigned (*fit)(std::string_view code, std::string_view device);
+
+  constexpr bool supports_architecture(std::string_view device) const { return fit(least_architecture, device) != 0; }
+};
+
+constexpr unsigned fits_any_device(std::string_view, std::string_view) { return 1; }
+
+inline constexpr std::array<TargetInfo, 3> targets = {{
+    {"cpu", std::nullopt, "", 0, fits_any_device},
+    {"cuda", image_format::ptx, ptx::baseline.architecture, ptx::baseline.least_driver(), ptx::fit},
+    {"opencl", image_format::spirv, "", 0, fits_any_device},
+}};
+
+// Null if there is none.
+constexpr const TargetInfo* target_named(std::string_view name) {
+  const auto* found = std::ranges::find(targets, name, &TargetInfo::name);
+  return found != targets.end() ? found : nullptr;
+}
+
+constexpr const TargetInfo& target_of(image_format format) {
+  return *std::ranges::find(targets, std::optional(format), &TargetInfo::format);
+}
+
+}  // namespace sheaf::detail

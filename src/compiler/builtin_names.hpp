@@ -57,6 +57,8 @@ inline constexpr llvm::StringLiteral group_local_annotation = "sheaf.local";
 inline constexpr llvm::StringLiteral external_annotation = "sheaf.external";
 // On a call of inline assembly: it is PTX, not the host's.
 inline constexpr llvm::StringLiteral ptx_assembly_attribute = "sheaf-ptx";
+// That attribute's value where every card is known to take the text.
+inline constexpr llvm::StringLiteral baseline_assembly = "baseline";
 // On a function of a HIP file's device code.
 inline constexpr llvm::StringLiteral hip_device_attribute = "sheaf-hip-device";
 // On a call through a pointer: only device code can have made that pointer.

@@ -8,6 +8,8 @@ target_compile_definitions(driver_test PRIVATE
   SHEAF_BUILD="${PROJECT_BINARY_DIR}" SHEAF_HERE="${CMAKE_CURRENT_SOURCE_DIR}")
 add_dependencies(driver_test sheaf_driver)
 
+sheaf_add_test(code_choice INTERNAL SOURCES code_choice_test.cpp)
+
 add_library(device_functions SHARED device_functions.cpp)
 add_sycl_to_target(TARGET device_functions TARGETS cpu cuda opencl)
 set_target_properties(device_functions PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

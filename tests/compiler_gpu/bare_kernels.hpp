@@ -24,8 +24,14 @@ void show(const Kernel&) {
   for (unsigned i = 0; record.image != nullptr && i < record.image->code_count; ++i) {
     const image_code& code = record.image->codes[i];
     const bool is_ptx = code.format == image_format::ptx;
-    char name[32];
-    std::snprintf(name, sizeof name, is_ptx ? "kernels.ptx" : "kernel%u.spv", i);
+    char name[64];
+    if (!is_ptx) {
+      std::snprintf(name, sizeof name, "kernel%u.spv", i);
+    } else if (code.entry != nullptr) {
+      std::snprintf(name, sizeof name, "%s-%s-%u.ptx", code.entry, code.architecture, code.least_driver);
+    } else {
+      std::snprintf(name, sizeof name, "kernels.ptx");
+    }
     std::FILE* file = std::fopen(name, "w");
     std::fwrite(code.data, 1, code.size - (is_ptx ? 1 : 0), file);
     std::fclose(file);

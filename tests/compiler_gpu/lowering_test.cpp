@@ -56,6 +56,18 @@ TEST_F(Lowering, GivesSingleUseScratchOnlyOutsideLoops) {
   EXPECT_THAT(ptx(), Not(HasSubstr(".shared")));
 }
 
+TEST_F(Lowering, WritesLaterCodeOnlyForTheKernelsThatGainFromIt) {
+  lower("#include <sheaf/detail/group_fold.hpp>\nstruct Large { int values[2000]; };", R"(show([=] { f[0] = 1; });
+    show([=] { i[0] = __sheaf_group_fold(scope::sub_group, fold_kind::total, fold_operation::sum, fold_type::int32, i[1]); });
+    show([=, large = Large()] { d[0] = large.values[1999]; });)",
+        "--sheaf-targets=cuda");
+  EXPECT_EQ(succeed("LC_ALL=C ls *.ptx"),
+            "_Z7bare__1-sm_75-11080.ptx\n_Z7bare__1-sm_80-11080.ptx\n_Z7bare__2-sm_75-12010.ptx\nkernels.ptx\n");
+  EXPECT_THAT(ptx(), AllOf(HasSubstr(".version 7.8\n.target sm_75"), Not(HasSubstr("bare__"))));
+  EXPECT_THAT(read("_Z7bare__1-sm_75-11080.ptx"), AllOf(HasSubstr("shfl.sync.bfly"), Not(HasSubstr("redux"))));
+  EXPECT_THAT(read("_Z7bare__1-sm_80-11080.ptx"), AllOf(HasSubstr("redux.sync.add"), Not(HasSubstr("shfl"))));
+}
+
 TEST_F(Lowering, IsTheSameWhateverTheHostIsBuiltWith) {
   const std::string body = "show([=] { for (int k = 0; k < i[0]; ++k) f[k] = f[k + 1] * 2; });";
   lower("", body,
@@ -152,10 +164,24 @@ TEST_F(Assemblers, PtxasTakesThePtx) {
   if (!is_installed("ptxas")) GTEST_SKIP() << "ptxas, of the CUDA toolkit, is not installed";
   lower_much("--sheaf-targets=cuda");
   EXPECT_EQ(succeed("ptxas -arch=sm_75 kernels.ptx"), "");
-  EXPECT_THAT(ptx(), HasSubstr("//from sm_80: redux.sync.min.u32"));
-  EXPECT_EQ(succeed("sed 's/^.target sm_75/.target sm_80/; s|//from sm_80:||; /before sm_80/d' kernels.ptx >later.ptx"
-                    " && ptxas -arch=sm_90 later.ptx"),
-            "");
+  EXPECT_EQ(succeed("ptxas -arch=sm_75 *-sm_75-*.ptx && ptxas -arch=sm_90 *-sm_80-*.ptx"), "");
+}
+
+TEST_F(Assemblers, InlinePtxStaysApartFromOtherKernels) {
+  write("k.hip", R"(#include <hip/hip_runtime.h>
+    __global__ void plain(int* p) { *p = 1; }
+    __global__ void ampere(short* p) { asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(*p) : "f"(1.0f)); }
+    __global__ void hopper() { asm volatile("wgmma.fence.sync.aligned;"); })");
+  succeed("sheaf++ --sheaf-targets=cuda -Wno-pass-failed -c k.hip");
+  const auto module = [](const std::string& kernel, const std::string& architecture) {
+    return "grep -azo '[.]version.*[.]target " + architecture + "[^a].*" + kernel + ".*' k.o | head -zn1 | tr -d '\\0'";
+  };
+  EXPECT_THAT(succeed(module("plain", "sm_75")), AllOf(HasSubstr(".entry"), Not(HasSubstr("inline asm"))));
+  EXPECT_THAT(succeed(module("ampere", "sm_80")), AllOf(HasSubstr("cvt.rn.bf16"), Not(HasSubstr("wgmma"))));
+  EXPECT_THAT(succeed(module("hopper", "sm_90a")), HasSubstr("wgmma"));
+  if (!is_installed("ptxas")) return;
+  EXPECT_EQ(succeed(module("ampere", "sm_80") + " >a.ptx && ptxas -arch=sm_86 a.ptx"), "");
+  EXPECT_EQ(succeed(module("hopper", "sm_90a") + " >h.ptx && ptxas -arch=sm_90a h.ptx"), "");
 }
 
 TEST_F(Assemblers, SpirvValTakesTheSpirv) {

@@ -107,7 +107,7 @@ TEST(OpenCl, ThrowsABuildErrorForCodeThatTheDriverRefuses) {
     GTEST_SKIP() << error.what();
   }
   const char not_spirv[32] = "This is not SPIR-V.";
-  const image_code code{image_format::spirv, not_spirv, sizeof not_spirv, "entry", 0};
+  const image_code code{image_format::spirv, 0, not_spirv, sizeof not_spirv, "entry", nullptr, 0, 0, nullptr};
   const module_image image{abi_version, 1, &code, 0, nullptr, 0, nullptr};
   const kernel_record kernel{abi_version, 0,       8, 8, "broken", nullptr, nullptr, &image,
                              "entry",     nullptr, 2, 0, 0,        0,       nullptr, nullptr};

@@ -10,7 +10,7 @@
 
 namespace sheaf::detail {
 
-inline constexpr std::uint32_t abi_version = 1;
+inline constexpr std::uint32_t abi_version = 2;
 
 // The size of a launch. Axis 0 varies fastest, as x does in CUDA, so it is SYCL's last dimension.
 struct launch_shape {
@@ -35,19 +35,37 @@ inline constexpr std::size_t local_memory_alignment = 128;
 
 enum class image_format : std::uint32_t { ptx, spirv };
 
-// One translation unit's kernels in one format. PTX ends with a null byte, which `size` counts.
-struct image_code {
-  image_format format;
-  const void* data;
-  std::size_t size;
-  const char* entry;     // If not null, this code holds that kernel alone.
-  std::uint32_t traits;  // What the format's back ends need to know about it.
+struct module_image;
+
+// A function that an image calls and another defines. The host's linker has found that image, or left null.
+struct image_import {
+  const char* symbol;
+  const module_image* image;
 };
 
-// PTX is for sm_75. For a later card, a line that starts with the first of these is code, and one that starts with the
-// second is not.
-inline constexpr const char* ptx_from_sm_80 = "//from sm_80:";
-inline constexpr const char* ptx_before_sm_80 = "/*before sm_80*/";
+// One module for a driver: some of a translation unit's kernels, in one format and for one architecture. PTX ends with
+// a null byte, which `size` counts.
+struct image_code {
+  enum : std::uint32_t {
+    // Its `one_item` kernels stride along axis 0, and start each other axis at the origin in their closure. Without
+    // this, each work-item runs the one element of its global id.
+    strides = 1,
+    has_assembly = 2,  // It has the user's inline assembly, which only the driver can judge.
+    first_format_trait = 1 << 8,
+  };
+
+  image_format format;
+  std::uint32_t traits;  // How to launch it: the bits above, and then the format's own.
+  const void* data;
+  std::size_t size;
+  // The kernel that it is for. Several entries may share their `data`. Null stands for the functions that the image
+  // exports, and for all the kernels that no code of this format names.
+  const char* entry;
+  const char* architecture;    // As in "sm_90a". Null if the format has none.
+  std::uint32_t least_driver;  // In the driver's own way of counting versions.
+  std::uint32_t import_count;
+  const image_import* imports;
+};
 
 // A variable that exists once per device and context. Device code reaches it through `slot`, a pointer-sized
 // variable of the module, which the runtime sets when it loads the module.
@@ -55,14 +73,6 @@ struct image_variable {
   const void* host;  // Identifies the variable, and holds its initial value.
   std::size_t size;
   const char* slot;
-};
-
-struct module_image;
-
-// A function that an image calls and another defines. The host's linker has found that image, or left null.
-struct image_import {
-  const char* symbol;
-  const module_image* image;
 };
 
 // Everything that the plug-in embedded in one translation unit.
@@ -73,7 +83,7 @@ struct module_image {
   std::size_t variable_count;
   const image_variable* variables;
   std::size_t import_count;
-  const image_import* imports;
+  const image_import* imports;  // Those of all its codes.
 };
 
 // Where a device reports its first failed `assert`. A module that can fail one has a pointer-sized variable named
@@ -101,7 +111,7 @@ struct kernel_record {
   enum : std::uint32_t {
     may_assert = 1,  // Set by the plug-in: the kernel can reach an `assert`.
     // Set by the headers on a free launch whose `item`, for `target::cpu_loops`, runs the one work-item whose id is
-    // `__sheaf_group_id`. On NVIDIA it strides along axis 0 alone, and elsewhere not at all. Its closure starts with a
+    // `__sheaf_group_id`. On a GPU, see `image_code::strides`. Its closure starts with a
     // 64-bit origin for each axis, which is zero unless the lane has to cover the range with several launches.
     one_item = 2,
     // Set by the plug-in: `span` puts a work-item's ids in `__sheaf_item` before that fails an `assert`.

@@ -5,6 +5,8 @@
 #include <bit>
 
 #include "backends/api/backend.hpp"
+#include "backends/common/images.hpp"
+#include "support/error.hpp"
 
 namespace sheaf::detail::backend {
 
@@ -31,14 +33,27 @@ inline std::uint64_t elements_per_item(const launch_shape& shape, const Capabili
   return std::clamp<std::uint64_t>(shape.units() / (fillings * groups_per_unit * device.compute_units), 1, most);
 }
 
+inline bool covers(const launch_shape& grid, const launch_shape& range) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.groups[axis] <= (range.groups[axis] - 1) / grid.local[axis]) return false;
+  }
+  return true;
+}
+
 // Calls `launch(shape)` for as long as it returns true: once, or for each part of a `one_item` kernel's range if no
 // grid of the device holds it whole. The closure says where the part starts, so `launch` has to take a copy of it.
+// `traits` are those of the kernel's `image_code`.
 template <class Launch>
-void for_each_grid(const Operation& operation, const Capabilities& device, std::uint32_t max_group_size,
-                   Launch launch) {
-  launch_shape shape = choose_groups(operation.shape, device, max_group_size);
-  const std::uint32_t flags = operation.function->record.flags;
+void for_each_grid(const Operation& operation, const Capabilities& device, std::uint32_t traits, Launch launch) {
+  const kernel_record& kernel = operation.function->record;
+  launch_shape shape = choose_groups(operation.shape, device, operation.function->max_group_size);
+  const std::uint32_t flags = kernel.flags;
   if ((flags & kernel_record::one_item) == 0) return void(launch(shape));
+  if ((traits & image_code::strides) == 0) {
+    if (covers(shape, operation.shape)) return void(launch(shape));
+    throw Error(Fault::launch_shape,
+                describe(kernel) + " was launched over a range that " + device.name + " cannot hold");
+  }
 
   // A failed `assert` names the work-item by its place in the grid.
   if ((flags & kernel_record::may_assert) == 0)

@@ -7,7 +7,9 @@
 #include <cstring>
 #include <memory>
 #include <span>
+#include <utility>
 
+#include "abi/targets.hpp"
 #include "support/error.hpp"
 
 namespace sheaf::detail::backend {
@@ -16,6 +18,64 @@ namespace {
 std::string demangle(const char* symbol) {
   const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
   return name && symbol[0] == '_' ? name.get() : symbol;
+}
+
+// The codes that hold the kernel, or the exported functions, for any architecture.
+std::vector<const image_code*> candidates(const module_image* image, image_format format, const char* entry) {
+  if (image == nullptr) return {};
+  std::vector<const image_code*> named;
+  std::vector<const image_code*> unnamed;
+  for (const image_code& code : std::span(image->codes, image->code_count)) {
+    if (code.format != format) continue;
+    if (code.entry == nullptr) {
+      unnamed.push_back(&code);
+    } else if (entry != nullptr && std::strcmp(code.entry, entry) == 0) {
+      named.push_back(&code);
+    }
+  }
+  return named.empty() ? unnamed : named;
+}
+
+unsigned fit_of(const image_code& code, const CodeSupport& device) {
+  return target_of(code.format).fit(code.architecture != nullptr ? code.architecture : "", device.architecture);
+}
+
+std::string why_none_fits(const std::vector<const image_code*>& codes, const CodeSupport& device) {
+  std::string architectures;
+  for (const image_code* code : codes) {
+    if (fit_of(*code, device) != 0) {
+      return "its code needs version " + std::to_string(code->least_driver) + " of the driver, and this is version " +
+             std::to_string(device.driver);
+    }
+    architectures += (architectures.empty() ? "" : ", ") + std::string(code->architecture);
+  }
+  return "it was compiled for " + architectures + ", and the device is " + std::string(device.architecture);
+}
+
+[[noreturn]] void refuse(const kernel_record& kernel, const CodeSupport& device, const std::string& reason) {
+  const std::string target(target_of(device.format).name);
+  throw Error(Fault::kernel_not_supported, describe(kernel) + " cannot run on a " + target + " device: " + reason);
+}
+
+const image_code& own_code(const kernel_record& kernel, const CodeSupport& device) {
+  if ((kernel.formats >> static_cast<unsigned>(device.format) & 1) == 0) {
+    if (kernel.unsupported != nullptr) refuse(kernel, device, kernel.unsupported);
+    refuse(kernel, device,
+           "it was not compiled for it. Build with sheaf++, with '" + std::string(target_of(device.format).name) +
+               "' among any --sheaf-targets, or run with SHEAF_DEVICE=cpu");
+  }
+  if (const image_code* code = find_code(kernel.image, device, kernel.entry)) return *code;
+  refuse(kernel, device, why_none_fits(candidates(kernel.image, device.format, kernel.entry), device));
+}
+
+const image_code& imported_code(const kernel_record& kernel, const image_import& wanted, const CodeSupport& device) {
+  if (const image_code* code = find_code(wanted.image, device)) return *code;
+  const std::string call = "it calls '" + demangle(wanted.symbol) + "', ";
+  const std::vector<const image_code*> others = candidates(wanted.image, device.format, nullptr);
+  if (!others.empty()) refuse(kernel, device, call + "but " + why_none_fits(others, device));
+  refuse(kernel, device,
+         call + "which has no code for such devices. Declare it SYCL_EXTERNAL where it is defined, and build that " +
+             "file with sheaf++");
 }
 
 }  // namespace
@@ -30,38 +90,25 @@ std::vector<const module_image*> linked_images(const module_image& image) {
   return images;
 }
 
-const image_code* find_code(const module_image* image, image_format format, const char* entry) {
-  if (image == nullptr) return nullptr;
-  for (const image_code& code : std::span(image->codes, image->code_count)) {
-    if (code.format == format && (code.entry == nullptr || (entry != nullptr && std::strcmp(code.entry, entry) == 0)))
-      return &code;
+const image_code* find_code(const module_image* image, const CodeSupport& device, const char* entry) {
+  const auto rank = [&](const image_code* code) { return std::pair(fit_of(*code, device), code->least_driver); };
+  const image_code* best = nullptr;
+  for (const image_code* code : candidates(image, device.format, entry)) {
+    if (fit_of(*code, device) == 0 || code->least_driver > device.driver) continue;
+    if (best == nullptr || rank(code) > rank(best)) best = code;
   }
-  return nullptr;
+  return best;
 }
 
-std::vector<const image_code*> imported_codes(const module_image& image, image_format format, const char* target) {
-  std::vector<const image_code*> codes;
-  for (const module_image* caller : linked_images(image)) {
-    for (const image_import& wanted : std::span(caller->imports, caller->import_count)) {
-      const image_code* code = find_code(wanted.image, format);
-      if (code == nullptr) {
-        throw Error(Fault::kernel_not_supported,
-                    "kernels call '" + demangle(wanted.symbol) + "', which has no code for " + target +
-                        " devices. Declare it SYCL_EXTERNAL where it is defined, and build that file with sheaf++");
-      }
+std::vector<const image_code*> codes_for(const kernel_record& kernel, const CodeSupport& device) {
+  std::vector<const image_code*> codes{&own_code(kernel, device)};
+  for (std::size_t next = 0; next < codes.size(); ++next) {
+    for (const image_import& wanted : std::span(codes[next]->imports, codes[next]->import_count)) {
+      const image_code* code = &imported_code(kernel, wanted, device);
       if (std::ranges::count(codes, code) == 0) codes.push_back(code);
     }
   }
   return codes;
-}
-
-void require_format(const kernel_record& kernel, image_format format, const char* target) {
-  if ((kernel.formats >> static_cast<unsigned>(format) & 1) != 0) return;
-  const std::string reason = kernel.unsupported != nullptr
-                                 ? kernel.unsupported
-                                 : std::string("it was not compiled for it. Build with sheaf++, with '") + target +
-                                       "' among any --sheaf-targets, or run with SHEAF_DEVICE=cpu";
-  throw Error(Fault::kernel_not_supported, describe(kernel) + " cannot run on a " + target + " device: " + reason);
 }
 
 std::string describe(const kernel_record& kernel) { return std::string("the kernel ") + kernel.name; }

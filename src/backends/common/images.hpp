@@ -4,22 +4,28 @@
 #include <sheaf/detail/kernel_abi.hpp>
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sheaf::detail::backend {
 
+// What decides which code a device can run.
+struct CodeSupport {
+  image_format format;
+  std::string_view architecture = {};
+  std::uint32_t driver = 0;  // Counted as `image_code::least_driver` is.
+};
+
 // The image, and then all whose functions it calls, directly or not.
 std::vector<const module_image*> linked_images(const module_image& image);
 
-// The code that holds the kernel, or with a null `entry` the functions that the image exports. Null if there is none.
-const image_code* find_code(const module_image* image, image_format format, const char* entry = nullptr);
+// The best code that the device can run for the kernel, or with a null `entry` for the functions that the image
+// exports. Null if there is none.
+const image_code* find_code(const module_image* image, const CodeSupport& device, const char* entry = nullptr);
 
-// The code of the other images that `image` needs. Throws `Fault::kernel_not_supported` if one lacks the format.
-std::vector<const image_code*> imported_codes(const module_image& image, image_format format, const char* target);
-
-// Throws `Fault::kernel_not_supported`, with the reason and the cure, unless the kernel has code in this format.
-// `target` is its name in --sheaf-targets.
-void require_format(const kernel_record& kernel, image_format format, const char* target);
+// The kernel's code, and then what has to be linked to it. Kernels whose first code has the same `data` need the same
+// list. Throws `Fault::kernel_not_supported`, with the reason and the cure, if a part is missing.
+std::vector<const image_code*> codes_for(const kernel_record& kernel, const CodeSupport& device);
 
 // As in "the kernel Reader".
 std::string describe(const kernel_record& kernel);

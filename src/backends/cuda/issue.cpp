@@ -13,7 +13,7 @@ namespace {
 Result launch(const Gpu& gpu, const backend::Operation& operation, StreamHandle stream) {
   const auto& function = static_cast<const Function&>(*operation.function);
   Result result = success;
-  backend::for_each_grid(operation, gpu.capabilities(), function.max_group_size, [&](const launch_shape& shape) {
+  backend::for_each_grid(operation, gpu.capabilities(), function.traits, [&](const launch_shape& shape) {
     void* parameter = operation.closure;
     result = driver.launch(function.handle, shape.groups[0], shape.groups[1], shape.groups[2], shape.local[0],
                            shape.local[1], shape.local[2], shape.local_bytes, stream, &parameter, nullptr);

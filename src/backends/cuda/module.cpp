@@ -1,56 +1,28 @@
 #include "backends/cuda/module.hpp"
 
+#include <algorithm>
 #include <array>
-#include <list>
-#include <string_view>
 
 #include "backends/common/images.hpp"
 
 namespace sheaf::detail::cuda {
 namespace {
 
-// The texts of a file's code and, before that, of the files whose functions it calls, as the card is to get them.
-class Texts {
- public:
-  Texts(const module_image& image, const image_code& ptx, const backend::Capabilities& device) {
-    std::vector<const image_code*> codes = backend::imported_codes(image, image_format::ptx, "cuda");
-    codes.push_back(&ptx);
-    for (const image_code* code : codes) {
-      std::string_view& text = texts_.emplace_back(static_cast<const char*>(code->data), code->size);
-      if (device.architecture == "sm_75" || text.find(ptx_from_sm_80) == std::string_view::npos) continue;
-      std::string& copy = copies_.emplace_back(text);
-      overwrite(copy, "\n.target sm_75", "\n.target sm_80");
-      overwrite(copy, std::string("\t") + ptx_from_sm_80, "");
-      overwrite(copy, std::string("\t") + ptx_before_sm_80, "//");
-      text = copy;
-    }
-  }
-
-  const std::vector<std::string_view>& all() const { return texts_; }
-
- private:
-  static void overwrite(std::string& text, const std::string& mark, std::string with) {
-    with.resize(mark.size(), ' ');
-    for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos;) text.replace(at, mark.size(), with);
-  }
-
-  std::list<std::string> copies_;
-  std::vector<std::string_view> texts_;
-};
-
-ModuleHandle compile(const std::vector<std::string_view>& texts) {
+ModuleHandle compile(const kernel_record& kernel, std::span<const image_code* const> codes,
+                     const backend::Capabilities& device) {
   std::array<char, 8192> log{};
   std::array options{JitOption::error_log, JitOption::error_log_bytes};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
   ModuleHandle module = nullptr;
   LinkHandle link = nullptr;
-  const void* code = texts.back().data();
+  const void* code = codes[0]->data;
   Result result = success;
-  if (texts.size() > 1) {
+  if (codes.size() > 1) {
     result = driver.link_create(options.size(), options.data(), values.data(), &link);
-    for (const std::string_view part : texts) {
+    for (const image_code* part : codes) {
       if (result == success)
-        result = driver.link_add(link, input_ptx, part.data(), part.size(), "kernels", 0, nullptr, nullptr);
+        result = driver.link_add(link, input_ptx, static_cast<const char*>(part->data), part->size, "kernels", 0,
+                                 nullptr, nullptr);
     }
     std::size_t size = 0;
     if (result == success) result = driver.link_complete(link, &code, &size);
@@ -59,39 +31,50 @@ ModuleHandle compile(const std::vector<std::string_view>& texts) {
     result = driver.module_load(&module, code, link != nullptr ? 0 : options.size(), options.data(), values.data());
   if (link != nullptr) driver.link_destroy(link);
   if (result == out_of_memory || is_kernel_fault(result)) raise(result, "load kernels");
-  if (result != success) {
-    throw Error(Fault::build, "CUDA could not compile the kernels: " + describe(result) + "\n" + log.data());
+  if (result == success) return module;
+
+  const auto has_assembly = [](const image_code* each) { return (each->traits & image_code::has_assembly) != 0; };
+  if (std::ranges::any_of(codes, has_assembly)) {
+    throw Error(Fault::kernel_not_supported, backend::describe(kernel) + " has inline PTX that " + device.name + " (" +
+                                                 device.architecture + ", " + device.driver_version +
+                                                 ") does not take:\n" + log.data());
   }
-  return module;
+  throw Error(Fault::build, "CUDA could not compile the kernels: " + describe(result) + "\n" + log.data());
 }
 
 }  // namespace
 
 Module::~Module() {
-  if (handle_ == nullptr) return;
-  if (const Gpu::Call call(gpu_); call) gpu_.unload(handle_);
+  if (handles_.empty()) return;
+  const Gpu::Call call(gpu_);
+  if (!call) return;
+  for (const auto& [data, module] : handles_) gpu_.unload(module);
 }
 
-ModuleHandle Module::handle() {
-  const image_code* ptx = backend::find_code(image_, image_format::ptx);
-  if (handle_ != nullptr || ptx == nullptr) return handle_;
-  ModuleHandle module = compile(Texts(*image_, *ptx, gpu_.capabilities()).all());
+ModuleHandle Module::handle(const kernel_record& kernel, std::span<const image_code* const> codes) {
+  if (const auto known = handles_.find(codes[0]->data); known != handles_.end()) return known->second;
+  ModuleHandle module = compile(kernel, codes, gpu_.capabilities());
   try {
     gpu_.adopt(module);
     set_slot(module, assert_slot, gpu_.asserts());
+    for (const auto& [slot, address] : slots_) set_slot(module, slot.c_str(), address);
+    handles_[codes[0]->data] = module;
   } catch (...) {
     gpu_.unload(module);
     throw;
   }
-  return handle_ = module;
+  return module;
 }
 
 std::unique_ptr<backend::Function> Module::function(const kernel_record& kernel) {
-  backend::require_format(kernel, image_format::ptx, "cuda");
+  int version = 0;
+  check(driver.version(&version), "give its version");
+  const std::vector<const image_code*> codes = backend::codes_for(
+      kernel, {image_format::ptx, gpu_.capabilities().architecture, static_cast<std::uint32_t>(version)});
   const Gpu::Call call(gpu_);
   call.require();
   FunctionHandle native = nullptr;
-  check(driver.module_function(&native, handle(), kernel.entry), "find a kernel");
+  check(driver.module_function(&native, handle(kernel, codes), kernel.entry), "find a kernel");
   int group_size = 0;
   int fixed_bytes = 0;
   check(driver.function_attribute(&group_size, FunctionAttribute::max_block_threads, native), "describe a kernel");
@@ -99,13 +82,14 @@ std::unique_ptr<backend::Function> Module::function(const kernel_record& kernel)
   const int local_bytes = static_cast<int>(gpu_.capabilities().local_memory_bytes) - fixed_bytes;
   check(driver.function_set_attribute(native, FunctionAttribute::max_dynamic_shared_bytes, local_bytes),
         "give a kernel its local memory");
-  return std::make_unique<Function>(kernel, group_size, local_bytes, native);
+  return std::make_unique<Function>(kernel, group_size, local_bytes, native, *codes[0]);
 }
 
 void Module::bind(const char* slot, void* address) {
   const Gpu::Call call(gpu_);
   call.require();
-  if (ModuleHandle module = handle()) set_slot(module, slot, address);
+  slots_[slot] = address;
+  for (const auto& [data, module] : handles_) set_slot(module, slot, address);
 }
 
 void Module::set_slot(ModuleHandle module, const char* slot, const void* address) {

@@ -49,8 +49,16 @@ class Issue {
 
   Result launch() {
     const auto& function = static_cast<const Function&>(*operation_.function);
+    Result result = success;
+    backend::for_each_grid(operation_, device_.info, function.native.traits(), [&](const launch_shape& shape) {
+      result = launch_grid(function, shape);
+      return result == success;
+    });
+    return result;
+  }
+
+  Result launch_grid(const Function& function, const launch_shape& shape) {
     NativeKernel& native = function.native;
-    const launch_shape shape = backend::choose_groups(operation_.shape, device_.info, function.max_group_size);
     std::size_t local[3] = {shape.local[0], shape.local[1], shape.local[2]};
     RowFolding folding;
     if (native.uses_sub_groups() && local[0] % sub_group_size != 0 && local[1] * local[2] != 1) {

@@ -58,14 +58,9 @@ void** Module::slots() {
 }
 
 std::unique_ptr<backend::Function> Module::function(const kernel_record& kernel) {
-  backend::require_format(kernel, image_format::spirv, "opencl");
+  std::vector<const image_code*> codes = backend::codes_for(kernel, {image_format::spirv});
   const Pass pass(device_.gate);
   pass.require();
-  const image_code* own = backend::find_code(image_, image_format::spirv, kernel.entry);
-  std::vector<const image_code*> codes;
-  if ((own->traits & spirv::calls_other_files) != 0)
-    codes = backend::imported_codes(*image_, image_format::spirv, "opencl");
-  codes.insert(codes.begin(), own);
   if ((kernel.flags & kernel_record::may_assert) != 0) set_slot(spirv::assert_record_slot, device_.asserts());
   if ((codes[0]->traits & spirv::prints) != 0) set_slot(spirv::print_ring_slot, device_.print_ring());
 

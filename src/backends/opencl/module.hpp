@@ -17,7 +17,8 @@ class NativeKernel {
   NativeKernel(Accelerator& device, const kernel_record& record, std::vector<const image_code*> codes, void* slots)
       : device_(device), record_(record), codes_(std::move(codes)), slots_(slots) {}
 
-  bool uses_sub_groups() const { return (codes_[0]->traits & spirv::uses_sub_groups) != 0; }
+  std::uint32_t traits() const { return codes_[0]->traits; }
+  bool uses_sub_groups() const { return (traits() & spirv::uses_sub_groups) != 0; }
   // With its slots set. The caller holds `mutex`.
   KernelHandle handle(RowFolding folding);
   void release() noexcept;

@@ -67,9 +67,9 @@ std::string checked_targets(std::string list) {
   for (std::size_t begin = 0, end = 0; end != list.size() || begin == 0; begin = end + 1) {
     end = std::min(list.find(',', begin), list.size());
     const std::string name = list.substr(begin, end - begin);
-    if (std::ranges::count(compiler::target_names, name) == 0) {
+    if (detail::target_named(name) == nullptr) {
       std::string message = "'" + name + "' in --sheaf-targets is not a target; the choices are";
-      for (const std::string_view choice : compiler::target_names) (message += ' ') += choice;
+      for (const detail::TargetInfo& choice : detail::targets) (message += ' ') += choice.name;
       throw Error(message);
     }
   }

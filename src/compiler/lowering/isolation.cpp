@@ -13,7 +13,7 @@ void transfer(Wire& wire, T& value) {
   if constexpr (std::is_same_v<T, unsigned> || std::is_same_v<T, std::string>) {
     wire(value);
   } else if constexpr (std::is_same_v<T, Code>) {
-    each(value.bytes, value.symbol, value.traits);
+    each(value.bytes, value.kernels, value.imports, value.architecture, value.least_driver, value.traits);
   } else if constexpr (std::is_same_v<T, Refusal>) {
     each(value.symbol, value.reason, value.file, value.line, value.column);
   } else if constexpr (std::is_same_v<T, Lowered>) {

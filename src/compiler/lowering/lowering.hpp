@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include <sheaf/detail/kernel_abi.hpp>
+#include "abi/targets.hpp"
 
 namespace sheaf::compiler {
 
@@ -45,9 +45,13 @@ struct Refusal {
   unsigned column = 0;
 };
 
+// It becomes an `image_code` for each of its kernels.
 struct Code {
   std::string bytes;
-  std::string symbol;  // The one kernel that it holds, or empty if it holds all the roots.
+  std::vector<std::string> kernels;  // Empty if it holds all the roots that no other code lists.
+  std::vector<std::string> imports;
+  std::string architecture;
+  unsigned least_driver = 0;
   unsigned traits = 0;
 };
 
@@ -60,9 +64,10 @@ struct Lowered {
 };
 
 struct GpuTarget {
-  llvm::StringRef name;  // As in --sheaf-targets.
   detail::image_format format;
   Lowered (*lower)(const Job& job);
+
+  llvm::StringRef name() const { return detail::target_of(format).name; }
 };
 
 // Replaces what the assemblers do not take in a symbol.

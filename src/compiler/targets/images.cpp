@@ -24,8 +24,8 @@ namespace {
 
 // A target that finds slots by position comes first, so that its order is the image's.
 const GpuTarget gpu_targets[] = {
-    {"opencl", detail::image_format::spirv, lower_to_spirv},
-    {"cuda", detail::image_format::ptx, lower_to_ptx},
+    {detail::image_format::spirv, lower_to_spirv},
+    {detail::image_format::ptx, lower_to_ptx},
 };
 
 // The host's linker joins a caller's image to the callee's through a symbol of this name.
@@ -40,7 +40,7 @@ std::vector<Outcome> lower_for_all_targets(const Job& job) {
   std::vector<Outcome> outcomes;
   std::list<IsolatedLowering> running;
   for (const GpuTarget& target : gpu_targets) {
-    if (!options::targets.empty() && !llvm::is_contained(options::targets, target.name)) continue;
+    if (!options::targets.empty() && !llvm::is_contained(options::targets, target.name())) continue;
     outcomes.push_back({&target, {}});
     running.emplace_back(target, job);
   }
@@ -58,7 +58,7 @@ class ImageBuilder {
     llvm::SetVector<llvm::StringRef> variables;
     llvm::SetVector<llvm::StringRef> imports;
     for (const auto& [target, lowered] : outcomes) {
-      for (const Code& each : lowered.codes) codes.push_back(code(target->format, each));
+      for (const Code& each : lowered.codes) add_code(target->format, each, codes);
       variables.insert_range(lowered.variables);
       imports.insert_range(lowered.imports);
     }
@@ -69,7 +69,7 @@ class ImageBuilder {
         number(64, variables.size()),
         array(llvm::map_to_vector(variables, [&](llvm::StringRef name) { return variable(name); })),
         number(64, imports.size()),
-        array(llvm::map_to_vector(imports, [&](llvm::StringRef name) { return imported(name); })),
+        import_list(imports),
     }));
   }
 
@@ -92,10 +92,23 @@ class ImageBuilder {
     return constant(llvm::ConstantArray::get(llvm::ArrayType::get(elements[0]->getType(), elements.size()), elements));
   }
 
-  llvm::Constant* code(detail::image_format format, const Code& code) {
-    llvm::Constant* bytes = llvm::ConstantDataArray::getString(module_.getContext(), code.bytes, /*AddNull=*/false);
-    return llvm::ConstantStruct::getAnon({number(32, static_cast<unsigned>(format)), constant(bytes),
-                                          number(64, code.bytes.size()), text(code.symbol), number(32, code.traits)});
+  void add_code(detail::image_format format, const Code& code, llvm::SmallVectorImpl<llvm::Constant*>& codes) {
+    llvm::Constant* bytes =
+        constant(llvm::ConstantDataArray::getString(module_.getContext(), code.bytes, /*AddNull=*/false));
+    llvm::Constant* architecture = text(code.architecture);
+    llvm::Constant* imports = import_list(code.imports);
+    const auto add_entry = [&](llvm::StringRef kernel) {
+      codes.push_back(llvm::ConstantStruct::getAnon(
+          {number(32, static_cast<unsigned>(format)), number(32, code.traits), bytes, number(64, code.bytes.size()),
+           text(kernel), architecture, number(32, code.least_driver), number(32, code.imports.size()), imports}));
+    };
+    if (code.kernels.empty()) add_entry("");
+    for (const std::string& kernel : code.kernels) add_entry(kernel);
+  }
+
+  template <class Names>
+  llvm::Constant* import_list(const Names& names) {
+    return array(llvm::map_to_vector(names, [&](llvm::StringRef name) { return imported(name); }));
   }
 
   llvm::Constant* variable(llvm::StringRef name) {
@@ -122,7 +135,7 @@ class ImageBuilder {
 llvm::StringMap<Objections> objections_by_root(llvm::ArrayRef<Outcome> outcomes) {
   llvm::StringMap<Objections> objections;
   for (const auto& [target, lowered] : outcomes) {
-    for (const Refusal& refusal : lowered.refusals) objections[refusal.symbol].add(target->name, refusal);
+    for (const Refusal& refusal : lowered.refusals) objections[refusal.symbol].add(target->name(), refusal);
   }
   return objections;
 }
@@ -167,7 +180,7 @@ void embed_kernels(Job job, llvm::ArrayRef<KernelRecord> all) {
     if (asserting.contains(root.symbol)) kernel.add_flags(detail::kernel_record::may_assert);
     const Objections& against = objections[root.symbol];
     for (const Outcome& outcome : outcomes) {
-      if (!against.come_from(outcome.target->name)) kernel.add_format(outcome.target->format);
+      if (!against.come_from(outcome.target->name())) kernel.add_format(outcome.target->format);
     }
     if (against.empty()) continue;
     kernel.set_unsupported(against.text());
@@ -210,9 +223,10 @@ std::string Job::slot_of(llvm::StringRef variable) const { return slot_prefix + 
 
 void embed_gpu_images(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels) {
   for (const std::string& name : options::targets) {
-    if (llvm::is_contained(target_names, name)) continue;
-    module.getContext().emitError("sheaf: '" + name + "' is not a target; the choices are " +
-                                  llvm::join(target_names, ", "));
+    if (detail::target_named(name)) continue;
+    const auto names =
+        llvm::map_range(detail::targets, [](const detail::TargetInfo& each) { return llvm::StringRef(each.name); });
+    module.getContext().emitError("sheaf: '" + name + "' is not a target; the choices are " + llvm::join(names, ", "));
     return;
   }
   Job job{&module, {}, {}, {}, "__sheaf_slot_"};

@@ -37,7 +37,8 @@ class MathImporter : public Importer {
   void copied(llvm::Function& function) override {
     keep_portable_attributes(function);
     for (llvm::CallInst* call : instructions_in<llvm::CallInst>(function)) {
-      if (call->isInlineAsm()) call->addFnAttr(llvm::Attribute::get(call->getContext(), ptx_assembly_attribute));
+      if (!call->isInlineAsm()) continue;
+      call->addFnAttr(llvm::Attribute::get(call->getContext(), ptx_assembly_attribute, baseline_assembly));
     }
   }
 };

@@ -7,11 +7,11 @@
 #include "compiler/llvm_version.hpp"
 #include "compiler/lowering/steps.hpp"
 #include "compiler/targets/ptx/aligned_rows.hpp"
+#include "compiler/targets/ptx/emission.hpp"
 #include "compiler/targets/ptx/nvptx_atomics.hpp"
 #include "compiler/targets/ptx/nvptx_math.hpp"
 #include "compiler/targets/ptx/print_format.hpp"
 #include "compiler/targets/ptx/single_use_scratch.hpp"
-#include "compiler/targets/ptx/warp_reductions.hpp"
 
 extern "C" const char sheaf_ptx_library[], sheaf_ptx_library_end[];
 
@@ -19,20 +19,8 @@ namespace sheaf::compiler {
 namespace {
 
 constexpr unsigned nvptx_constant_space = 4;
-constexpr std::uint32_t small_closure_bytes = 4096;
 constexpr std::uint32_t largest_closure_bytes = 32764;
 constexpr std::uint32_t largest_fixed_local_bytes = 48 * 1024;
-
-// PTX 7.8 loads on drivers since 520. Only a larger closure needs 8.1, and a driver since 530.
-std::unique_ptr<llvm::TargetMachine> nvptx_machine(const Job& job) {
-  const bool is_small =
-      llvm::all_of(job.roots, [](const Root& root) { return root.closure_size <= small_closure_bytes; });
-  set_llvm_option("nvptx-short-ptr", "true");
-  // Twice the default, which leaves the usual inner loop unrolled by two where nvcc has four.
-  set_llvm_option("unroll-partial-threshold", "150");
-  return make_target_machine("nvptx64-nvidia-cuda", "sm_75", is_small ? "+ptx78" : "+ptx81",
-                             llvm::CodeGenOptLevel::Aggressive);
-}
 
 // `vprintf` takes the arguments in a structure.
 void lower_printf(llvm::Module& module) {
@@ -100,7 +88,10 @@ void optimize(DeviceModule& device, NvptxMath& math) {
 }  // namespace
 
 Lowered lower_to_ptx(const Job& job) {
-  const std::unique_ptr<llvm::TargetMachine> machine = nvptx_machine(job);
+  set_llvm_option("nvptx-short-ptr", "true");
+  // Twice the default, which leaves the usual inner loop unrolled by two where nvcc has four.
+  set_llvm_option("unroll-partial-threshold", "150");
+  const std::unique_ptr<llvm::TargetMachine> machine = nvptx_machine(detail::ptx::baseline);
   NvptxMath math(job.host->getContext());
   const TargetDescription target{*machine, machine->createDataLayout(),
                                  std::string_view(sheaf_ptx_library, sheaf_ptx_library_end), math};
@@ -133,8 +124,7 @@ Lowered lower_to_ptx(const Job& job) {
     if (function && root.is_kernel) version_for_aligned_rows(*function, device.optimizer);
   }
   for (llvm::Function& function : module) lower_nvptx_atomics(function);
-  lower_warp_reductions(module);
-  device.result.codes.push_back({emit_code(*machine, module, llvm::CodeGenFileType::AssemblyFile) + '\0', "", 0});
+  emit_ptx(device);
   return std::move(device.result);
 }
 

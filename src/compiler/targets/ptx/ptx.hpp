@@ -1,4 +1,4 @@
-// The lowering for NVIDIA GPUs. It gives one PTX module, which the driver compiles for the card that it finds.
+// The lowering for NVIDIA GPUs. It gives PTX, which the driver compiles for the card that it finds.
 #pragma once
 
 #include "compiler/lowering/lowering.hpp"

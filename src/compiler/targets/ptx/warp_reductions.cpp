@@ -1,8 +1,7 @@
 #include "compiler/targets/ptx/warp_reductions.hpp"
 
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
-#include <llvm/Support/FormatVariadic.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include <sheaf/detail/builtins.hpp>
 
@@ -11,29 +10,38 @@
 namespace sheaf::compiler {
 namespace {
 
-// LLVM's names and PTX's.
-constexpr std::pair<const char*, const char*> reductions[] = {
-    {"add", "add.s32"}, {"min", "min.s32"}, {"max", "max.s32"}, {"umin", "min.u32"}, {"umax", "max.u32"}};
-
-std::string both_forms(llvm::StringRef operation) {
-  std::string text = llvm::formatv("{0} redux.sync.{1} $0, $1, -1;\n\t{2} {{ .reg .b32 own, other; mov.b32 own, $1;",
-                                   detail::ptx_from_sm_80, operation, detail::ptx_before_sm_80);
-  for (unsigned distance = 1; distance < detail::sub_group_size; distance *= 2) {
-    text += llvm::formatv(" shfl.sync.bfly.b32 other, own, {0}, 31, -1; {1} own, own, other;", distance, operation);
+llvm::Value* combine(llvm::IRBuilder<>& builder, llvm::Intrinsic::ID reduction, llvm::Value* x, llvm::Value* y) {
+  switch (reduction) {
+    case llvm::Intrinsic::nvvm_redux_sync_min: return builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, x, y);
+    case llvm::Intrinsic::nvvm_redux_sync_max: return builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, x, y);
+    case llvm::Intrinsic::nvvm_redux_sync_umin: return builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, x, y);
+    case llvm::Intrinsic::nvvm_redux_sync_umax: return builder.CreateBinaryIntrinsic(llvm::Intrinsic::umax, x, y);
+    default: return builder.CreateAdd(x, y);
   }
-  return text + " mov.b32 $0, own; }";
 }
 
 }  // namespace
 
-void lower_warp_reductions(llvm::Module& module) {
-  for (const auto& [name, operation] : reductions) {
-    for (llvm::CallInst* call : calls_of(module.getFunction(std::string("llvm.nvvm.redux.sync.") + name))) {
-      auto* type = llvm::FunctionType::get(call->getType(), {call->getType()}, false);
-      llvm::CallInst* lowered = llvm::IRBuilder<>(call).CreateCall(
-          llvm::InlineAsm::get(type, both_forms(operation), "=r,r", /*hasSideEffects=*/true), call->getArgOperand(0));
-      lowered->setConvergent();
-      replace(*call, lowered);
+bool is_warp_reduction(const llvm::Function& function) {
+  using namespace llvm::Intrinsic;
+  return llvm::is_contained(
+      {nvvm_redux_sync_add, nvvm_redux_sync_min, nvvm_redux_sync_max, nvvm_redux_sync_umin, nvvm_redux_sync_umax},
+      function.getIntrinsicID());
+}
+
+void expand_warp_reductions(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!is_warp_reduction(function)) continue;
+    for (llvm::CallInst* call : calls_of(&function)) {
+      llvm::IRBuilder<> builder(call);
+      llvm::Value* total = call->getArgOperand(0);
+      for (unsigned distance = 1; distance < detail::sub_group_size; distance *= 2) {
+        llvm::Value* other = builder.CreateIntrinsic(
+            llvm::Intrinsic::nvvm_shfl_sync_bfly_i32,
+            {call->getArgOperand(1), total, builder.getInt32(distance), builder.getInt32(detail::sub_group_size - 1)});
+        total = combine(builder, function.getIntrinsicID(), total, other);
+      }
+      replace(*call, total);
     }
   }
 }

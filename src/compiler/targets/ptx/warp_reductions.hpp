@@ -1,11 +1,11 @@
-// Turns each `redux.sync`, which needs sm_80, into PTX that has it in a comment beside the shuffles that sm_75 needs.
-// The runtime swaps the two for a card that has the instruction; <sheaf/detail/kernel_abi.hpp> has the marks.
+// Spells out `redux.sync` over a whole warp as shuffles, for cards before sm_80.
 #pragma once
 
 #include <llvm/IR/Module.h>
 
 namespace sheaf::compiler {
 
-void lower_warp_reductions(llvm::Module& module);
+bool is_warp_reduction(const llvm::Function& function);
+void expand_warp_reductions(llvm::Module& module);
 
 }  // namespace sheaf::compiler

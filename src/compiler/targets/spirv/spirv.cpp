@@ -178,18 +178,19 @@ void compile(llvm::ArrayRef<const Root*> roots, DeviceModule& device) {
                              module);
 
   Code code;
-  const bool imports =
-      llvm::any_of(device.result.imports, [&](const std::string& name) { return module.getFunction(name); });
-  if (imports) code.traits |= detail::spirv::calls_other_files;
+  for (const llvm::Function& function : module) {
+    const bool is_imported = function.isDeclaration() && llvm::is_contained(device.result.imports, function.getName());
+    if (is_imported) code.imports.push_back(function.getName().str());
+  }
   // A kernel cannot tell what the functions of other files do.
-  const bool may_be_one_row = imports || uses_sub_groups(module);
+  const bool may_be_one_row = !code.imports.empty() || uses_sub_groups(module);
   if (may_be_one_row) code.traits |= detail::spirv::uses_sub_groups;
   if (module.getNamedGlobal(detail::spirv::print_slot)) code.traits |= detail::spirv::prints;
   bind_work_item_queries(module, may_be_one_row || !roots[0]->is_kernel);
 
   if (roots[0]->is_kernel) {
-    code.symbol = roots[0]->symbol;
-    llvm::Function& kernel = give_kernel_frame(*module.getFunction(code.symbol), *roots[0], device);
+    code.kernels = {roots[0]->symbol};
+    llvm::Function& kernel = give_kernel_frame(*module.getFunction(roots[0]->symbol), *roots[0], device);
     mark_closure_pointers(kernel);
     if (may_be_one_row) {
       llvm::Constant* size = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), detail::sub_group_size);

@@ -1,0 +1,112 @@
+#include "compiler/targets/ptx/parts.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/builtin_names.hpp"
+#include "compiler/targets/ptx/warp_reductions.hpp"
+
+namespace sheaf::compiler {
+namespace {
+
+constexpr std::uint32_t small_closure_bytes = 4096;
+
+bool is_users_assembly(const llvm::CallInst& call) {
+  const llvm::Attribute origin = call.getFnAttr(ptx_assembly_attribute);
+  if (!origin.isValid() || origin.getValueAsString() == baseline_assembly) return false;
+  return !llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->getAsmString().trim().empty();
+}
+
+// One root as a part of its own.
+class Survey {
+ public:
+  Survey(const Root& root, const DeviceModule& device) : device_(device) {
+    part.roots = {&root};
+    part.needs.has_large_closure = root.closure_size > small_closure_bytes;
+    reached_.insert(device.function_of(root));
+    for (std::size_t next = 0; next < reached_.size(); ++next) visit(*reached_[next]);
+  }
+
+  PtxPart part;
+  bool uses_function_pointers = false;
+
+ private:
+  void visit(llvm::Constant& constant) {
+    if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(&constant)) part.contents.insert(global);
+    auto* function = llvm::dyn_cast<llvm::Function>(&constant);
+    if (!function) return reach_operands(constant);
+
+    uses_function_pointers |= function->hasAddressTaken();
+    part.needs.gains_from_sm_80 |= is_warp_reduction(*function);
+    if (function->isDeclaration() && llvm::is_contained(device_.result.imports, function->getName())) {
+      part.needs.imports.insert(function->getName().str());
+    }
+    for (llvm::Instruction& instruction : llvm::instructions(*function)) {
+      reach_operands(instruction);
+      if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+        uses_function_pointers |= call->isIndirectCall();
+        part.needs.has_assembly |= is_users_assembly(*call);
+      }
+    }
+  }
+
+  void reach_operands(llvm::User& user) {
+    for (llvm::Value* operand : user.operands()) {
+      auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+      if (constant && !llvm::isa<llvm::ConstantData>(constant)) reached_.insert(constant);
+    }
+  }
+
+  const DeviceModule& device_;
+  llvm::SetVector<llvm::Constant*> reached_;
+};
+
+void absorb(PtxPart& part, const PtxPart& other) {
+  llvm::append_range(part.roots, other.roots);
+  part.contents.insert_range(other.contents);
+  part.needs.has_assembly |= other.needs.has_assembly;
+  part.needs.has_large_closure |= other.needs.has_large_closure;
+  part.needs.gains_from_sm_80 |= other.needs.gains_from_sm_80;
+  part.needs.imports.insert(other.needs.imports.begin(), other.needs.imports.end());
+}
+
+void add_to_its_like(std::vector<PtxPart>& parts, PtxPart part) {
+  const auto like = llvm::find_if(parts, [&](const PtxPart& each) { return each.needs == part.needs; });
+  if (like == parts.end() || part.needs.has_assembly) {
+    parts.push_back(std::move(part));
+  } else {
+    absorb(*like, part);
+  }
+}
+
+}  // namespace
+
+std::vector<PtxPart> split_into_parts(const DeviceModule& device) {
+  std::vector<PtxPart> parts;
+  // A function's address means something only in its module, and exported functions may share local variables.
+  PtxPart inseparable;
+  for (const Root& root : device.job.roots) {
+    if (!device.function_of(root)) continue;
+    Survey survey(root, device);
+    if (survey.uses_function_pointers || !root.is_kernel) {
+      absorb(inseparable, survey.part);
+    } else {
+      add_to_its_like(parts, std::move(survey.part));
+    }
+  }
+  if (!inseparable.roots.empty()) add_to_its_like(parts, std::move(inseparable));
+  return parts;
+}
+
+std::unique_ptr<llvm::Module> module_of(const PtxPart& part, const DeviceModule& device) {
+  llvm::ValueToValueMapTy copies;
+  std::unique_ptr<llvm::Module> module = llvm::CloneModule(
+      *device.module, copies, [&](const llvm::GlobalValue* each) { return part.contents.contains(each); });
+  for (const llvm::GlobalValue& original : device.module->global_values()) {
+    if (!part.contents.contains(&original)) llvm::cast<llvm::GlobalValue>(copies[&original])->eraseFromParent();
+  }
+  return module;
+}
+
+}  // namespace sheaf::compiler

@@ -1,0 +1,33 @@
+// Splits a file's kernels into the modules that the driver will compile.
+//
+// The driver takes or refuses a module whole. So a kernel shares one only with those that need the same of the card,
+// the driver and other files, and one with inline PTX, whose needs only the driver knows, shares with none.
+#pragma once
+
+#include <set>
+
+#include "compiler/lowering/device_module.hpp"
+
+namespace sheaf::compiler {
+
+struct PtxNeeds {
+  bool has_assembly = false;
+  bool has_large_closure = false;
+  bool gains_from_sm_80 = false;
+  std::set<std::string> imports;
+
+  bool operator==(const PtxNeeds&) const = default;
+};
+
+struct PtxPart {
+  std::vector<const Root*> roots;
+  PtxNeeds needs;
+  llvm::SmallPtrSet<const llvm::GlobalValue*, 16> contents;  // All that the roots reach.
+};
+
+std::vector<PtxPart> split_into_parts(const DeviceModule& device);
+
+// A copy of what the part reaches.
+std::unique_ptr<llvm::Module> module_of(const PtxPart& part, const DeviceModule& device);
+
+}  // namespace sheaf::compiler
