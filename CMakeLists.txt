@@ -6,6 +6,7 @@ option(SHEAF_PYTHON "Build the Python package (needs nanobind and NumPy)" OFF)
 option(SHEAF_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SHEAF_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(SHEAF_SANITIZE "" CACHE STRING "Build the runtime and its tests with these sanitizers, as in -fsanitize=")
+set(SHEAF_PLAIN_BUILD "" CACHE PATH "Without SHEAF_COMPILER: a finished build that has it, whose HIP tests to link")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

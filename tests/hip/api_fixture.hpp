@@ -10,8 +10,22 @@
 #include <hip/hip_runtime_api.h>
 #include <sheaf/live_objects.hpp>
 
+#include "kernels.hpp"
+
 #define OK(...) ASSERT_EQ((__VA_ARGS__), hipSuccess)
 #define FAILS(code, ...) EXPECT_EQ((__VA_ARGS__), hipError##code)
+
+// What a call writes through the pointer `out`. The call has to succeed.
+#define RESULT(Type, ...)                 \
+  [&] {                                   \
+    Type result{};                        \
+    auto* const out = &result;            \
+    EXPECT_EQ((__VA_ARGS__), hipSuccess); \
+    return result;                        \
+  }()
+
+// The number of a device that does not exist.
+inline constexpr int no_device = 1 << 20;
 
 // Gives each test two streams and some zeroed cells, and checks that it leaves nothing behind.
 class ApiTest : public testing::Test {

@@ -1,4 +1,4 @@
-// Capture, and graphs that are built by hand.
+// Running graphs, captured or built by hand.
 #include <hip/hip_runtime.h>
 
 #include <array>
@@ -6,45 +6,14 @@
 #include <iterator>
 #include <random>
 
-#include "api_fixture.hpp"
+#include "graph_fixture.hpp"
 
 namespace {
 
-__global__ void push(int* cell, int digit) { *cell = *cell * 10 + digit; }
 __global__ void add_to(int* cell, const int* amount) { *cell += *amount; }
 __global__ void take_turn(int* clock, int* turn) { *turn = atomicAdd(clock, 1); }
 
-class Graphs : public ApiTest {
- protected:
-  void TearDown() override {
-    if (executable != nullptr) OK(hipGraphExecDestroy(executable));
-    if (graph != nullptr) OK(hipGraphDestroy(graph));
-    ApiTest::TearDown();
-  }
-
-  void begin(hipStreamCaptureMode mode = hipStreamCaptureModeGlobal) { OK(hipStreamBeginCapture(stream, mode)); }
-
-  void instantiate() { OK(hipGraphInstantiate(&executable, graph)); }
-
-  hipKernelNodeParams pushing(int digit) {
-    digit_ = digit;
-    return {1, nullptr, reinterpret_cast<void*>(push), 1, arguments_.data(), 0};
-  }
-
-  hipGraphNode_t add_push(hipGraph_t to, int digit, hipGraphNode_t after = nullptr) {
-    hipGraphNode_t node = nullptr;
-    const hipKernelNodeParams parameters = pushing(digit);
-    EXPECT_EQ(hipGraphAddKernelNode(&node, to, &after, after != nullptr ? 1 : 0, &parameters), hipSuccess);
-    return node;
-  }
-
-  hipGraph_t graph = nullptr;
-  hipGraphExec_t executable = nullptr;
-
- private:
-  int digit_ = 0;
-  std::array<void*, 2> arguments_{&cells, &digit_};
-};
+using Graphs = GraphTest;
 
 TEST_F(Graphs, ForkedCaptureRunsOnlyWhenLaunched) {
   int seen = 0;
@@ -52,8 +21,8 @@ TEST_F(Graphs, ForkedCaptureRunsOnlyWhenLaunched) {
   OK(hipMemsetD32Async(cells + 1, 2, 1, stream));
   OK(hipEventRecord(event, stream));
   OK(hipStreamWaitEvent(other, event));
-  push<<<1, 1, 0, other>>>(cells + 1, 5);
-  push<<<1, 1, 0, stream>>>(cells, 0);
+  append(other, cells + 1, 5);
+  append(stream, cells, 0);
   OK(hipEventRecord(event, other));
   OK(hipStreamWaitEvent(stream, event));
   add_to<<<1, 1, 0, stream>>>(cells, cells + 1);
@@ -72,88 +41,18 @@ TEST_F(Graphs, ForkedCaptureRunsOnlyWhenLaunched) {
   EXPECT_EQ(seen, -275);
 }
 
-TEST_F(Graphs, IllegalCallsInvalidateTheCapture) {
-  int value = 0;
-  void* memory = nullptr;
-  const auto expect = [&](hipError_t wanted, auto call) {
-    begin();
-    EXPECT_EQ(call(), wanted);
-    FAILS(StreamCaptureInvalidated, hipStreamEndCapture(stream, &graph));
-    EXPECT_EQ(graph, nullptr);
-  };
-  expect(hipErrorStreamCaptureUnsupported, [&] { return hipStreamQuery(stream); });
-  expect(hipErrorStreamCaptureUnsupported, [&] { return hipDeviceSynchronize(); });
-  expect(hipErrorStreamCaptureUnsupported, [&] { return hipMalloc(&memory, 4); });
-  expect(hipErrorStreamCaptureImplicit, [&] { return hipMemcpy(&value, cells, 4, hipMemcpyDefault); });
-  expect(hipErrorStreamCaptureUnsupported, [&] { return hipStreamSynchronize(other); });
-  OK(hipEventRecord(event, other));
-  expect(hipErrorStreamCaptureIsolation, [&] { return hipStreamWaitEvent(stream, event); });
-  expect(hipErrorCapturedEvent, [&] { return hipEventRecord(event, stream), hipEventQuery(event); });
-  expect(hipErrorStreamCaptureUnmatched, [&] {
-    hipEventRecord(event, stream);
-    hipStreamWaitEvent(other, event);
-    return hipStreamEndCapture(other, &graph);
-  });
-}
-
-TEST_F(Graphs, UnjoinedForkFailsAndFreesBothStreams) {
-  begin();
-  OK(hipEventRecord(event, stream));
-  OK(hipStreamWaitEvent(other, event));
-  push<<<1, 1, 0, other>>>(cells, 1);
-  FAILS(StreamCaptureUnjoined, hipStreamEndCapture(stream, &graph));
-  push<<<1, 1, 0, other>>>(cells, 2);
-  EXPECT_EQ(read(1), Ints{2});
-}
-
-TEST_F(Graphs, JoinedForkStaysJoinedWhenDependenciesAreReplaced) {
-  std::size_t roots = 0;
-  begin();
-  OK(hipEventRecord(event, stream));
-  OK(hipStreamWaitEvent(other, event));
-  push<<<1, 1, 0, other>>>(cells, 1);
-  OK(hipEventRecord(event, other));
-  OK(hipStreamWaitEvent(stream, event));
-  OK(hipStreamUpdateCaptureDependencies(stream, nullptr, 0, hipStreamSetCaptureDependencies));
-  push<<<1, 1, 0, stream>>>(cells + 1, 2);
-  OK(hipStreamEndCapture(stream, &graph));
-  OK(hipGraphGetRootNodes(graph, nullptr, &roots));
-  EXPECT_EQ(roots, 2U);
-}
-
-TEST_F(Graphs, ModesSayWhichThreadsMayAllocate) {
-  const auto allocate = [] {
-    void* memory = nullptr;
-    const hipError_t result = hipMalloc(&memory, 4);
-    hipFreeAsync(memory, hipStreamPerThread);
-    return result == hipSuccess;
-  };
-  const auto allowed = [&](hipStreamCaptureMode mode) {
-    Ints answers(2);
-    begin(mode);
-    std::thread([&] { answers[0] = allocate(); }).join();
-    answers[1] = allocate();
-    hipGraph_t ended = nullptr;
-    if (hipStreamEndCapture(stream, &ended) == hipSuccess) hipGraphDestroy(ended);
-    return answers;
-  };
-  EXPECT_EQ(allowed(hipStreamCaptureModeGlobal), (Ints{0, 0}));
-  EXPECT_EQ(allowed(hipStreamCaptureModeThreadLocal), (Ints{1, 0}));
-  EXPECT_EQ(allowed(hipStreamCaptureModeRelaxed), (Ints{1, 1}));
-}
-
 TEST_F(Graphs, ChangesHoldOnlyForLaterLaunches) {
   OK(hipGraphCreate(&graph, 0));
-  hipGraphNode_t first = add_push(graph, 1);
-  hipGraphNode_t second = add_push(graph, 2, first);
+  hipGraphNode_t first = add_append(graph, 1);
+  hipGraphNode_t second = add_append(graph, 2, first);
   instantiate();
   close_gate(stream);
   OK(hipGraphLaunch(executable, stream));
-  hipKernelNodeParams parameters = pushing(3);
+  hipKernelNodeParams parameters = appending(3);
   OK(hipGraphExecKernelNodeSetParams(executable, first, &parameters));
   OK(hipGraphLaunch(executable, stream));
   OK(hipGraphNodeSetEnabled(executable, first, 0));
-  parameters = pushing(4);
+  parameters = appending(4);
   OK(hipGraphKernelNodeSetParams(second, &parameters));
   OK(hipGraphLaunch(executable, stream));
 
@@ -175,10 +74,10 @@ TEST_F(Graphs, ChildrenAndClonesAreCopies) {
   hipGraphNode_t nested = nullptr;
   OK(hipGraphCreate(&original, 0));
   OK(hipGraphCreate(&child, 0));
-  add_push(child, 3, add_push(child, 2));
-  hipGraphNode_t first = add_push(original, 1);
+  add_append(child, 3, add_append(child, 2));
+  hipGraphNode_t first = add_append(original, 1);
   OK(hipGraphAddChildGraphNode(&nested, original, &first, 1, child));
-  add_push(original, 4, nested);
+  add_append(original, 4, nested);
   OK(hipGraphDestroy(child));
   OK(hipGraphChildGraphNodeGetGraph(nested, &child));
   FAILS(InvalidValue, hipGraphDestroy(child));
@@ -221,14 +120,14 @@ TEST_F(Graphs, AllocationLastsUntilFreedEvenWithoutItsGraph) {
 TEST_F(Graphs, EventNodesOrderWorkOutsideTheGraph) {
   hipGraphNode_t recorded = nullptr;
   OK(hipGraphCreate(&graph, 0));
-  hipGraphNode_t first = add_push(graph, 1);
+  hipGraphNode_t first = add_append(graph, 1);
   OK(hipGraphAddEventRecordNode(&recorded, graph, &first, 1, event));
   instantiate();
   close_gate(stream);
   OK(hipGraphLaunch(executable, stream));
   FAILS(NotReady, hipEventQuery(event));
   OK(hipStreamWaitEvent(other, event));
-  push<<<1, 1, 0, other>>>(cells, 2);
+  append(other, cells, 2);
   open_gate();
   EXPECT_EQ(read(1), Ints{12});
 }
@@ -270,43 +169,6 @@ TEST_F(Graphs, RandomGraphsOfKernelsAndHostNodesKeepEveryEdge) {
     }
   }
   OK(hipHostFree(turns));
-}
-
-TEST_F(Graphs, TakeTheDriversSpellings) {
-  hipCtx_t context = nullptr;
-  FAILS(InvalidContext, hipCtxPopCurrent(&context));
-  FAILS(InvalidContext, hipCtxPushCurrent(reinterpret_cast<hipCtx_t>(stream)));
-  OK(hipCtxCreate(&context, 0, 0));
-
-  const HIP_MEMSET_NODE_PARAMS fill{cells, sizeof(int), 1, 0, 7, 4};
-  Ints got(4);
-  HIP_MEMCPY3D copy{};
-  copy.srcMemoryType = hipMemoryTypeDevice;
-  copy.srcDevice = cells;
-  copy.srcXInBytes = 2 * sizeof(int);
-  copy.dstMemoryType = hipMemoryTypeHost;
-  copy.dstHost = got.data();
-  copy.WidthInBytes = 3 * sizeof(int);
-  copy.Height = copy.Depth = 1;
-  hipGraphNode_t filled = nullptr;
-  hipGraphNode_t copied = nullptr;
-  OK(hipGraphCreate(&graph, 0));
-  OK(hipDrvGraphAddMemsetNode(&filled, graph, nullptr, 0, &fill, context));
-  OK(hipDrvGraphAddMemcpyNode(&copied, graph, &filled, 1, &copy, context));
-  instantiate();
-  OK(hipGraphLaunch(executable, stream));
-  OK(hipCtxSynchronize());
-  EXPECT_EQ(got, (Ints{7, 7, 0, 0}));
-
-  HIP_MEMCPY3D held{};
-  OK(hipDrvGraphMemcpyNodeGetParams(copied, &held));
-  held.srcXInBytes = 0;
-  OK(hipDrvMemcpy3D(&held));
-  EXPECT_EQ(got, (Ints{7, 7, 7, 0}));
-  held.dstMemoryType = hipMemoryTypeArray;
-  FAILS(InvalidValue, hipDrvGraphMemcpyNodeSetParams(copied, &held));
-  OK(hipCtxDestroy(context));
-  FAILS(InvalidContext, hipCtxPopCurrent(nullptr));
 }
 
 }  // namespace
