@@ -27,7 +27,12 @@ hipError_t write_value(hipStream_t handle, void* address, Word value) {
     stream->require_running();
     require_word<Word>(address);
     Submission submission(stream->queue());
-    submission.set_fill(address, &value, sizeof(value), 1);
+    if (stream->device().core.capabilities().uses_host_memory) {
+      // Another stream may be polling the word, and a fill by the host is not atomic.
+      set_task(submission, [=] { std::atomic_ref(*static_cast<Word*>(address)).store(value); });
+    } else {
+      submission.set_fill(address, &value, sizeof(value), 1);
+    }
     stream->run(submission);
   });
 }
