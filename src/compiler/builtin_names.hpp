@@ -13,6 +13,7 @@
   X(group_count)          \
   X(local_id)             \
   X(local_size)           \
+  X(sub_group_size)       \
   X(local_memory)         \
   X(group_scratch)        \
   X(group_barrier)        \

@@ -21,6 +21,10 @@ class KernelRecord {
   std::uint32_t flags() const { return integer(offsetof(Layout, flags)); }
   std::uint32_t closure_size() const { return integer(offsetof(Layout, closure_size)); }
   std::uint32_t closure_alignment() const { return integer(offsetof(Layout, closure_alignment)); }
+  std::uint32_t sub_group_size() const {
+    const std::uint64_t required = integer(offsetof(Layout, required_sub_group_size), 64);
+    return required == 8 || required == 16 ? required : 32;
+  }
   // Empty if the name's text is not in this module.
   llvm::StringRef name() const;
   // Null if the field is.

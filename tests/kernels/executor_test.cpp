@@ -22,14 +22,15 @@ std::uint32_t linear_id() {
          __sheaf_local_size(0) * (__sheaf_local_id(1) + __sheaf_local_size(1) * __sheaf_local_id(2));
 }
 
-void run(const launch_shape& shape, sheaf::detail::item_function item, const void* closure) {
+void run(const launch_shape& shape, sheaf::detail::item_function item, const void* closure, std::uint32_t width = 0) {
   kernel_record record{};
+  record.required_sub_group_size = width;
   record.item = item;
   sheaf::detail::cpu::run_units(record, closure, shape, 0, shape.units());
 }
 
 // What `kernel(linear id)` returns for each work-item, in the last of two groups.
-Values results(launch_shape shape, std::uint32_t (*kernel)(std::uint32_t)) {
+Values results(launch_shape shape, std::uint32_t (*kernel)(std::uint32_t), std::uint32_t width = 0) {
   Values values(shape.local[0] * shape.local[1] * shape.local[2]);
   shape.groups[0] = 2;
   shape.local_bytes = values.size() * sizeof(std::uint32_t);
@@ -37,7 +38,7 @@ Values results(launch_shape shape, std::uint32_t (*kernel)(std::uint32_t)) {
     const std::uint32_t value = kernel(linear_id());
     values[linear_id()] = value;
   };
-  run(shape, [](const void* stored) { (*static_cast<decltype(&closure)>(stored))(); }, &closure);
+  run(shape, [](const void* stored) { (*static_cast<decltype(&closure)>(stored))(); }, &closure, width);
   return values;
 }
 
@@ -96,6 +97,21 @@ TEST(Executor, MaskedOperationsInvolveOnlyTheirLanes) {
     return __sheaf_shuffle(all, value, (id % 32) ^ 1);
   };
   EXPECT_EQ(results({.local = {40, 1, 1}}, kernel), tabulate(40, [](auto i) { return i % 2 ? i ^ 3 : 0b1010; }));
+}
+
+TEST(Executor, LanesCountFromTheStartOfASmallSubGroup) {
+  const auto kernel = [](std::uint32_t id) {
+    const std::uint32_t lane = id % __sheaf_sub_group_size();
+    const std::uint32_t next = __sheaf_shuffle(all, id, lane + 1);
+    return __sheaf_ballot(all, true) << 16 | next << 8 | __sheaf_shuffle_down(all, id, lane, 2);
+  };
+  for (const std::uint32_t width : {8, 16}) {
+    const auto expected = [=](std::uint32_t i) {
+      const std::uint32_t next = i / width * width + (i + 1) % width;
+      return ((1U << width) - 1) << 16 | next << 8 | (i % width + 2 < width ? i + 2 : i);
+    };
+    EXPECT_EQ(results({.local = {12, 4, 1}}, kernel, width), tabulate(48, expected));
+  }
 }
 
 TEST(Executor, LanesReconvergeAfterALoop) {

@@ -12,8 +12,10 @@
 
 namespace sheaf::detail {
 
-// Sub-groups are runs of this many work-items in the order of their linear local ids. The last may be shorter.
+// Sub-groups are runs of work-items in the order of their linear local ids. The last may be shorter. This is the
+// default size and the largest; a kernel may require 8 or 16.
 inline constexpr std::uint32_t sub_group_size = 32;
+inline constexpr std::uint32_t min_sub_group_size = 8;
 inline constexpr std::uint32_t max_group_size = 1024;
 
 enum class target : int {
@@ -34,6 +36,7 @@ struct cpu_work_item {
   void* local_memory;
   void* group_scratch;
   std::uint32_t returned;  // On fibers: how many work-items of the group have finished.
+  std::uint32_t sub_group_size;
 };
 
 // The size of `__sheaf_group_scratch()`: on a CPU four slots for each work-item, elsewhere two for each sub-group.
@@ -60,6 +63,8 @@ inline std::uint64_t __sheaf_group_id(unsigned axis) noexcept { return __sheaf_i
 inline std::uint64_t __sheaf_group_count(unsigned axis) noexcept { return __sheaf_item->shape->groups[axis]; }
 inline std::uint32_t __sheaf_local_id(unsigned axis) noexcept { return __sheaf_item->local_id[axis]; }
 inline std::uint32_t __sheaf_local_size(unsigned axis) noexcept { return __sheaf_item->shape->local[axis]; }
+// The running kernel's `required_sub_group_size`, or else `sub_group_size`. The plug-in folds it to a constant.
+inline std::uint32_t __sheaf_sub_group_size() noexcept { return __sheaf_item->sub_group_size; }
 
 // The group's `launch_shape::local_bytes`. Local memory of a fixed size is a `static thread_local` variable with no
 // initialiser that carries SHEAF_GROUP_LOCAL.
@@ -73,9 +78,10 @@ inline void* __sheaf_single_use_scratch(std::size_t /*bytes*/) noexcept { return
 // Waits for each work-item of the group that has not returned, and orders memory among them.
 SHEAF_API void __sheaf_group_barrier() noexcept;
 
-// Sub-group operations. The lanes in `mask` that exist and have not returned all make the same call.
+// Sub-group operations. The lanes in `mask` that exist and have not returned all make the same call. Lanes and
+// the bits of masks count from the sub-group's start, and bits beyond its size are ignored.
 SHEAF_API void __sheaf_sub_group_barrier(std::uint32_t mask) noexcept;
-// `lane` counts modulo `sub_group_size`.
+// `lane` counts modulo `__sheaf_sub_group_size()`.
 SHEAF_API std::uint32_t __sheaf_shuffle(std::uint32_t mask, std::uint32_t value, std::uint32_t lane) noexcept;
 // A shuffle from the lane that is `distance` below or above `own`, the caller's, or from `own` if that is off the end.
 inline std::uint32_t __sheaf_shuffle_up(std::uint32_t mask, std::uint32_t value, std::uint32_t own,
@@ -84,7 +90,7 @@ inline std::uint32_t __sheaf_shuffle_up(std::uint32_t mask, std::uint32_t value,
 }
 inline std::uint32_t __sheaf_shuffle_down(std::uint32_t mask, std::uint32_t value, std::uint32_t own,
                                           std::uint32_t distance) noexcept {
-  return __sheaf_shuffle(mask, value, own + distance < sheaf::detail::sub_group_size ? own + distance : own);
+  return __sheaf_shuffle(mask, value, own + distance < __sheaf_sub_group_size() ? own + distance : own);
 }
 SHEAF_API std::uint32_t __sheaf_ballot(std::uint32_t mask, bool vote) noexcept;
 // The lanes that are making this call together, for sub-group operations in divergent code. Fibers tell calls apart

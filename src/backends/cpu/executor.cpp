@@ -22,13 +22,14 @@ class Workspace {
  public:
   static Workspace& of_this_thread() { return own_ != nullptr ? *own_ : create(); }
 
-  cpu_work_item& begin_launch(const launch_shape& shape) noexcept {
+  cpu_work_item& begin_launch(const kernel_record& kernel, const launch_shape& shape) noexcept {
     if (__asan_poison_memory_region && shape.local_bytes != usable_bytes_) {
       usable_bytes_ = shape.local_bytes;
       __asan_poison_memory_region(local_memory_, sizeof local_memory_);
       __asan_unpoison_memory_region(local_memory_, usable_bytes_);
     }
-    state_ = {&shape, {}, {}, local_memory_, group_scratch_, 0};
+    const auto required = static_cast<std::uint32_t>(kernel.required_sub_group_size);
+    state_ = {&shape, {}, {}, local_memory_, group_scratch_, 0, required != 0 ? required : sub_group_size};
     return state_;
   }
 
@@ -101,7 +102,7 @@ void run_on_fibers(item_function item, const void* closure, std::uint64_t begin,
 void run_units(const kernel_record& kernel, const void* closure, const launch_shape& shape, std::uint64_t begin,
                std::uint64_t end) {
   if (begin >= end) return;
-  cpu_work_item& state = Workspace::of_this_thread().begin_launch(shape);
+  cpu_work_item& state = Workspace::of_this_thread().begin_launch(kernel, shape);
   const InKernel in_kernel(state);
   if (kernel.span == nullptr) {
     run_on_fibers(kernel.item, closure, begin, end);

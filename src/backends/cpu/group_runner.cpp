@@ -19,9 +19,9 @@ GroupRunner& runner() noexcept {
 }
 
 // The lanes of the sub-group that starts at `first` whose linear ids are below `limit`.
-std::uint32_t lanes_below(std::uint32_t limit, std::uint32_t first) {
+std::uint32_t lanes_below(std::uint32_t limit, std::uint32_t first, std::uint32_t width) {
   if (limit <= first) return 0;
-  return limit - first >= sub_group_size ? ~0U : (1U << (limit - first)) - 1;
+  return ~0U >> (sub_group_size - std::min(limit - first, width));
 }
 
 }  // namespace
@@ -35,6 +35,7 @@ GroupRunner::~GroupRunner() {
 void GroupRunner::prepare(item_function item, const void* closure) {
   const std::uint32_t* local = state_.shape->local;
   size_ = local[0] * local[1] * local[2];
+  lane_bits_ = std::countr_zero(state_.sub_group_size);
   fibers_.reserve(size_ - 1);  // A barrier has no way to fail.
   home_.adopt_caller();
   item_ = item;
@@ -76,20 +77,21 @@ void GroupRunner::begin_switching() noexcept {
   current_ = state_.returned;
   started_ = current_ + 1;
   items_[current_] = {&home_, local_id()};
-  for (std::uint32_t first = 0; first < size_; first += sub_group_size) {
-    sub_groups_[first / sub_group_size].reset(lanes_below(size_, first) & ~lanes_below(current_, first));
+  const std::uint32_t width = state_.sub_group_size;
+  for (std::uint32_t first = 0; first < size_; first += width) {
+    sub_groups_[first >> lane_bits_].reset(lanes_below(size_, first, width) & ~lanes_below(current_, first, width));
   }
   current_sub_group().take_lane();
 }
 
 // Some work-item must be alive. Those that have not started come up in order.
 [[gnu::always_inline]] inline void GroupRunner::pick_next() noexcept {
-  std::uint32_t index = current_ / sub_group_size;
+  std::uint32_t index = current_ >> lane_bits_;
   while (!sub_groups_[index].can_run()) {
-    if (++index * sub_group_size < size_) continue;
+    if ((++index << lane_bits_) < size_) continue;
     while (index != 0) sub_groups_[--index].pass_group_barrier();
   }
-  current_ = index * sub_group_size + sub_groups_[index].take_lane();
+  current_ = (index << lane_bits_) + sub_groups_[index].take_lane();
 }
 
 // Returns the fiber to switch to.
@@ -119,7 +121,7 @@ void GroupRunner::start_current(Fiber& self) noexcept {
 // Called when the current work-item has returned on `self`. Returns true once `self` is to start another, and false
 // once it has no more to do: for the caller's stack when the group is finished, for a fiber when the runner is.
 bool GroupRunner::retire_current(Fiber& self) noexcept {
-  current_sub_group().retire(current_ % sub_group_size);
+  current_sub_group().retire(current_lane());
   Fiber* next = &home_;
   if (++state_.returned < size_) {
     pick_next();
@@ -140,7 +142,7 @@ bool GroupRunner::retire_current(Fiber& self) noexcept {
 [[gnu::always_inline]] inline std::uint32_t GroupRunner::sub_group_operation(const LaneRequest& request) noexcept {
   if (!switching_) begin_switching();
   SubGroup& lanes = current_sub_group();
-  const std::uint32_t lane = current_ % sub_group_size;
+  const std::uint32_t lane = current_lane();
   lanes.wait(lane, request);
   block();
   return lanes.result(lane);
@@ -158,7 +160,7 @@ void __sheaf_sub_group_barrier(std::uint32_t mask) noexcept {
 }
 
 std::uint32_t __sheaf_shuffle(std::uint32_t mask, std::uint32_t value, std::uint32_t lane) noexcept {
-  return runner().sub_group_operation({LaneRequest::shuffle, mask, value, lane});
+  return runner().sub_group_operation({LaneRequest::shuffle, mask, value, lane & (__sheaf_sub_group_size() - 1)});
 }
 
 std::uint32_t __sheaf_ballot(std::uint32_t mask, bool vote) noexcept {

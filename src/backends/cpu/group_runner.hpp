@@ -48,7 +48,8 @@ class GroupRunner {
   void start_current(Fiber& self) noexcept;
   bool retire_current(Fiber& self) noexcept;
 
-  SubGroup& current_sub_group() noexcept { return sub_groups_[current_ / sub_group_size]; }
+  SubGroup& current_sub_group() noexcept { return sub_groups_[current_ >> lane_bits_]; }
+  std::uint32_t current_lane() const noexcept { return current_ & (state_.sub_group_size - 1); }
   LocalId local_id() const noexcept { return std::to_array(state_.local_id); }
   void set_local_id(const LocalId& id) noexcept { std::ranges::copy(id, state_.local_id); }
 
@@ -56,7 +57,8 @@ class GroupRunner {
   item_function item_ = nullptr;
   const void* closure_ = nullptr;
   std::uint32_t size_ = 0;
-  bool switching_ = false;  // A work-item of this group has blocked. Only then do the next members hold.
+  std::uint32_t lane_bits_ = 0;  // The low bits of a linear id, which are its lane.
+  bool switching_ = false;       // A work-item of this group has blocked. Only then do the next members hold.
   bool closing_ = false;
 
   std::uint32_t current_ = 0;  // The linear id of the running work-item.
@@ -64,7 +66,7 @@ class GroupRunner {
   Fiber home_{};
   FiberPool fibers_;
   std::array<Started, max_group_size> items_;
-  std::array<SubGroup, max_group_size / sub_group_size> sub_groups_;
+  std::array<SubGroup, max_group_size / min_sub_group_size> sub_groups_;
 };
 
 }  // namespace sheaf::detail::cpu

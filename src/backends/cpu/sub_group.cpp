@@ -51,7 +51,7 @@ void SubGroup::complete_operation() noexcept {
     case LaneRequest::barrier: break;
     case LaneRequest::shuffle:
       for_each_lane(lanes, [&](int lane) {
-        const std::uintptr_t source = requests_[lane].operand % sub_group_size;
+        const std::uintptr_t source = requests_[lane].operand;
         results_[lane] = requests_[(lanes >> source & 1) != 0 ? source : lane].value;
       });
       break;

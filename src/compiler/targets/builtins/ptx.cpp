@@ -68,6 +68,7 @@ uint64_t SHEAF_REPLACE(__sheaf_group_count)(unsigned axis) { return nctaid(axis)
 uint32_t SHEAF_REPLACE(__sheaf_local_id)(unsigned axis) { return tid(axis); }
 uint32_t SHEAF_REPLACE(__sheaf_local_size)(unsigned axis) { return ntid(axis); }
 
+uint32_t SHEAF_REPLACE(__sheaf_sub_group_size)() { return detail::sub_group_size; }
 void* SHEAF_REPLACE(__sheaf_local_memory)() { return (void*)sheaf_dynamic_local; }
 
 // The lowering answers it.

@@ -67,6 +67,7 @@ uint64_t SHEAF_REPLACE(__sheaf_group_id)(unsigned axis) { return group_id(axis);
 uint64_t SHEAF_REPLACE(__sheaf_group_count)(unsigned axis) { return group_count(axis); }
 uint32_t SHEAF_REPLACE(__sheaf_local_id)(unsigned axis) { return local_id(axis); }
 uint32_t SHEAF_REPLACE(__sheaf_local_size)(unsigned axis) { return local_size(axis); }
+uint32_t SHEAF_REPLACE(__sheaf_sub_group_size)() { return detail::sub_group_size; }
 void* SHEAF_REPLACE(__sheaf_local_memory)() { return local_parameter(); }
 
 void SHEAF_REPLACE(__sheaf_group_barrier)() {

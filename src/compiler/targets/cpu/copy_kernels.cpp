@@ -1,9 +1,11 @@
 // Turns each kernel's `item` into a copy that calls markers in place of the built-ins, for LLVM to simplify.
 //
-// This runs before any inlining. Only the functions that lead to a built-in are copied, once for all kernels, and
-// they will be inlined. The originals stay as they are, for the fibers.
+// This runs before any inlining. Only the functions that lead to a built-in are copied, once for each sub-group size,
+// and they will be inlined. The originals stay as they are, for the fibers.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/ConstantRange.h>
+
+#include <map>
 
 #include "compiler/targets/cpu/passes.hpp"
 
@@ -56,7 +58,7 @@ void drop_unroll_requests(Function& function) {
 
 class Copier {
  public:
-  explicit Copier(Module& module) {
+  Copier(Module& module, unsigned sub_group_size) : sub_group_size_(sub_group_size) {
     SmallVector<Function*> work;
     for (Function& function : module) {
       if (replaced_builtin(function)) work.push_back(&function);
@@ -103,8 +105,9 @@ class Copier {
       Function* callee = call->getCalledFunction();
       if (callee == nullptr) continue;
       const std::optional<Builtin> builtin = replaced_builtin(*callee);
-      if (builtin == Builtin::target) {
-        call->replaceAllUsesWith(ConstantInt::get(call->getType(), static_cast<int>(detail::target::cpu_loops)));
+      if (builtin == Builtin::target || builtin == Builtin::sub_group_size) {
+        const unsigned value = builtin == Builtin::target ? unsigned(detail::target::cpu_loops) : sub_group_size_;
+        call->replaceAllUsesWith(ConstantInt::get(call->getType(), value));
         call->eraseFromParent();
       } else if (builtin) {
         call->setCalledFunction(marker_for(*callee, *builtin));
@@ -119,6 +122,7 @@ class Copier {
     }
   }
 
+  unsigned sub_group_size_;
   SmallPtrSet<Function*, 32> leads_to_builtin_;
   DenseMap<Function*, Function*> copies_;
   SmallVector<Function*> unfinished_;
@@ -133,8 +137,11 @@ SmallVector<Function*> copy_kernels(Module& module, ArrayRef<KernelRecord> kerne
   for (Function& function : module) {
     if (function.hasFnAttribute(hip_device_attribute)) drop_unroll_requests(function);
   }
-  Copier copier(module);
-  return map_to_vector(kernels, [&](const KernelRecord& kernel) { return copier.copy_kernel(kernel); });
+  std::map<unsigned, Copier> copiers;
+  return map_to_vector(kernels, [&](const KernelRecord& kernel) {
+    const unsigned size = kernel.sub_group_size();
+    return copiers.try_emplace(size, module, size).first->second.copy_kernel(kernel);
+  });
 }
 
 }  // namespace sheaf::compiler::cpu

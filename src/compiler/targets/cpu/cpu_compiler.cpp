@@ -42,25 +42,25 @@ bool is_sanitized(const Function& function) {
 }
 
 // Says why some region has no vector form, if one has none.
-Refusal prepare_regions(Kernel& kernel, const Passes& passes) {
+Fallback prepare_regions(Kernel& kernel, const Passes& passes) {
   if (kernel.sanitized) return "a sanitizer cannot check vector code";
   if (targets_of(*kernel.item).empty()) return "vector code needs AVX2";
-  Refusal why;
+  Fallback why;
   for (Region& region : kernel.regions) {
-    if (Refusal refusal = prepare_lanes(kernel, region, passes)) why = std::move(refusal);
+    if (Fallback fallback = prepare_lanes(kernel, region, passes)) why = std::move(fallback);
   }
   return why;
 }
 
 // Returns what the remark is to say.
 std::string compile(Kernel& kernel, Function& copy, const KernelRecord& record, const Passes& passes) {
-  if (const Refusal why = flatten(copy, kernel, passes)) return refused(record, *why);
+  if (const Fallback why = flatten(copy, kernel, passes)) return refused(record, *why);
   mark_atomics(kernel);
-  if (const Refusal why = cut_barriers(kernel, passes)) return refused(record, *why);
+  if (const Fallback why = cut_barriers(kernel, passes)) return refused(record, *why);
   for (Region& region : kernel.regions) {
     if (kernel.regions.size() > 1) region.is_busy = find_idle_items(*region.function);
   }
-  const Refusal scalar = prepare_regions(kernel, passes);
+  const Fallback scalar = prepare_regions(kernel, passes);
   if (scalar && kernel.uses_sub_groups) return refused(record, "it has sub-group operations, and " + *scalar);
   record.set_span(build_span(kernel, record, passes));
   record.add_flags(detail::kernel_record::publishes_ids);
@@ -77,6 +77,7 @@ void write_span(const KernelRecord& record, Function* copy, const Passes& passes
   if (copy != nullptr) {
     Kernel kernel;
     kernel.free = given != nullptr;
+    kernel.sub_group_size = record.sub_group_size();
     kernel.sanitized = is_sanitized(*copy);
     const DISubprogram* place = users_function(*copy);
     remark(record, place, compile(kernel, *copy, record, passes));

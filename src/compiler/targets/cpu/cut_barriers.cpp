@@ -27,7 +27,7 @@ class Cutter {
  public:
   Cutter(Kernel& kernel, const Passes& passes) : kernel_(kernel), item_(*kernel.item), passes_(passes) {}
 
-  Refusal run() {
+  Fallback run() {
     passes_.normalize(item_);
     start_ = split_off_variables(item_);
     for (CallInst* call : all<CallInst>(item_)) {
@@ -35,7 +35,7 @@ class Cutter {
       cuts_.push_back({call, call->getParent()->splitBasicBlock(call->getNextNode()), {}, {}});
     }
     find_live_values();
-    if (Refusal refusal = move_arrays()) return refusal;
+    if (Fallback fallback = move_arrays()) return fallback;
     if (!cuts_.empty()) {
       find_live_values();
       carry_values();
@@ -89,7 +89,7 @@ class Cutter {
     return call != nullptr && call->getIntrinsicID() == which && is_contained(call->args(), &array);
   }
 
-  Refusal move_arrays() {
+  Fallback move_arrays() {
     SmallVector<AllocaInst*> moved;
     std::uint64_t on_stack = 0;
     for (AllocaInst* array : all<AllocaInst>(item_)) {
@@ -314,6 +314,6 @@ class Cutter {
 
 }  // namespace
 
-Refusal cut_barriers(Kernel& kernel, const Passes& passes) { return Cutter(kernel, passes).run(); }
+Fallback cut_barriers(Kernel& kernel, const Passes& passes) { return Cutter(kernel, passes).run(); }
 
 }  // namespace sheaf::compiler::cpu

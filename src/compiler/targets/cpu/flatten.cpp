@@ -54,7 +54,7 @@ bool is_harmless(const Function& function) {
   return is_contained(known, function.getName()) || TargetLibraryInfo(library).getLibFunc(function.getName(), which);
 }
 
-Refusal check_calls(Function& kernel) {
+Fallback check_calls(Function& kernel) {
   const GlobalVariable* running_item = kernel.getParent()->getNamedGlobal("__sheaf_item");
   SetVector<Function*> reached;
   reached.insert(&kernel);
@@ -81,7 +81,7 @@ Refusal check_calls(Function& kernel) {
   return {};
 }
 
-Refusal check_instructions(Function& kernel) {
+Fallback check_instructions(Function& kernel) {
   for (Instruction& instruction : instructions(kernel)) {
     if (isa<IndirectBrInst, CallBrInst>(instruction)) return "it has a computed jump";
     if (auto* array = dyn_cast<AllocaInst>(&instruction)) {
@@ -187,7 +187,7 @@ bool passes_wide_vectors(Function& function) {
   });
 }
 
-Refusal flatten(Function& copy, Kernel& kernel, const Passes& passes) {
+Fallback flatten(Function& copy, Kernel& kernel, const Passes& passes) {
   Function& item = *(kernel.item = with_item_parameters(copy));
   const bool inlined = inline_calls(item);
   for (InvokeInst* invoke : all<InvokeInst>(item)) changeToCall(invoke);
@@ -199,8 +199,8 @@ Refusal flatten(Function& copy, Kernel& kernel, const Passes& passes) {
                "loop-mssa(licm,loop-rotate),loop(indvars,loop-unroll-full),sroa<modify-cfg>,gvn,"
                "instcombine<no-verify-fixpoint>,simplifycfg");
   }
-  if (Refusal refusal = check_calls(item)) return refusal;
-  if (Refusal refusal = check_instructions(item)) return refusal;
+  if (Fallback fallback = check_calls(item)) return fallback;
+  if (Fallback fallback = check_instructions(item)) return fallback;
 
   forget_assumptions(item);
   for (CallInst* call : all<CallInst>(item)) {
@@ -229,7 +229,7 @@ Refusal flatten(Function& copy, Kernel& kernel, const Passes& passes) {
       instruction.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(item.getContext(), {}));
     }
   }
-  if (kernel.lockstep) kernel.frame.block_items = detail::sub_group_size;
+  if (kernel.lockstep) kernel.frame.block_items = kernel.sub_group_size;
   return {};
 }
 

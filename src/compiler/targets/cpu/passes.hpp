@@ -16,14 +16,14 @@ struct Target {
 
   unsigned vector_bits() const { return level == detail::cpu_level::avx512 ? 512 : 256; }
   StringRef name() const { return packed ? "packed" : level == detail::cpu_level::avx512 ? "avx512" : "avx2"; }
-  unsigned lanes(const Kernel& kernel) const { return kernel.lockstep ? detail::sub_group_size : vector_bits() / 32; }
+  unsigned lanes(const Kernel& kernel) const { return kernel.lockstep ? kernel.sub_group_size : vector_bits() / 32; }
 };
 
 // copy_kernels.cpp. Returns a copy of each kernel's `item`.
 SmallVector<Function*> copy_kernels(Module& module, ArrayRef<KernelRecord> kernels);
 
 // flatten.cpp. Sets `kernel.item`, and leaves `copy` without a body.
-Refusal flatten(Function& copy, Kernel& kernel, const Passes& passes);
+Fallback flatten(Function& copy, Kernel& kernel, const Passes& passes);
 // Inlines what can be, and says whether there was anything.
 bool inline_calls(Function& function);
 // Whether a call that `function` makes would pass its values differently with wider registers.
@@ -48,7 +48,7 @@ void spread_array(AllocaInst& array, Value* base, Instruction* place, unsigned l
 std::uint64_t padded_size(const AllocaInst& array);
 
 // cut_barriers.cpp. Sets `kernel.regions`.
-Refusal cut_barriers(Kernel& kernel, const Passes& passes);
+Fallback cut_barriers(Kernel& kernel, const Passes& passes);
 
 // idle_items.cpp. Returns what `Region::is_busy` is to be.
 Function* find_idle_items(Function& region);
@@ -57,7 +57,7 @@ Function* find_idle_items(Function& region);
 void merge_accesses(const Kernel& kernel, Function& lanes, const Passes& passes);
 
 // prepare_lanes.cpp. Sets `region.lanes`, or says why not.
-Refusal prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes);
+Fallback prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes);
 
 // A copy of `region.lanes` for a packed target. In place of its local ids it takes the linear id, and then the
 // `reciprocal` of the group's size along the first axis and along the second.

@@ -82,7 +82,7 @@ bool is_worthwhile(const Shapes& shapes) {
   return total >= 0;
 }
 
-Refusal check_lanes(const Kernel& kernel, Function& lanes) {
+Fallback check_lanes(const Kernel& kernel, Function& lanes) {
   for (Instruction& instruction : instructions(lanes)) {
     if (instruction.getType()->isX86_FP80Ty()) return "it computes with long double";
   }
@@ -116,7 +116,7 @@ Function* pack_lanes(Function& lanes) {
   return packed;
 }
 
-Refusal prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes) {
+Fallback prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes) {
   Function& lanes = *copy_from(*region.function, split_off_variables(*region.function));
   Instruction* place = lanes.getEntryBlock().getSingleSuccessor()->getTerminator();
   for (AllocaInst* array : all<AllocaInst>(lanes)) {
@@ -129,13 +129,13 @@ Refusal prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes
   }
   passes.normalize(lanes);
   merge_accesses(kernel, lanes, passes);
-  Refusal refusal = check_lanes(kernel, lanes);
-  if (refusal) {
+  Fallback fallback = check_lanes(kernel, lanes);
+  if (fallback) {
     passes.erase(lanes);
   } else {
     region.lanes = &lanes;
   }
-  return refusal;
+  return fallback;
 }
 
 }  // namespace sheaf::compiler::cpu

@@ -108,6 +108,9 @@ Function* build_span(const Kernel& kernel, const KernelRecord& record, const Pas
   SmallVector<Target, 2> targets = kernel.sanitized ? SmallVector<Target, 2>() : targets_of(*kernel.item);
   // Scalar code gains from AVX2's other instructions, but not from wider vectors.
   if (!has_vectors && targets.size() == 2) targets.erase(targets.begin());
+  if (kernel.lockstep && kernel.sub_group_size == 8 && !targets.empty()) {
+    targets = {{cpu_level::avx2, targets.back().assumed}};
+  }
 
   Dispatcher dispatcher(*kernel.item);
   Builder& builder = dispatcher.builder();
@@ -119,7 +122,7 @@ Function* build_span(const Kernel& kernel, const KernelRecord& record, const Pas
   Value* fits = builder.CreateICmpUGE(length, ConstantInt::get(length->getType(), has_vectors ? min_vector_row : 0));
   if (kernel.uses_sub_groups) {
     // A vector is part of a row, and has to be a sub-group.
-    Value* whole = builder.CreateIsNull(builder.CreateAnd(length, detail::sub_group_size - 1));
+    Value* whole = builder.CreateIsNull(builder.CreateAnd(length, kernel.sub_group_size - 1));
     fits = builder.CreateOr(whole, builder.CreateICmpEQ(rows, builder.getInt32(1)));
   }
 

@@ -76,7 +76,7 @@ Value* Widener::reciprocal_root(Instruction& division) {
   });
 }
 
-// Lane n of the result is lane `sources[n] % 32` of `values`.
+// Lane n of the result is lane `sources[n]` of `values`.
 Value* Widener::permute(Value* values, Value* sources) {
   const unsigned length = target_.vector_bits() / 32;
   SmallVector<Value*> tables;
@@ -86,15 +86,16 @@ Value* Widener::permute(Value* values, Value* sources) {
   return in_registers(sources, [&](ArrayRef<Value*> parts) -> Value* {
     Value* from = parts[0];
     if (target_.level == detail::cpu_level::avx512) {
-      return builder_.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512, {tables[0], from, tables[1]});
+      return builder_.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512, {tables[0], from, tables.back()});
     }
     const auto choose = [&](unsigned bit, Value* without, Value* with) {
       return builder_.CreateSelect(builder_.CreateIsNull(builder_.CreateAnd(from, bit)), without, with);
     };
     const auto picks = map_to_vector(
         tables, [&](Value* table) { return builder_.CreateIntrinsic(Intrinsic::x86_avx2_permd, {table, from}); });
+    if (picks.size() == 1) return picks[0];
     Value* low = choose(8, picks[0], picks[1]);
-    return choose(16, low, choose(8, picks[2], picks[3]));
+    return picks.size() == 2 ? low : choose(16, low, choose(8, picks[2], picks[3]));
   });
 }
 
@@ -112,7 +113,8 @@ Wide Widener::widen_sub_group(CallInst& call, Builtin builtin) {
   }
   result = mask_bits();
   if (builtin == Builtin::ballot) {
-    Value* votes = builder_.CreateBitCast(builder_.CreateFreeze(lanes(call.getArgOperand(1))), result->getType());
+    Value* votes = builder_.CreateFreeze(lanes(call.getArgOperand(1)));
+    votes = builder_.CreateZExt(builder_.CreateBitCast(votes, builder_.getIntNTy(width_)), result->getType());
     result = builder_.CreateAnd(result, votes);
     if (!shapes_.of(&call).is_uniform()) {
       return {nullptr, nullptr, builder_.CreateAnd(splat(result), lanes(call.getArgOperand(0)))};

@@ -69,6 +69,7 @@ inline constexpr unsigned values = 16;
 struct Kernel {
   Function* item = nullptr;  // The whole work-item.
   bool free = false;         // It has no groups, and `param::group_id` is the work-item's id.
+  unsigned sub_group_size = detail::sub_group_size;
   bool sanitized = false;
   bool uses_sub_groups = false;  // It is only right with a sub-group to a vector.
   bool has_rows = false;         // It asks for local ids along more than one axis.
@@ -83,7 +84,7 @@ struct Kernel {
 };
 
 // Why a pass cannot go on with a kernel, if it cannot.
-using Refusal = std::optional<std::string>;
+using Fallback = std::optional<std::string>;
 
 // In a kernel's copy each built-in is a declaration with this prefix, which LLVM cannot see through.
 inline constexpr StringLiteral marker_prefix = "sheaf.cpu.";
