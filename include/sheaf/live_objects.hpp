@@ -6,12 +6,13 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <sheaf/detail/export.hpp>
+#include <sheaf/detail/boundary.hpp>
 
 namespace sheaf {
 
@@ -23,16 +24,34 @@ struct object_count {
   std::uint64_t live() const { return created - destroyed; }
 };
 
-class SHEAF_API object_counts {
+class SHEAF_FLAG_DEPENDENT object_counts {
  public:
   explicit object_counts(std::vector<object_count> counts) : counts_(std::move(counts)) {}
 
   // The live objects of all kinds, and of one. A kind that does not exist throws std::invalid_argument.
-  std::uint64_t total() const;
-  std::uint64_t operator[](std::string_view kind) const;
+  std::uint64_t total() const {
+    std::uint64_t sum = 0;
+    for (const object_count& count : counts_) sum += count.live();
+    return sum;
+  }
+  std::uint64_t operator[](std::string_view kind) const {
+    std::string kinds;
+    for (const object_count& count : counts_) {
+      if (count.kind == kind) return count.live();
+      kinds.append(kinds.empty() ? "" : ", ").append(count.kind);
+    }
+    throw std::invalid_argument("'" + std::string(kind) + "' is not a kind of object. The kinds are " + kinds);
+  }
 
   // As in "queue: 1, event: 2", or "none".
-  std::string to_string() const;
+  std::string to_string() const {
+    std::string text;
+    for (const object_count& count : counts_) {
+      if (count.live() == 0) continue;
+      text.append(text.empty() ? "" : ", ").append(count.kind).append(": ").append(std::to_string(count.live()));
+    }
+    return text.empty() ? "none" : text;
+  }
 
   // Every kind, live or not.
   auto begin() const { return counts_.begin(); }
@@ -48,6 +67,12 @@ enum class when {
   now,
 };
 
-SHEAF_API object_counts live_objects(when moment = when::settled);
+namespace detail {
+SHEAF_API fixed_array<object_count> count_objects(when moment);
+}
+
+SHEAF_FLAG_DEPENDENT inline object_counts live_objects(when moment = when::settled) {
+  return object_counts(detail::to_vector(detail::count_objects(moment)));
+}
 
 }  // namespace sheaf

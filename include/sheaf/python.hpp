@@ -112,9 +112,13 @@ class usm_ndarray {
     if (axis < 0 || axis >= layout_.ndim) throw std::out_of_range("the array has no such axis");
     return layout_.shape[axis];
   }
-  std::vector<std::int64_t> get_shape_vector() const { return {layout_.shape, layout_.shape + layout_.ndim}; }
+  SHEAF_FLAG_DEPENDENT std::vector<std::int64_t> get_shape_vector() const {
+    return {layout_.shape, layout_.shape + layout_.ndim};
+  }
   // In elements.
-  std::vector<std::int64_t> get_strides_vector() const { return {layout_.strides, layout_.strides + layout_.ndim}; }
+  SHEAF_FLAG_DEPENDENT std::vector<std::int64_t> get_strides_vector() const {
+    return {layout_.strides, layout_.strides + layout_.ndim};
+  }
   std::int64_t get_size() const {
     std::int64_t size = 1;
     for (int axis = 0; axis < layout_.ndim; ++axis) size *= layout_.shape[axis];

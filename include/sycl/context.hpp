@@ -17,7 +17,7 @@ class SHEAF_API context : public detail::shared_identity<context>, public detail
   explicit context(const device& only, const property_list& properties = {})
       : context(only, async_handler(), properties) {}
   explicit context(const device& only, const async_handler& handler, const property_list& properties = {})
-      : context(std::vector<device>{only}, handler, properties) {}
+      : context(detail::internals(), {&only, 1}, handler, properties) {}
 
   explicit context(const platform& source, const property_list& properties = {})
       : context(source.get_devices(), properties) {}
@@ -27,19 +27,28 @@ class SHEAF_API context : public detail::shared_identity<context>, public detail
   explicit context(const std::vector<device>& devices, const property_list& properties = {})
       : context(devices, async_handler(), properties) {}
   explicit context(const std::vector<device>& devices, const async_handler& handler,
-                   const property_list& properties = {});
+                   const property_list& properties = {})
+      : context(detail::internals(), devices, handler, properties) {}
 
   backend get_backend() const noexcept;
   platform get_platform() const;
-  std::vector<device> get_devices() const;
+  SHEAF_FLAG_DEPENDENT std::vector<device> get_devices() const { return detail::to_vector(list_devices()); }
   bool is_host() const { return false; }
 
   template <class Param>
-  SHEAF_API typename Param::return_type get_info() const;
+  SHEAF_FLAG_DEPENDENT typename Param::return_type get_info() const {
+    return detail::crossing<typename Param::return_type>::convert(query<Param>());
+  }
 
  private:
   friend struct detail::internals;
   context(detail::internals, detail::handle impl) : impl_(std::move(impl)) {}
+  context(detail::internals, detail::array_view<device> devices, const async_handler& handler,
+          const property_list& properties);
+
+  detail::fixed_array<device> list_devices() const;
+  template <class Param>
+  SHEAF_API detail::crossing_t<typename Param::return_type> query() const;
 
   detail::handle impl_;
 };

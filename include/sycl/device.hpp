@@ -53,7 +53,9 @@ class SHEAF_API device : public detail::shared_identity<device> {
   template <class Selector, detail::if_selector<Selector> = 0>
   explicit device(const Selector& selector) : impl_(detail::select_with(selector)) {}
 
-  static std::vector<device> get_devices(info::device_type type = info::device_type::all);
+  SHEAF_FLAG_DEPENDENT static std::vector<device> get_devices(info::device_type type = info::device_type::all) {
+    return detail::to_vector(list_devices(type));
+  }
 
   backend get_backend() const noexcept;
   platform get_platform() const;
@@ -63,13 +65,15 @@ class SHEAF_API device : public detail::shared_identity<device> {
   bool is_accelerator() const { return false; }
   bool is_host() const { return false; }
   bool has(aspect feature) const;
-  bool has_extension(const std::string& extension) const;
+  bool has_extension(const std::string& extension) const { return lists_extension(extension.c_str()); }
 
   template <class Param>
-  SHEAF_API typename Param::return_type get_info() const;
+  SHEAF_FLAG_DEPENDENT typename Param::return_type get_info() const {
+    return detail::crossing<typename Param::return_type>::convert(query<Param>());
+  }
 
   template <info::partition_property Property, class Argument>
-  std::vector<device> create_sub_devices(const Argument& /*partition*/) const {
+  SHEAF_FLAG_DEPENDENT std::vector<device> create_sub_devices(const Argument& /*partition*/) const {
     detail::fail(errc::feature_not_supported, "Sheaf's devices cannot be partitioned into sub-devices");
   }
 
@@ -77,11 +81,17 @@ class SHEAF_API device : public detail::shared_identity<device> {
   friend struct detail::internals;
   device(detail::internals, sheaf::detail::Device& impl) : impl_(&impl) {}
 
+  static detail::fixed_array<device> list_devices(info::device_type type);
+  bool lists_extension(const char* extension) const;
+  template <class Param>
+  SHEAF_API detail::crossing_t<typename Param::return_type> query() const;
+
   sheaf::detail::Device* impl_;
 };
 
 inline auto aspect_selector(const std::vector<aspect>& wanted, const std::vector<aspect>& refused = {}) {
-  return [wanted, refused](const device& candidate) {
+  using aspects = detail::fixed_array<aspect>;
+  return [wanted = aspects(wanted), refused = aspects(refused)](const device& candidate) {
     for (const aspect feature : wanted) {
       if (!candidate.has(feature)) return -1;
     }
@@ -107,7 +117,7 @@ class device_selector {
  public:
   virtual ~device_selector() = default;
   virtual int operator()(const device& candidate) const = 0;
-  device select_device() const { return device(*this); }
+  SHEAF_API device select_device() const;
 };
 
 namespace detail {

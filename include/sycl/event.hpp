@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <sheaf/detail/boundary.hpp>
 #include <sycl/backend.hpp>
 #include <sycl/detail/handle.hpp>
 #include <sycl/info.hpp>
@@ -21,12 +22,12 @@ class SHEAF_API event {
   backend get_backend() const noexcept;
   // The commands that this one named or that its accessors wait for, unless they are complete. The event has kept only
   // their places, so the results have no profiling information, and deliver the errors of this event's queue.
-  std::vector<event> get_wait_list() const;
+  SHEAF_FLAG_DEPENDENT std::vector<event> get_wait_list() const { return detail::to_vector(list_dependencies()); }
 
   void wait() const;
   void wait_and_throw() const;
-  static void wait(const std::vector<event>& events);
-  static void wait_and_throw(const std::vector<event>& events);
+  static void wait(const std::vector<event>& events) { wait_for_all(events); }
+  static void wait_and_throw(const std::vector<event>& events) { wait_for_all_and_throw(events); }
 
   template <class Param>
   SHEAF_API typename Param::return_type get_info() const;
@@ -41,6 +42,9 @@ class SHEAF_API event {
   friend struct std::hash<event>;
   event(detail::internals, detail::handle impl) : impl_(std::move(impl)) {}
 
+  detail::fixed_array<event> list_dependencies() const;
+  static void wait_for_all(detail::array_view<event> events);
+  static void wait_for_all_and_throw(detail::array_view<event> events);
   // Where its command is among all commands.
   std::pair<const void*, std::uint64_t> identity() const noexcept;
 

@@ -9,7 +9,7 @@
 #include <system_error>
 #include <vector>
 
-#include <sheaf/detail/export.hpp>
+#include <sheaf/detail/boundary.hpp>
 
 namespace sycl {
 
@@ -39,19 +39,22 @@ inline std::error_code make_error_code(errc code) noexcept { return {static_cast
 
 class SHEAF_API exception : public virtual std::exception {
  public:
-  exception(std::error_code code, const std::string& message);
+  exception(std::error_code code, const std::string& message) : exception(code, message.c_str()) {}
   exception(std::error_code code, const char* message);
   exception(std::error_code code);
-  exception(int value, const std::error_category& category, const std::string& message);
+  exception(int value, const std::error_category& category, const std::string& message)
+      : exception(value, category, message.c_str()) {}
   exception(int value, const std::error_category& category, const char* message);
   exception(int value, const std::error_category& category);
 
-  exception(context source, std::error_code code, const std::string& message);
-  exception(context source, std::error_code code, const char* message);
-  exception(context source, std::error_code code);
-  exception(context source, int value, const std::error_category& category, const std::string& message);
-  exception(context source, int value, const std::error_category& category, const char* message);
-  exception(context source, int value, const std::error_category& category);
+  exception(const context& source, std::error_code code, const std::string& message)
+      : exception(source, code, message.c_str()) {}
+  exception(const context& source, std::error_code code, const char* message);
+  exception(const context& source, std::error_code code);
+  exception(const context& source, int value, const std::error_category& category, const std::string& message)
+      : exception(source, value, category, message.c_str()) {}
+  exception(const context& source, int value, const std::error_category& category, const char* message);
+  exception(const context& source, int value, const std::error_category& category);
 
   exception(const exception&) = default;
   exception& operator=(const exception&) = default;
@@ -66,7 +69,7 @@ class SHEAF_API exception : public virtual std::exception {
  private:
   std::error_code code_;
   // Shared, so that copying an exception cannot throw.
-  std::shared_ptr<const std::string> message_;
+  std::shared_ptr<const char> message_;
   std::shared_ptr<const context> context_;
 };
 
@@ -76,18 +79,19 @@ class exception_list {
   using reference = value_type&;
   using const_reference = const value_type&;
   using size_type = std::size_t;
-  using iterator = std::vector<std::exception_ptr>::const_iterator;
+  using iterator = const std::exception_ptr*;
   using const_iterator = iterator;
 
   exception_list() = default;
-  explicit exception_list(std::vector<std::exception_ptr> errors) : errors_(std::move(errors)) {}
+  template <class Errors = std::vector<std::exception_ptr>>
+  explicit exception_list(const Errors& errors) : errors_(errors) {}
 
   size_type size() const { return errors_.size(); }
   iterator begin() const { return errors_.begin(); }
   iterator end() const { return errors_.end(); }
 
  private:
-  std::vector<std::exception_ptr> errors_;
+  detail::fixed_array<std::exception_ptr> errors_;
 };
 
 using async_handler = std::function<void(exception_list)>;
@@ -96,7 +100,7 @@ namespace detail {
 
 // Throws out of line, which keeps the callers small.
 [[noreturn]] SHEAF_API void fail(errc code, const char* message);
-[[noreturn]] SHEAF_API void fail(errc code, const std::string& message);
+[[noreturn]] inline void fail(errc code, const std::string& message) { fail(code, message.c_str()); }
 
 }  // namespace detail
 }  // namespace sycl

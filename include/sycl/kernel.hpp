@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <vector>
 
 #include <sycl/context.hpp>
@@ -17,29 +16,35 @@ class kernel_bundle;
 
 class SHEAF_API kernel_id : public detail::shared_identity<kernel_id> {
  public:
-  const char* get_name() const noexcept { return name_->c_str(); }
+  const char* get_name() const noexcept { return name_.get(); }
 
  private:
   friend struct detail::internals;
-  kernel_id(detail::internals, const void* key, std::string name)
-      : impl_(key), name_(std::make_shared<const std::string>(std::move(name))) {}
+  kernel_id(detail::internals, const void* key, std::shared_ptr<const char> name)
+      : impl_(key), name_(std::move(name)) {}
 
   [[maybe_unused]] const void* impl_;  // Where its library has the name. It is compared, never read.
-  std::shared_ptr<const std::string> name_;
+  std::shared_ptr<const char> name_;
 };
 
 namespace detail {
 SHEAF_API kernel_id find_kernel_id(const char* name);
-}
+SHEAF_API fixed_array<kernel_id> list_kernel_ids();
+SHEAF_API bool all_run_on(array_view<kernel_id> kernels, const device& target);
+}  // namespace detail
 
 template <class Name>
 SHEAF_LOCAL kernel_id get_kernel_id() {
   return detail::find_kernel_id(detail::kernel_name<Name>());
 }
 
-SHEAF_API std::vector<kernel_id> get_kernel_ids();
+SHEAF_FLAG_DEPENDENT inline std::vector<kernel_id> get_kernel_ids() {
+  return detail::to_vector(detail::list_kernel_ids());
+}
 
-SHEAF_API bool is_compatible(const std::vector<kernel_id>& kernels, const device& target);
+inline bool is_compatible(const std::vector<kernel_id>& kernels, const device& target) {
+  return detail::all_run_on(kernels, target);
+}
 
 template <class Name>
 SHEAF_LOCAL bool is_compatible(const device& target) {
@@ -53,13 +58,18 @@ class SHEAF_API kernel : public detail::shared_identity<kernel> {
   kernel_bundle<bundle_state::executable> get_kernel_bundle() const;
 
   template <class Param>
-  SHEAF_API typename Param::return_type get_info() const;
+  SHEAF_FLAG_DEPENDENT typename Param::return_type get_info() const {
+    return detail::crossing<typename Param::return_type>::convert(query<Param>());
+  }
   template <class Param>
   SHEAF_API typename Param::return_type get_info(const device& target) const;
 
  private:
   friend struct detail::internals;
   kernel(detail::internals, detail::handle impl) : impl_(std::move(impl)) {}
+
+  template <class Param>
+  SHEAF_API detail::crossing_t<typename Param::return_type> query() const;
 
   detail::handle impl_;
 };

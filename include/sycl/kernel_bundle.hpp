@@ -19,19 +19,16 @@ namespace detail {
 // The part that is the same in all states.
 class SHEAF_API bundle_core {
  public:
-  bundle_core(const context& owner, const std::vector<device>& devices, const std::vector<kernel_id>& kernels,
-              bundle_state state);
+  bundle_core(const context& owner, array_view<device> devices, array_view<kernel_id> kernels, bundle_state state);
   // All the parts' kernels and values. With no `devices`, it is for those that all the parts have.
-  bundle_core(const std::vector<bundle_core>& parts, const std::vector<device>* devices, bundle_state state);
+  bundle_core(array_view<bundle_core> parts, const array_view<device>* devices, bundle_state state);
 
   // The kernels that can run on one of the devices.
-  static std::vector<kernel_id> kernels_for(const context& owner, const std::vector<device>& devices);
+  static fixed_array<kernel_id> kernels_for(const context& owner, array_view<device> devices);
 
-  bool empty() const noexcept { return get_kernel_ids().empty(); }
+  bool empty() const noexcept { return kernels().empty(); }
   backend get_backend() const noexcept { return get_context().get_backend(); }
   context get_context() const noexcept;
-  std::vector<device> get_devices() const noexcept;
-  std::vector<kernel_id> get_kernel_ids() const;
   bool has_kernel(const kernel_id& wanted) const noexcept;
   bool has_kernel(const kernel_id& wanted, const device& target) const noexcept;
 
@@ -41,6 +38,9 @@ class SHEAF_API bundle_core {
   }
 
  protected:
+  // Both last as long as the bundle.
+  array_view<device> devices() const noexcept;
+  array_view<kernel_id> kernels() const noexcept;
   kernel kernel_for(const kernel_id& wanted) const;
   specialization_values& values() const;
   // Whether a kernel may read the constant that has this hash; for zero, any constant.
@@ -79,6 +79,9 @@ class kernel_bundle : public detail::shared_identity<kernel_bundle<State>>, publ
  public:
   using device_image_iterator = const device_image<State>*;
 
+  SHEAF_FLAG_DEPENDENT std::vector<device> get_devices() const noexcept { return {devices().begin(), devices().end()}; }
+  SHEAF_FLAG_DEPENDENT std::vector<kernel_id> get_kernel_ids() const { return {kernels().begin(), kernels().end()}; }
+
   kernel get_kernel(const kernel_id& wanted) const {
     static_assert(State == bundle_state::executable, "only an executable bundle has kernel objects");
     return kernel_for(wanted);
@@ -104,17 +107,18 @@ class kernel_bundle : public detail::shared_identity<kernel_bundle<State>>, publ
     return values().template get<Id>();
   }
 
-  device_image_iterator begin() const { return images_->data(); }
-  device_image_iterator end() const { return begin() + images_->size(); }
+  device_image_iterator begin() const { return images_->begin(); }
+  device_image_iterator end() const { return images_->end(); }
 
  private:
   friend struct detail::internals;
   kernel_bundle(detail::internals, const bundle_core& core) : bundle_core(core) {
-    for (const kernel_id& id : get_kernel_ids())
-      images_->push_back(detail::internals::make<device_image<State>>(core, id));
+    std::vector<device_image<State>> images;
+    for (const kernel_id& id : kernels()) images.push_back(detail::internals::make<device_image<State>>(core, id));
+    images_ = std::make_shared<const detail::fixed_array<device_image<State>>>(images);
   }
 
-  std::shared_ptr<std::vector<device_image<State>>> images_ = std::make_shared<std::vector<device_image<State>>>();
+  std::shared_ptr<const detail::fixed_array<device_image<State>>> images_;
 };
 
 template <bundle_state State>
@@ -130,7 +134,8 @@ kernel_bundle<State> get_kernel_bundle(const context& owner, const std::vector<k
 
 template <bundle_state State>
 kernel_bundle<State> get_kernel_bundle(const context& owner, const std::vector<device>& devices) {
-  return get_kernel_bundle<State>(owner, devices, detail::bundle_core::kernels_for(owner, devices));
+  const detail::fixed_array<kernel_id> kernels = detail::bundle_core::kernels_for(owner, devices);
+  return detail::internals::make<kernel_bundle<State>>(detail::bundle_core(owner, devices, kernels, State));
 }
 
 template <bundle_state State>
@@ -205,7 +210,10 @@ namespace detail {
 
 template <bundle_state To, class Bundles>
 kernel_bundle<To> combine(const Bundles& bundles, const std::vector<device>* devices) {
-  return internals::make<kernel_bundle<To>>(bundle_core({bundles.begin(), bundles.end()}, devices, To));
+  const std::vector<bundle_core> parts(bundles.begin(), bundles.end());
+  if (devices == nullptr) return internals::make<kernel_bundle<To>>(bundle_core(parts, nullptr, To));
+  const array_view<device> chosen = *devices;
+  return internals::make<kernel_bundle<To>>(bundle_core(parts, &chosen, To));
 }
 template <bundle_state To, bundle_state From>
 kernel_bundle<To> combine(const kernel_bundle<From>& bundle, const std::vector<device>* devices) {

@@ -19,12 +19,14 @@ class SHEAF_API platform : public detail::shared_identity<platform> {
   template <class Selector, detail::if_selector<Selector> = 0>
   explicit platform(const Selector& selector) : platform(device(selector).get_platform()) {}
 
-  static std::vector<platform> get_platforms();
+  SHEAF_FLAG_DEPENDENT static std::vector<platform> get_platforms() { return detail::to_vector(list_platforms()); }
 
   backend get_backend() const noexcept;
-  std::vector<device> get_devices(info::device_type type = info::device_type::all) const;
+  SHEAF_FLAG_DEPENDENT std::vector<device> get_devices(info::device_type type = info::device_type::all) const {
+    return detail::to_vector(list_devices(type));
+  }
   bool has(aspect feature) const;
-  bool has_extension(const std::string& extension) const;
+  bool has_extension(const std::string& extension) const { return lists_extension(extension.c_str()); }
   bool is_host() const { return false; }
 
   // The context that queues use unless they are given another.
@@ -32,11 +34,19 @@ class SHEAF_API platform : public detail::shared_identity<platform> {
   context ext_oneapi_get_default_context() const;
 
   template <class Param>
-  SHEAF_API typename Param::return_type get_info() const;
+  SHEAF_FLAG_DEPENDENT typename Param::return_type get_info() const {
+    return detail::crossing<typename Param::return_type>::convert(query<Param>());
+  }
 
  private:
   friend struct detail::internals;
   platform(detail::internals, sheaf::detail::Platform& impl) : impl_(&impl) {}
+
+  static detail::fixed_array<platform> list_platforms();
+  detail::fixed_array<device> list_devices(info::device_type type) const;
+  bool lists_extension(const char* extension) const;
+  template <class Param>
+  SHEAF_API detail::crossing_t<typename Param::return_type> query() const;
 
   sheaf::detail::Platform* impl_;
 };

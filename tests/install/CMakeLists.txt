@@ -7,6 +7,21 @@ add_test(NAME install.AMovedTreeBuildsProgramsInEveryWay
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/moved_tree.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 add_test(NAME install.ExportsOnlyAStableInterface COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:sheaf>)
 
+# Nothing is inlined, so inline functions that two variants share by mistake are merged, and fail.
+add_executable(mixed_flags flags/main.cpp)
+function(sheaf_add_variant name)
+  add_library(${name}_variant OBJECT flags/lists_and_text.cpp)
+  target_compile_definitions(${name}_variant PRIVATE VARIANT=${name} ${ARGN})
+  target_compile_options(${name}_variant PRIVATE -O0)
+  target_link_libraries(${name}_variant PUBLIC Sheaf::sycl)
+  target_link_libraries(mixed_flags PRIVATE ${name}_variant)
+endfunction()
+sheaf_add_variant(plain)
+sheaf_add_variant(debug_containers _GLIBCXX_DEBUG)
+sheaf_add_variant(old_strings _GLIBCXX_USE_CXX11_ABI=0)
+add_test(NAME install.OneProgramMixesTheStandardLibrarysFlags COMMAND mixed_flags)
+set_tests_properties(install.OneProgramMixesTheStandardLibrarysFlags PROPERTIES ENVIRONMENT SHEAF_DEVICE=cpu)
+
 set(halo_test mpi.RanksExchangeHalosOnTheCoresTheyAreBoundTo)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OPEN_MPI QUIET IMPORTED_TARGET ompi-c)

@@ -38,7 +38,7 @@ exception_list translate(core::Errors errors) {
       continue;
     }
   }
-  return exception_list(std::move(errors));
+  return exception_list(errors);
 }
 
 }  // namespace

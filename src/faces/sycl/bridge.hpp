@@ -77,5 +77,6 @@ void deliver_errors(core::ErrorSink& sink);
 }  // namespace sycl::detail
 
 // Defines `Class::function<info::Space::Name>` for a row of a table in <sycl/info.hpp>, given its primary template.
-#define SHEAF_INSTANTIATE_INFO(Class, function, Space, Name, ...) \
-  template SHEAF_API info::Space::Name::return_type Class::function<info::Space::Name>(__VA_ARGS__) const;
+#define SHEAF_INSTANTIATE_INFO(Class, function, Space, Name, ...)                                           \
+  template SHEAF_API detail::crossing_t<info::Space::Name::return_type> Class::function<info::Space::Name>( \
+      __VA_ARGS__) const;

@@ -22,13 +22,13 @@ context platform::khr_get_default_context() const {
 
 context platform::ext_oneapi_get_default_context() const { return khr_get_default_context(); }
 
-context::context(const std::vector<device>& devices, const async_handler& handler,
+context::context(detail::internals, detail::array_view<device> devices, const async_handler& handler,
                  const property_list& /*properties*/) {
   if (devices.empty()) detail::fail(errc::invalid, "a context needs at least one device");
   impl_ = guarded([&] {
     std::vector<core::Device*> members;
     for (const device& member : devices) {
-      if (member.get_platform() != devices.front().get_platform()) {
+      if (member.get_platform() != devices.begin()->get_platform()) {
         detail::fail(errc::invalid, "a context's devices must all be of one platform");
       }
       if (std::ranges::find(members, &unwrap(member)) == members.end()) members.push_back(&unwrap(member));
@@ -41,6 +41,8 @@ backend context::get_backend() const noexcept { return get_platform().get_backen
 
 platform context::get_platform() const { return wrap(unwrap(*this).devices().front()->platform()); }
 
-std::vector<device> context::get_devices() const { return wrap(unwrap(*this).devices()); }
+detail::fixed_array<device> context::list_devices() const {
+  return detail::fixed_array<device>(wrap(unwrap(*this).devices()));
+}
 
 }  // namespace sycl

@@ -39,10 +39,10 @@ std::pair<const void*, std::uint64_t> event::identity() const noexcept {
   return {source->point.timeline, source->point.ticket};
 }
 
-std::vector<event> event::get_wait_list() const {
+detail::fixed_array<event> event::list_dependencies() const {
   std::vector<event> events;
   const core::Event* source = unwrap(*this);
-  if (source == nullptr) return events;
+  if (source == nullptr) return {};
   for (const core::Point point : source->after) {
     if (core::is_complete(point)) continue;
     core::Ref<core::Event> twin = core::make<core::Event>(*source->sink);
@@ -50,7 +50,7 @@ std::vector<event> event::get_wait_list() const {
     twin->shares_point = true;
     events.push_back(detail::internals::make<event>(detail::to_handle(std::move(twin))));
   }
-  return events;
+  return detail::fixed_array<event>(events);
 }
 
 backend event::get_backend() const noexcept {
@@ -73,12 +73,12 @@ void event::wait_and_throw() const {
   if (const core::Event* source = unwrap(*this)) detail::deliver_errors(*source->sink);
 }
 
-void event::wait(const std::vector<event>& events) {
+void event::wait_for_all(detail::array_view<event> events) {
   for (const event& each : events) each.wait();
 }
 
-void event::wait_and_throw(const std::vector<event>& events) {
-  wait(events);
+void event::wait_for_all_and_throw(detail::array_view<event> events) {
+  wait_for_all(events);
   for (const event& each : events) each.wait_and_throw();
 }
 

@@ -4,6 +4,8 @@
 
 #include <sycl/context.hpp>
 
+#include "faces/sycl/shared_text.hpp"
+
 namespace sycl {
 namespace {
 
@@ -43,11 +45,9 @@ constinit Immortal immortal;
 
 const std::error_category& sycl_category() noexcept { return immortal.category; }
 
-exception::exception(std::error_code code, const std::string& message) : exception(code, message.c_str()) {}
-
 exception::exception(std::error_code code, const char* message) : code_(code) {
   try {
-    message_ = std::make_shared<const std::string>(message);
+    message_ = detail::shared_copy_of(message);
   } catch (const std::bad_alloc&) {
     message_ = nullptr;  // The code still says what happened.
   }
@@ -55,36 +55,27 @@ exception::exception(std::error_code code, const char* message) : code_(code) {
 
 exception::exception(std::error_code code) : exception(code, code.message()) {}
 
-exception::exception(int value, const std::error_category& category, const std::string& message)
-    : exception({value, category}, message) {}
-
 exception::exception(int value, const std::error_category& category, const char* message)
     : exception({value, category}, message) {}
 
 exception::exception(int value, const std::error_category& category) : exception(std::error_code{value, category}) {}
 
-exception::exception(context source, std::error_code code, const std::string& message) : exception(code, message) {
-  context_ = std::make_shared<const context>(std::move(source));
+exception::exception(const context& source, std::error_code code, const char* message) : exception(code, message) {
+  context_ = std::make_shared<const context>(source);
 }
 
-exception::exception(context source, std::error_code code, const char* message)
-    : exception(std::move(source), code, std::string(message)) {}
+exception::exception(const context& source, std::error_code code) : exception(source, code, code.message()) {}
 
-exception::exception(context source, std::error_code code) : exception(std::move(source), code, code.message()) {}
+exception::exception(const context& source, int value, const std::error_category& category, const char* message)
+    : exception(source, {value, category}, message) {}
 
-exception::exception(context source, int value, const std::error_category& category, const std::string& message)
-    : exception(std::move(source), {value, category}, message) {}
-
-exception::exception(context source, int value, const std::error_category& category, const char* message)
-    : exception(std::move(source), {value, category}, message) {}
-
-exception::exception(context source, int value, const std::error_category& category)
-    : exception(std::move(source), std::error_code{value, category}) {}
+exception::exception(const context& source, int value, const std::error_category& category)
+    : exception(source, std::error_code{value, category}) {}
 
 exception::~exception() = default;
 
 const char* exception::what() const noexcept {
-  return message_ ? message_->c_str() : "SYCL error, with no memory for its text";
+  return message_ ? message_.get() : "SYCL error, with no memory for its text";
 }
 
 context exception::get_context() const {
@@ -93,7 +84,5 @@ context exception::get_context() const {
 }
 
 void detail::fail(errc code, const char* message) { throw exception(code, message); }
-
-void detail::fail(errc code, const std::string& message) { throw exception(code, message); }
 
 }  // namespace sycl

@@ -94,11 +94,11 @@ node wrap_node(core::Graph& graph, std::uint64_t number) {
 
 // `list` is a member of the graph, with its arguments.
 template <class... List>
-std::vector<node> wrap_nodes(core::Graph& graph, List... list) {
+fixed_array<node> wrap_nodes(core::Graph& graph, List... list) {
   std::vector<node> nodes;
   for (const std::uint64_t number : guarded([&] { return std::invoke(list...); }))
     nodes.push_back(wrap_node(graph, number));
-  return nodes;
+  return fixed_array<node>(nodes);
 }
 
 }  // namespace
@@ -106,6 +106,7 @@ std::vector<node> wrap_nodes(core::Graph& graph, List... list) {
 
 namespace ext::oneapi::experimental {
 
+using sycl::detail::fixed_array;
 using sycl::detail::guarded;
 using sycl::detail::internals;
 using sycl::detail::object_of;
@@ -120,12 +121,12 @@ node_type node::get_type() const {
   return work ? static_cast<const sycl::detail::CommandWork&>(*work).type : node_type::subgraph;
 }
 
-std::vector<node> node::get_predecessors() const {
+fixed_array<node> node::list_predecessors() const {
   auto& graph = object_of<core::Graph>(impl_.graph);
   return sycl::detail::wrap_nodes(graph, &core::Graph::predecessors, &graph, impl_.number);
 }
 
-std::vector<node> node::get_successors() const {
+fixed_array<node> node::list_successors() const {
   auto& graph = object_of<core::Graph>(impl_.graph);
   return sycl::detail::wrap_nodes(graph, &core::Graph::successors, &graph, impl_.number);
 }
@@ -146,7 +147,8 @@ Modifiable::command_graph(const context& owner, const device& target, const prop
     : impl_(guarded(
           [&] { return sycl::detail::to_handle(core::make<Recording>(unwrap(owner), unwrap(target), properties)); })) {}
 
-node Modifiable::add_erased(void* commands, void (*call)(void*, handler&), const property_list& properties) {
+node Modifiable::add_erased(void* commands, void (*call)(void*, handler&), sycl::detail::array_view<node> dependencies,
+                            const property_list& properties) {
   auto& recording = object_of<Recording>(impl_);
   core::Graph::Nodes after;
   core::Submission submission = guarded([&] { return core::Submission(recording.model()); });
@@ -155,10 +157,7 @@ node Modifiable::add_erased(void* commands, void (*call)(void*, handler&), const
   call(commands, group);
   return guarded([&] {
     internals::of(group).finish();
-    if (properties.has_property<property::node::depends_on>()) {
-      const auto named = properties.get_property<property::node::depends_on>();
-      for (const node& earlier : named.get_dependencies()) after.push_back(internals::of(earlier).number);
-    }
+    for (const node& earlier : dependencies) after.push_back(internals::of(earlier).number);
     if (properties.has_property<property::node::depends_on_all_leaves>()) {
       std::ranges::copy(recording.graph().leaves(), std::back_inserter(after));
     }
@@ -174,17 +173,9 @@ void Modifiable::begin_recording(const queue& recorded, const property_list& /*p
   guarded([&] { object_of<Recording>(impl_).begin(unwrap(recorded)); });
 }
 
-void Modifiable::begin_recording(const std::vector<queue>& recorded, const property_list& properties) {
-  for (const queue& each : recorded) begin_recording(each, properties);
-}
-
 void Modifiable::end_recording() { object_of<Recording>(impl_).end_all(); }
 
 void Modifiable::end_recording(const queue& recorded) { object_of<Recording>(impl_).end(unwrap(recorded)); }
-
-void Modifiable::end_recording(const std::vector<queue>& recorded) {
-  for (const queue& each : recorded) end_recording(each);
-}
 
 command_graph<graph_state::executable> Modifiable::finalize(const property_list& properties) const {
   const bool is_updatable = properties.has_property<property::graph::updatable>();
@@ -193,21 +184,22 @@ command_graph<graph_state::executable> Modifiable::finalize(const property_list&
   }));
 }
 
-std::vector<node> Modifiable::get_nodes() const {
+fixed_array<node> Modifiable::list_nodes() const {
   core::Graph& graph = object_of<Recording>(impl_).graph();
   return sycl::detail::wrap_nodes(graph, &core::Graph::nodes, &graph);
 }
 
-std::vector<node> Modifiable::get_root_nodes() const {
+fixed_array<node> Modifiable::list_roots() const {
   core::Graph& graph = object_of<Recording>(impl_).graph();
   return sycl::detail::wrap_nodes(graph, &core::Graph::roots, &graph);
 }
 
-void Modifiable::print_graph(const std::string& path, bool verbose) const {
-  if (!path.ends_with(".dot")) sycl::detail::fail(errc::invalid, "print_graph writes only files that end in .dot");
+void Modifiable::print_to(const char* path, bool verbose) const {
+  if (!std::string_view(path).ends_with(".dot"))
+    sycl::detail::fail(errc::invalid, "print_graph writes only files that end in .dot");
   std::ofstream file(path);
   guarded([&] { object_of<Recording>(impl_).graph().print(file, verbose); });
-  if (!file.flush()) throw exception(errc::invalid, "print_graph cannot write " + path);
+  if (!file.flush()) throw exception(errc::invalid, std::string("print_graph cannot write ") + path);
 }
 
 }  // namespace ext::oneapi::experimental

@@ -160,23 +160,25 @@ range<Dimensions> answer(info::device::max_work_item_sizes<Dimensions>, const de
 }  // namespace
 
 template <class Param>
-typename Param::return_type device::get_info() const {
-  return answer(Param{}, *this, impl_->capabilities());
+detail::crossing_t<typename Param::return_type> device::query() const {
+  return detail::crossing_t<typename Param::return_type>(answer(Param{}, *this, impl_->capabilities()));
 }
 
 template <class Param>
-typename Param::return_type platform::get_info() const {
-  return answer(Param{}, *this, impl_->devices().front()->capabilities());
+detail::crossing_t<typename Param::return_type> platform::query() const {
+  return detail::crossing_t<typename Param::return_type>(
+      answer(Param{}, *this, impl_->devices().front()->capabilities()));
 }
 
 template <class Param>
-typename Param::return_type context::get_info() const {
-  return answer(Param{}, *this, detail::unwrap(*this).devices().front()->capabilities());
+detail::crossing_t<typename Param::return_type> context::query() const {
+  return detail::crossing_t<typename Param::return_type>(
+      answer(Param{}, *this, detail::unwrap(*this).devices().front()->capabilities()));
 }
 
-#define SHEAF_FOR_DEVICE(name, type) SHEAF_INSTANTIATE_INFO(device, get_info, device, name, )
-#define SHEAF_FOR_PLATFORM(name, type) SHEAF_INSTANTIATE_INFO(platform, get_info, platform, name, )
-#define SHEAF_FOR_CONTEXT(name, type) SHEAF_INSTANTIATE_INFO(context, get_info, context, name, )
+#define SHEAF_FOR_DEVICE(name, type) SHEAF_INSTANTIATE_INFO(device, query, device, name, )
+#define SHEAF_FOR_PLATFORM(name, type) SHEAF_INSTANTIATE_INFO(platform, query, platform, name, )
+#define SHEAF_FOR_CONTEXT(name, type) SHEAF_INSTANTIATE_INFO(context, query, context, name, )
 SHEAF_DEVICE_INFO(SHEAF_FOR_DEVICE)
 SHEAF_FOR_DEVICE(max_work_item_sizes<1>, )
 SHEAF_FOR_DEVICE(max_work_item_sizes<2>, )
@@ -189,15 +191,15 @@ bool device::has(aspect feature) const {
   return std::ranges::count(aspects_of(impl_->capabilities()), feature) != 0;
 }
 
-bool device::has_extension(const std::string& extension) const {
-  return contains(get_info<info::device::extensions>(), extension);
+bool device::lists_extension(const char* extension) const {
+  return contains(get_info<info::device::extensions>(), std::string(extension));
 }
 
 bool platform::has(aspect feature) const {
   return std::ranges::all_of(get_devices(), [&](const device& member) { return member.has(feature); });
 }
 
-bool platform::has_extension(const std::string& extension) const {
+bool platform::lists_extension(const char* extension) const {
   return std::ranges::all_of(get_devices(), [&](const device& member) { return member.has_extension(extension); });
 }
 

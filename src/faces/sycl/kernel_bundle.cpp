@@ -7,12 +7,14 @@
 #include "core/schedule/submission.hpp"
 #include "faces/sycl/bridge.hpp"
 #include "faces/sycl/requirements.hpp"
+#include "faces/sycl/shared_text.hpp"
 
 void sheaf::detail::register_kernel(kernel_record& record) noexcept { kernel_names::add(record); }
 
 namespace sycl {
 namespace {
 
+using detail::array_view;
 using detail::contains;
 using detail::guarded;
 using detail::internals;
@@ -45,13 +47,15 @@ Bundle& bundle_of(const detail::bundle_core& held) { return detail::object_of<Bu
 Kernel& kernel_of(const kernel& held) { return detail::object_of<Kernel>(internals::of(held)); }
 
 template <class T>
-void add_new(std::vector<T>& values, const std::vector<T>& more) {
+void add_new(std::vector<T>& values, std::type_identity_t<array_view<T>> more) {
   for (const T& value : more) {
     if (!contains(values, value)) values.push_back(value);
   }
 }
 
-kernel_id id_of(const core::kernel_record& record) { return internals::make<kernel_id>(record.name, record.name); }
+kernel_id id_of(const core::kernel_record& record) {
+  return internals::make<kernel_id>(record.name, detail::shared_copy_of(record.name));
+}
 
 // Null once its library has been closed.
 core::kernel_record* find_record(const kernel_id& id) {
@@ -72,11 +76,11 @@ bool runs_on(const kernel_id& id, const device& target) {
          !detail::unmet_requirement(*record, target);
 }
 
-bool runs_on_any(const kernel_id& id, const std::vector<device>& devices) {
+bool runs_on_any(const kernel_id& id, array_view<device> devices) {
   return std::ranges::any_of(devices, [&](const device& target) { return runs_on(id, target); });
 }
 
-void check_devices(const core::Context& owner, const std::vector<device>& devices) {
+void check_devices(const core::Context& owner, array_view<device> devices) {
   if (devices.empty()) detail::fail(errc::invalid, "a kernel bundle needs at least one device");
   for (const device& target : devices) {
     if (!owner.has(unwrap(target))) detail::fail(errc::invalid, "a kernel bundle's devices must be in its context");
@@ -108,20 +112,20 @@ kernel_id detail::find_kernel_id(const char* name) {
   return id_of(*record);
 }
 
-std::vector<kernel_id> get_kernel_ids() {
+detail::fixed_array<kernel_id> detail::list_kernel_ids() {
   std::vector<kernel_id> ids;
   for (const core::kernel_record* record : core::kernel_names::all()) ids.push_back(id_of(*record));
-  return ids;
+  return fixed_array<kernel_id>(ids);
 }
 
-bool is_compatible(const std::vector<kernel_id>& kernels, const device& target) {
+bool detail::all_run_on(array_view<kernel_id> kernels, const device& target) {
   return std::ranges::all_of(kernels, [&](const kernel_id& id) { return runs_on(id, target); });
 }
 
 namespace detail {
 
-bundle_core::bundle_core(const context& owner, const std::vector<device>& devices,
-                         const std::vector<kernel_id>& kernels, bundle_state state) {
+bundle_core::bundle_core(const context& owner, array_view<device> devices, array_view<kernel_id> kernels,
+                         bundle_state state) {
   core::Ref<Bundle> bundle = core::make<Bundle>(unwrap(owner));
   add_new(bundle->devices, devices);
   add_new(bundle->kernels, kernels);
@@ -133,10 +137,9 @@ bundle_core::bundle_core(const context& owner, const std::vector<device>& device
   impl_ = finish(std::move(bundle), state);
 }
 
-bundle_core::bundle_core(const std::vector<bundle_core>& parts, const std::vector<device>* devices,
-                         bundle_state state) {
+bundle_core::bundle_core(array_view<bundle_core> parts, const array_view<device>* devices, bundle_state state) {
   if (parts.empty()) fail(errc::invalid, "there are no kernel bundles to combine");
-  const Bundle& first = bundle_of(parts.front());
+  const Bundle& first = bundle_of(*parts.begin());
   core::Ref<Bundle> bundle = core::make<Bundle>(*first.owner);
   add_new(bundle->devices, devices != nullptr ? *devices : first.devices);
   for (const bundle_core& each : parts) {
@@ -151,18 +154,18 @@ bundle_core::bundle_core(const std::vector<bundle_core>& parts, const std::vecto
   impl_ = finish(std::move(bundle), state);
 }
 
-std::vector<kernel_id> bundle_core::kernels_for(const context& owner, const std::vector<device>& devices) {
+fixed_array<kernel_id> bundle_core::kernels_for(const context& owner, array_view<device> devices) {
   check_devices(unwrap(owner), devices);
   std::vector<kernel_id> ids = sycl::get_kernel_ids();
   std::erase_if(ids, [&](const kernel_id& id) { return !runs_on_any(id, devices); });
-  return ids;
+  return fixed_array<kernel_id>(ids);
 }
 
 context bundle_core::get_context() const noexcept { return wrap(*bundle_of(*this).owner); }
 
-std::vector<device> bundle_core::get_devices() const noexcept { return bundle_of(*this).devices; }
+array_view<device> bundle_core::devices() const noexcept { return bundle_of(*this).devices; }
 
-std::vector<kernel_id> bundle_core::get_kernel_ids() const { return bundle_of(*this).kernels; }
+array_view<kernel_id> bundle_core::kernels() const noexcept { return bundle_of(*this).kernels; }
 
 bool bundle_core::has_kernel(const kernel_id& wanted) const noexcept {
   return contains(bundle_of(*this).kernels, wanted);
@@ -209,7 +212,7 @@ kernel_bundle<bundle_state::executable> kernel::get_kernel_bundle() const {
 }
 
 template <class Param>
-typename Param::return_type kernel::get_info() const {
+detail::crossing_t<typename Param::return_type> kernel::query() const {
   if constexpr (std::is_same_v<Param, info::kernel::num_args>) {
     detail::fail(errc::invalid, "only a kernel that a back end made has a number of arguments");
   }
@@ -241,7 +244,7 @@ typename Param::return_type kernel::get_info(const device& target) const {
   }
 }
 
-#define SHEAF_FOR_KERNEL(name, type) SHEAF_INSTANTIATE_INFO(kernel, get_info, kernel, name, )
+#define SHEAF_FOR_KERNEL(name, type) SHEAF_INSTANTIATE_INFO(kernel, query, kernel, name, )
 #define SHEAF_FOR_KERNEL_ON_DEVICE(name, type) \
   SHEAF_INSTANTIATE_INFO(kernel, get_info, kernel_device_specific, name, const device&)
 SHEAF_KERNEL_INFO(SHEAF_FOR_KERNEL)

@@ -81,37 +81,42 @@ core::Device* detail::select(selector_function selector) {
   return quick != nullptr ? quick : select(std::function<int(const device&)>(selector));
 }
 
+device device_selector::select_device() const { return device(*this); }
+
 device queue::select_in(const context& owner, const std::function<int(const device&)>& selector) {
   core::Device* best = best_of(owner.get_devices(), selector);
   if (best == nullptr) detail::fail(errc::invalid, "the selector accepts none of the context's devices");
   return detail::wrap(*best);
 }
 
-std::vector<platform> platform::get_platforms() {
+detail::fixed_array<platform> platform::list_platforms() {
   return guarded([] {
     std::vector<platform> platforms;
     for (const auto& candidate : core::Root::get().platforms()) {
       if (!candidate->devices().empty()) platforms.push_back(detail::wrap(*candidate));
     }
-    return platforms;
+    return detail::fixed_array<platform>(platforms);
   });
 }
 
-std::vector<device> platform::get_devices(info::device_type type) const {
+detail::fixed_array<device> platform::list_devices(info::device_type type) const {
   std::vector<device> devices = guarded([&] { return detail::wrap(impl_->devices()); });
-  if (type == info::device_type::automatic) return {devices.front()};
-  std::erase_if(devices, [&](const device& candidate) { return !has_type(candidate, type); });
-  return devices;
+  if (type == info::device_type::automatic) {
+    devices = {devices.front()};
+  } else {
+    std::erase_if(devices, [&](const device& candidate) { return !has_type(candidate, type); });
+  }
+  return detail::fixed_array<device>(devices);
 }
 
-std::vector<device> device::get_devices(info::device_type type) {
+detail::fixed_array<device> device::list_devices(info::device_type type) {
   std::vector<device> devices;
   for (const platform& source : platform::get_platforms()) {
     for (const device& candidate : source.get_devices()) {
       if (has_type(candidate, type)) devices.push_back(candidate);
     }
   }
-  return devices;
+  return detail::fixed_array<device>(devices);
 }
 
 }  // namespace sycl

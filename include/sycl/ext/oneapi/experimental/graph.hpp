@@ -27,8 +27,10 @@ enum class node_type {
 class SHEAF_API node {
  public:
   node_type get_type() const;
-  std::vector<node> get_predecessors() const;
-  std::vector<node> get_successors() const;
+  SHEAF_FLAG_DEPENDENT std::vector<node> get_predecessors() const {
+    return sycl::detail::to_vector(list_predecessors());
+  }
+  SHEAF_FLAG_DEPENDENT std::vector<node> get_successors() const { return sycl::detail::to_vector(list_successors()); }
   static node get_node_from_event(const event& recorded);
 
   friend bool operator==(const node& one, const node& other) { return one.impl_.number == other.impl_.number; }
@@ -37,6 +39,9 @@ class SHEAF_API node {
  private:
   friend struct sycl::detail::internals;
   node(sycl::detail::internals, sycl::detail::handle graph, std::uint64_t number) : impl_{std::move(graph), number} {}
+
+  sycl::detail::fixed_array<node> list_predecessors() const;
+  sycl::detail::fixed_array<node> list_successors() const;
 
   struct {
     sycl::detail::handle graph;
@@ -59,7 +64,8 @@ SHEAF_GRAPH_PROPERTY(enable_profiling){};
 
 namespace node {
 SHEAF_GRAPH_PROPERTY(depends_on_all_leaves){};
-SHEAF_GRAPH_PROPERTY(depends_on) {
+struct SHEAF_FLAG_DEPENDENT depends_on
+    : sycl::detail::basic_property<sycl::detail::property_id::graph_depends_on, sycl::detail::property_family::graph> {
   template <class... Nodes>
   depends_on(const experimental::node& first, const Nodes&... rest) : nodes_{first, rest...} {}
   depends_on() = default;
@@ -100,34 +106,45 @@ class SHEAF_API command_graph<graph_state::modifiable>
   command_graph(const queue& like, const property_list& properties = {})
       : command_graph(like.get_context(), like.get_device(), properties) {}
 
-  node add(const property_list& properties = {}) {
+  template <class = void>
+  SHEAF_FLAG_DEPENDENT node add(const property_list& properties = {}) {
     return add([](handler&) {}, properties);
   }
   template <class CommandGroup, class = std::enable_if_t<std::is_invocable_v<CommandGroup&, handler&>>>
-  node add(CommandGroup commands, const property_list& properties = {}) {
+  SHEAF_FLAG_DEPENDENT node add(CommandGroup commands, const property_list& properties = {}) {
     const auto call = [](void* erased, handler& group) { (*static_cast<CommandGroup*>(erased))(group); };
-    return add_erased(&commands, call, properties);
+    using property::node::depends_on;
+    const auto named = properties.has_property<depends_on>() ? properties.get_property<depends_on>() : depends_on();
+    return add_erased(&commands, call, named.get_dependencies(), properties);
   }
   void make_edge(const node& from, const node& to);
 
   void begin_recording(const queue& recorded, const property_list& properties = {});
-  void begin_recording(const std::vector<queue>& recorded, const property_list& properties = {});
+  void begin_recording(const std::vector<queue>& recorded, const property_list& properties = {}) {
+    for (const queue& each : sycl::detail::array_view<queue>(recorded)) begin_recording(each, properties);
+  }
   void end_recording();
   void end_recording(const queue& recorded);
-  void end_recording(const std::vector<queue>& recorded);
+  void end_recording(const std::vector<queue>& recorded) {
+    for (const queue& each : sycl::detail::array_view<queue>(recorded)) end_recording(each);
+  }
 
   command_graph<graph_state::executable> finalize(const property_list& properties = {}) const;
 
-  std::vector<node> get_nodes() const;
-  std::vector<node> get_root_nodes() const;
+  SHEAF_FLAG_DEPENDENT std::vector<node> get_nodes() const { return sycl::detail::to_vector(list_nodes()); }
+  SHEAF_FLAG_DEPENDENT std::vector<node> get_root_nodes() const { return sycl::detail::to_vector(list_roots()); }
   // In Graphviz's language. The path ends in ".dot".
-  void print_graph(const std::string& path, bool verbose = false) const;
+  void print_graph(const std::string& path, bool verbose = false) const { print_to(path.c_str(), verbose); }
 
  private:
   friend struct sycl::detail::internals;
   command_graph(sycl::detail::internals, sycl::detail::handle impl) : impl_(std::move(impl)) {}
 
-  node add_erased(void* commands, void (*call)(void*, handler&), const property_list& properties);
+  node add_erased(void* commands, void (*call)(void*, handler&), sycl::detail::array_view<node> dependencies,
+                  const property_list& properties);
+  sycl::detail::fixed_array<node> list_nodes() const;
+  sycl::detail::fixed_array<node> list_roots() const;
+  void print_to(const char* path, bool verbose) const;
 
   sycl::detail::handle impl_;
 };
