@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <sycl/detail/index_array.hpp>
+#include <sycl/detail/shared_partials.hpp>
 #include <sycl/functional.hpp>
 
 namespace sycl {
@@ -63,8 +64,9 @@ struct combiner {
 
 }  // namespace detail
 
-// It refers to a work-item's partial results: to one, or with a dimension to one for each element of a span.
-template <class T, class BinaryOperation, int Dimensions, bool HasIdentity = true>
+// It refers to a work-item's partial results: to one, or with a dimension to one for each element of a span. Those of a
+// large span may be shared with other work-items.
+template <class T, class BinaryOperation, int Dimensions, bool HasIdentity = true, bool IsLarge = false>
 class reducer {
   using combiner = detail::combiner<T, BinaryOperation, HasIdentity>;
 
@@ -83,13 +85,20 @@ class reducer {
 
   template <int Dims = Dimensions>
   if_scalar<true, Dims> combine(const T& value) {
-    partials_->add(value, combiner_.op);
+    if constexpr (IsLarge) {
+      detail::add_shared<HasIdentity>(*partials_, value, combiner_.op, sharing_);
+    } else {
+      partials_->add(value, combiner_.op);
+    }
     return *this;
   }
 
   template <int Dims = Dimensions, std::enable_if_t<Dims == 1, int> = 0>
   auto operator[](std::size_t index) {
-    return detail::builder::make<reducer<T, BinaryOperation, 0, HasIdentity>>(combiner_, partials_ + index);
+    detail::sharing access = sharing_;
+    if constexpr (IsLarge) access.lock += index % detail::sharing::lock_count;
+    return detail::builder::make<reducer<T, BinaryOperation, 0, HasIdentity, IsLarge>>(combiner_, partials_ + index,
+                                                                                       access);
   }
 
   template <bool Has = HasIdentity, std::enable_if_t<Has, int> = 0>
@@ -121,10 +130,12 @@ class reducer {
  private:
   friend struct detail::builder;
 
-  reducer(const combiner& rule, typename combiner::partial_type* partials) : combiner_(rule), partials_(partials) {}
+  reducer(const combiner& rule, typename combiner::partial_type* partials, detail::sharing access = {})
+      : combiner_(rule), partials_(partials), sharing_(access) {}
 
   const combiner& combiner_;
   typename combiner::partial_type* partials_;
+  detail::sharing sharing_;
 };
 
 }  // namespace sycl

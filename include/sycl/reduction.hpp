@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include <sycl/access.hpp>
@@ -18,32 +19,65 @@ class handler;
 
 namespace detail {
 
+// A span whose partial results take more than this is large: they are in a table, and not in each work-item.
+inline constexpr std::size_t most_private_span_bytes = 8192;
+
 // `Target` is a pointer or an accessor. `Extent` is 1 for a scalar.
 template <class Target, class T, class Op, int Dimensions, std::size_t Extent, bool HasIdentity>
 struct reduction_variable {
-  using reducer_type = reducer<T, Op, Dimensions, HasIdentity>;
-  static constexpr std::size_t extent = Extent;
+  using partial_type = partial<T, HasIdentity>;
+  static constexpr bool is_large = Dimensions == 1 && Extent > most_private_span_bytes / sizeof(partial_type);
+  using reducer_type = reducer<T, Op, Dimensions, HasIdentity, is_large>;
   // The compiler may not reorder these operations, so a loop vectorises only if each work-item has its own result.
   static constexpr bool needs_lanes = HasIdentity && Dimensions == 0 && !std::is_integral_v<T> && sizeof(T) <= 16;
 
+  // Each element is in one of the two. An array cannot be empty, so the other has one that is not used.
+  static constexpr std::size_t private_extent = is_large ? 0 : Extent;
+  static constexpr std::size_t table_extent = is_large ? Extent : 0;
   struct totals {
-    partial<T, HasIdentity> at[Extent == 0 ? 1 : Extent];
+    partial_type at[private_extent == 0 ? 1 : private_extent];
+  };
+  struct table {
+    partial_type at[is_large ? Extent : 1];
+    std::uint64_t locks[is_large ? sharing::lock_count : 1];
   };
 
   void clear(totals& own) const {
     for (auto& element : own.at) element = combine.start;
   }
   void merge(totals& into, const totals& from) const {
-    for (std::size_t i = 0; i != Extent; ++i) into.at[i] = combine(into.at[i], from.at[i]);
+    for (std::size_t i = 0; i != private_extent; ++i) into.at[i] = combine(into.at[i], from.at[i]);
   }
-  reducer_type reducer_for(totals& own) const { return builder::make<reducer_type>(combine, own.at); }
-
   void publish(const totals& all) const {
-    T* const results = first_result();
-    for (std::size_t i = 0; i != Extent; ++i) {
-      if (!all.at[i].present) continue;
-      results[i] = overwrites ? all.at[i].value : static_cast<T>(combine.op(results[i], all.at[i].value));
+    for (std::size_t i = 0; i != private_extent; ++i) publish(i, all.at[i]);
+  }
+
+  // These take every `stride`th element from `first` on, so that work-items can share the job.
+  void clear(table& own, std::size_t first, std::size_t stride) const {
+    if constexpr (is_large) {
+      for (std::size_t i = first; i < Extent; i += stride) own.at[i] = combine.start;
+      for (std::size_t i = first; i < sharing::lock_count; i += stride) own.locks[i] = 0;
     }
+  }
+  void publish(const table& all, std::size_t first, std::size_t stride) const {
+    for (std::size_t i = first; i < table_extent; i += stride) publish(i, all.at[i]);
+  }
+  void merge(table& into, const table& from) const {
+    for (std::size_t i = 0; i != table_extent; ++i) into.at[i] = combine(into.at[i], from.at[i]);
+  }
+
+  reducer_type reducer_for(totals& own, const table_access<table>& large) const {
+    if constexpr (is_large) {
+      return builder::make<reducer_type>(combine, large.table->at, sharing{large.table->locks, large.owner});
+    } else {
+      return builder::make<reducer_type>(combine, own.at);
+    }
+  }
+
+  void publish(std::size_t index, const partial_type& total) const {
+    if (!total.present) return;
+    T& result = first_result()[index];
+    result = overwrites ? total.value : static_cast<T>(combine.op(result, total.value));
   }
 
   T* first_result() const {

@@ -24,41 +24,46 @@ struct range_reduction_form {
       const std::size_t used = count < Reductions::longest_run ? count + 1 : Reductions::longest_run;
       typename Reductions::lanes own;
       reductions.clear(own, used);
+      const auto tables = reductions.open_tables(chunk, blocks);
       const auto visit = [&](const id_type& index, std::size_t i) SHEAF_KERNEL_INLINE {
-        reductions.call(kernel, builder::make<Item>(index, extent), own, i);
+        reductions.call(kernel, builder::make<Item>(index, extent), own, i, tables);
       };
       const auto visit_run = [&](const id_type& start, std::size_t length)
                                  SHEAF_KERNEL_INLINE { for_each_in_run<true>(start, length, visit, position); };
       if (count != 0) for_each_run(extent, first, first + count, Reductions::longest_run, visit_run);
       reductions.merge_lanes(reductions.block_totals()[chunk], own, used);
     }
-    reductions.finish_blocks(end - begin, blocks);
+    reductions.finish_chunks(end - begin, blocks);
   }
 
   SHEAF_KERNEL_INLINE void run_item() const {
     typename Reductions::totals own;
     reductions.clear(own);
+    const auto members = builder::make<group<1>>(false);
+    const auto tables = reductions.open_tables(members);
     const std::size_t stride = work_item<1>::global_range()[0];
     std::size_t first = work_item<1>::global_id();
-    if constexpr (Item::dimensions == 1) first += run_tiles(own, stride);
+    if constexpr (Item::dimensions == 1) first += run_tiles(own, tables, stride);
     if (first < extent.size()) {
       // The stride is added digit by digit, which needs no division.
       id_type index = delinearize(first, extent);
       const id_type step = delinearize(stride, extent);
       do {
-        reductions.call(kernel, builder::make<Item>(index, extent), own);
+        reductions.call(kernel, builder::make<Item>(index, extent), own, tables);
         index += step;
         for (int d = Item::dimensions - 1; d > 0; --d) {
           if (index[d] >= extent[d]) index[d] -= extent[d], ++index[d - 1];
         }
       } while (index[0] < extent[0]);
     }
-    reductions.finish_item(builder::make<group<1>>(false), own);
+    reductions.finish_item(members, own);
   }
 
   // Covers as much of the range as whole rounds of tiles do, and returns how much that is. A tile's positions differ by
   // constants, so a small kernel is unrolled, and has the loads of all of them in flight at once.
-  SHEAF_KERNEL_INLINE std::size_t run_tiles(typename Reductions::totals& own, std::size_t stride) const {
+  SHEAF_KERNEL_INLINE std::size_t run_tiles(typename Reductions::totals& own,
+                                            const table_access<typename Reductions::tables>& tables,
+                                            std::size_t stride) const {
     constexpr std::size_t depth = 4, width = reduction_group_size;
     if (__sheaf_local_size(0) != width) return 0;
     const std::size_t offset = __sheaf_group_id(0) * depth * width + __sheaf_local_id(0);
@@ -66,7 +71,7 @@ struct range_reduction_form {
     SHEAF_UNROLL(1)
     for (; extent[0] - done >= depth * stride; done += depth * stride) {
       for (std::size_t i = 0; i < depth; ++i) {
-        reductions.call(kernel, builder::make<Item>(id_type(done + offset + i * width), extent), own);
+        reductions.call(kernel, builder::make<Item>(id_type(done + offset + i * width), extent), own, tables);
       }
     }
     return done;
@@ -86,7 +91,8 @@ struct nd_range_reduction_form {
     const auto item = builder::make<nd_item<Dimensions>>(offset);
     typename Reductions::totals own;
     reductions.clear(own);
-    if (!empty) reductions.call(kernel, item, own);
+    const auto tables = reductions.open_tables(item.get_group());
+    if (!empty) reductions.call(kernel, item, own, tables);
     reductions.finish_item(item.get_group(), own);
   }
 
@@ -103,8 +109,10 @@ SHEAF_LOCAL void launch_reducing(command_group& commands, const range<Dimensions
   using item_type = item_for<Kernel, Dimensions, typename Variables::reducer_type&...>;
   const auto& bound = bind_handler<item_type, typename Variables::reducer_type&...>(commands, kernel);
   using form = range_reduction_form<item_type, set, std::decay_t<decltype(bound)>>;
-  sheaf::detail::launch_shape shape = reduction_shape(commands.hints(), free_shape(extent).units());
-  shape.scratch_bytes = set::scratch_bytes(shape.units());
+  const launch_hints hints = commands.hints();
+  sheaf::detail::launch_shape shape = reduction_shape(hints, free_shape(extent).units());
+  if (hints.runs_spans && shape.groups[0] > set::most_chunks) shape.groups[0] = set::most_chunks;
+  shape.scratch_bytes = set::scratch_bytes(shape.units(), hints.runs_spans ? shape.units() : 1);
   set_kernel<name_or_type<Name, Kernel>>(commands, shape,
                                          form{{nullptr, {{variables}...}}, extent, shape.units(), bound});
 }
@@ -119,7 +127,7 @@ SHEAF_LOCAL void launch_reducing(command_group& commands, const nd_range<Dimensi
   sheaf::detail::launch_shape shape = grouped_shape(space);
   const bool empty = shape.units() == 0;
   if (empty) shape.groups[0] = 1;
-  shape.scratch_bytes = set::scratch_bytes(shape.units());
+  shape.scratch_bytes = set::scratch_bytes(shape.units(), 1);
   set_kernel<name_or_type<Name, Kernel>>(commands, shape,
                                          form{{nullptr, {{variables}...}}, space.get_offset(), empty, bound});
 }

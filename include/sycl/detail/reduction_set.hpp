@@ -2,6 +2,9 @@
 //
 // A block is a work-group, or on a CPU a chunk of a range. Each leaves its totals in the launch's scratch memory and
 // counts itself in the header. The last to do so combines them in a fixed order, so a result does not depend on timing.
+//
+// Large spans are in tables, after the blocks' totals. A chunk has its own. Work-groups all share one: the first to
+// start clears it, they add to it atomically, and the last to finish publishes it.
 #pragma once
 
 #include <cstddef>
@@ -10,27 +13,17 @@
 
 #include <sycl/detail/collectives.hpp>
 #include <sycl/detail/kernel_record.hpp>
+#include <sycl/detail/pack.hpp>
+#include <sycl/detail/shared_partials.hpp>
 
 namespace sycl::detail {
 
-// A tuple that is an aggregate, and costs little to compile.
-template <std::size_t Index, class T>
-struct pack_element {
-  T value;
+// Where a work-item adds to large spans. `owner` is as in `sharing`.
+template <class Table>
+struct table_access {
+  Table* table = nullptr;
+  std::uint64_t owner = 0;
 };
-template <class Indices, class... Types>
-struct pack;
-template <std::size_t... Index, class... Types>
-struct pack<std::index_sequence<Index...>, Types...> : pack_element<Index, Types>... {};
-
-template <std::size_t Index, class T>
-T& pack_at(pack_element<Index, T>& element) {
-  return element.value;
-}
-template <std::size_t Index, class T>
-const T& pack_at(const pack_element<Index, T>& element) {
-  return element.value;
-}
 
 template <class Indices, class... Variables>
 struct reduction_set;
@@ -40,13 +33,21 @@ struct reduction_set<std::index_sequence<Nth...>, Variables...> {
   template <class... Types>
   using pack_of = pack<std::index_sequence<Nth...>, Types...>;
   using totals = pack_of<typename Variables::totals...>;
+  using tables = pack_of<typename Variables::table...>;
+  static constexpr bool has_tables = (Variables::is_large || ...);
+  // Chunks have tables of their own, so there are only as many as fit in 256 MiB.
+  static constexpr std::uint64_t most_chunks = has_tables ? (256 << 20) / sizeof(tables) + 1 : UINT64_MAX;
 
-  static std::uint64_t scratch_bytes(std::uint64_t blocks) {
-    constexpr std::uint64_t most = (UINT64_MAX - sheaf::detail::scratch_header_bytes) / sizeof(totals);
-    return sheaf::detail::scratch_header_bytes + (blocks < most ? blocks : most) * sizeof(totals);
+  static std::uint64_t scratch_bytes(std::uint64_t blocks, std::uint64_t table_count) {
+    // A size that no device has stands for all that are larger.
+    constexpr std::uint64_t most_blocks = UINT64_MAX / 2 / sizeof(totals);
+    return tables_offset(blocks < most_blocks ? blocks : most_blocks) + (has_tables ? table_count * sizeof(tables) : 0);
   }
   totals* block_totals() const {
     return reinterpret_cast<totals*>(static_cast<char*>(scratch) + sheaf::detail::scratch_header_bytes);
+  }
+  tables* first_tables(std::uint64_t blocks) const {
+    return reinterpret_cast<tables*>(static_cast<char*>(scratch) + tables_offset(blocks));
   }
 
   void clear(totals& own) const { (pack_at<Nth>(variables).clear(pack_at<Nth>(own)), ...); }
@@ -55,10 +56,11 @@ struct reduction_set<std::index_sequence<Nth...>, Variables...> {
   }
   void publish(const totals& all) const { (pack_at<Nth>(variables).publish(pack_at<Nth>(all)), ...); }
 
-  // Calls the kernel with reducers that add to `own`.
+  // Calls the kernel with reducers that add to `own`, or to the tables.
   template <class Kernel, class Item>
-  SHEAF_KERNEL_INLINE void call(const Kernel& kernel, const Item& item, totals& own) const {
-    call_with(kernel, item, pack_at<Nth>(variables).reducer_for(pack_at<Nth>(own))...);
+  SHEAF_KERNEL_INLINE void call(const Kernel& kernel, const Item& item, totals& own,
+                                const table_access<tables>& large) const {
+    call_with(kernel, item, pack_at<Nth>(variables).reducer_for(pack_at<Nth>(own), part_of<Nth>(large))...);
   }
 
   // The results of a chunk on a CPU. The `i`th work-item of a run has its own wherever that lets the loop vectorise.
@@ -66,8 +68,11 @@ struct reduction_set<std::index_sequence<Nth...>, Variables...> {
   using lanes = pack_of<typename Variables::totals[Variables::needs_lanes ? longest_run : 1]...>;
 
   template <class Kernel, class Item>
-  SHEAF_KERNEL_INLINE void call(const Kernel& kernel, const Item& item, lanes& own, std::size_t i) const {
-    call_with(kernel, item, pack_at<Nth>(variables).reducer_for(pack_at<Nth>(own)[Variables::needs_lanes ? i : 0])...);
+  SHEAF_KERNEL_INLINE void call(const Kernel& kernel, const Item& item, lanes& own, std::size_t i,
+                                const table_access<tables>& large) const {
+    call_with(
+        kernel, item,
+        pack_at<Nth>(variables).reducer_for(pack_at<Nth>(own)[Variables::needs_lanes ? i : 0], part_of<Nth>(large))...);
   }
   void clear(lanes& own, std::size_t used) const {
     (clear_lanes(pack_at<Nth>(variables), pack_at<Nth>(own), Variables::needs_lanes ? used : 1), ...);
@@ -75,6 +80,35 @@ struct reduction_set<std::index_sequence<Nth...>, Variables...> {
   void merge_lanes(totals& into, const lanes& own, std::size_t used) const {
     ((pack_at<Nth>(into) = total_of(pack_at<Nth>(variables), pack_at<Nth>(own), Variables::needs_lanes ? used : 1)),
      ...);
+  }
+
+  // For one thread of a CPU, before it runs a chunk.
+  table_access<tables> open_tables(std::uint64_t chunk, std::uint64_t blocks) const {
+    if constexpr (has_tables) {
+      tables& own = first_tables(blocks)[chunk];
+      (pack_at<Nth>(variables).clear(pack_at<Nth>(own), 0, 1), ...);
+      return {&own, 0};
+    }
+    return {};
+  }
+
+  // For each work-item of a group, before the kernel. A group waits only for one that is running already.
+  template <class Group>
+  table_access<tables> open_tables([[maybe_unused]] const Group& members) const {
+    if constexpr (has_tables) {
+      tables& shared = *first_tables(members.get_group_linear_range());
+      if (broadcast(members, members.leader() && counter(groups_started)++ == 0, 0)) {
+        (pack_at<Nth>(variables).clear(pack_at<Nth>(shared), rank_in(members), size_of(members)), ...);
+        group_barrier(members, memory_scope::device);
+        if (members.leader()) counter(is_cleared).store(1, memory_order::release);
+      } else if (members.leader()) {
+        while (counter(is_cleared).load(memory_order::acquire) == 0) {
+        }
+      }
+      group_barrier(members, memory_scope::device);
+      return {&shared, members.get_group_linear_id() * size_of(members) + rank_in(members) + 1};
+    }
+    return {};
   }
 
   // Counts blocks that have left their totals, and says whether they were the last.
@@ -92,17 +126,31 @@ struct reduction_set<std::index_sequence<Nth...>, Variables...> {
     return true;
   }
 
-  // For one thread of a CPU, which has left the totals of `count` blocks.
-  void finish_blocks(std::uint64_t count, std::uint64_t blocks) const {
-    if (!arrive(count, blocks)) return;
+  // For one thread of a CPU, which has left the totals of `count` blocks. Says whether they were the last.
+  bool finish_blocks(std::uint64_t count, std::uint64_t blocks) const {
+    if (!arrive(count, blocks)) return false;
     totals all = block_totals()[0];
     for (std::uint64_t block = 1; block < blocks; ++block) merge(all, block_totals()[block]);
     publish(all);
+    return true;
+  }
+
+  // The same, where the blocks are chunks.
+  void finish_chunks(std::uint64_t count, std::uint64_t blocks) const {
+    if (!finish_blocks(count, blocks)) return;
+    if constexpr (has_tables) {
+      tables* const all = first_tables(blocks);
+      for (std::uint64_t chunk = 1; chunk < blocks; ++chunk) {
+        (pack_at<Nth>(variables).merge(pack_at<Nth>(*all), pack_at<Nth>(all[chunk])), ...);
+      }
+      (pack_at<Nth>(variables).publish(pack_at<Nth>(*all), 0, 1), ...);
+    }
   }
 
   // For each work-item of a group, with what it has combined.
   template <class Group>
   void finish_item(const Group& members, totals& own) const {
+    if constexpr (has_tables) close_tables(members);
     const std::uint64_t blocks = members.get_group_linear_range();
     totals& block = block_totals()[members.get_group_linear_id()];
     if (__sheaf_target() == sheaf::detail::target::cpu_fibers) {
@@ -125,6 +173,38 @@ struct reduction_set<std::index_sequence<Nth...>, Variables...> {
   pack_of<Variables...> variables;
 
  private:
+  // The words of the scratch memory's header.
+  enum header_word { blocks_arrived, groups_started, is_cleared, groups_finished };
+
+  launch_atomic<std::uint64_t> counter(header_word word) const {
+    return launch_atomic<std::uint64_t>(static_cast<std::uint64_t*>(scratch)[word]);
+  }
+
+  static std::uint64_t tables_offset(std::uint64_t blocks) {
+    const std::uint64_t end = sheaf::detail::scratch_header_bytes + blocks * sizeof(totals);
+    return (end + alignof(tables) - 1) / alignof(tables) * alignof(tables);
+  }
+
+  template <std::size_t Index>
+  static auto part_of([[maybe_unused]] const table_access<tables>& large) {
+    using access = table_access<std::remove_reference_t<decltype(pack_at<Index>(*large.table))>>;
+    if constexpr (has_tables) return access{&pack_at<Index>(*large.table), large.owner};
+    return access{};
+  }
+
+  template <class Group>
+  void close_tables(const Group& members) const {
+    const std::uint64_t groups = members.get_group_linear_range();
+    group_barrier(members, memory_scope::device);
+    const bool is_last = members.leader() && counter(groups_finished).fetch_add(1, memory_order::acq_rel) + 1 == groups;
+    if (!broadcast(members, is_last, 0)) return;
+    atomic_fence(memory_order::acquire, memory_scope::device);
+    const tables& shared = *first_tables(groups);
+    (pack_at<Nth>(variables).publish(pack_at<Nth>(shared), rank_in(members), size_of(members)), ...);
+    if (!members.leader()) return;
+    for (const header_word word : {groups_started, is_cleared, groups_finished}) counter(word).store(0);
+  }
+
   template <class Kernel, class Item, class... Reducers>
   SHEAF_KERNEL_INLINE static void call_with(const Kernel& kernel, const Item& item, Reducers&&... reducers) {
     kernel(Item(item), reducers...);
