@@ -2,12 +2,15 @@
 //
 // Accessors are plain bytes, with no reference to their buffer. Each holds a key that is unlikely to be anything else,
 // by which the runtime finds it in a closure: to give a placeholder its address, or to notice one that has none.
+//
+// A placeholder that is not in the closure itself, but on the heap, cannot be found. It works on the host and in CPU
+// kernels all the same, as it is made with its address in host memory, where such commands have the buffer.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include <sheaf/detail/export.hpp>
+#include <sheaf/detail/boundary.hpp>
 #include <sycl/access.hpp>
 
 namespace sycl::detail {
@@ -23,6 +26,8 @@ struct accessor_core {
 
   // The first element of the accessed range. In a placeholder or a local accessor: its offset in bytes.
   char* address = nullptr;
+  // What code on a CPU uses instead. It differs only in a placeholder, where it is in the host's copy of the buffer.
+  char* host_address = nullptr;
   std::uint64_t key = 0;     // 0 if the accessor is empty.
   std::uint32_t serial = 0;  // The same in copies, and only in them.
   std::uint32_t no_init = 0;
@@ -59,5 +64,29 @@ SHEAF_API accessor_core make_local_accessor(command_group& commands, std::size_t
 
 // Blocks until the host may use the buffer. `holder` receives what keeps it so.
 SHEAF_API accessor_core make_host_accessor(const handle& buffer, const access_request& request, handle& holder);
+
+// The start of a host task's closure: where its buffers are, if its command group required a placeholder.
+struct required_buffers {
+  struct entry {
+    std::uint64_t storage;
+    char* start;
+  };
+
+  fixed_array<entry> entries;
+};
+
+// Tells the runtime which buffers the calling thread's host task may use, for as long as it lasts.
+class SHEAF_API host_task_scope {
+ public:
+  explicit host_task_scope(const required_buffers& buffers) noexcept;
+  host_task_scope(const host_task_scope&) = delete;
+  ~host_task_scope();
+
+ private:
+  const required_buffers* outer_;
+};
+
+// A placeholder's first element, for the running host task. Throws `errc::kernel_argument` if that did not require it.
+SHEAF_API char* address_in_host_task(const accessor_core& placeholder);
 
 }  // namespace sycl::detail

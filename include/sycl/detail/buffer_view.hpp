@@ -5,6 +5,7 @@
 
 #include <sycl/detail/accessor_core.hpp>
 #include <sycl/detail/element_access.hpp>
+#include <sycl/detail/work_item.hpp>
 #include <sycl/property.hpp>
 
 namespace sycl {
@@ -34,6 +35,12 @@ template <class From, access_mode FromMode, class To, access_mode ToMode>
 inline constexpr bool converts_access =
     std::is_same_v<const From, const To> &&
     (FromMode == ToMode || (FromMode == access_mode::read_write && ToMode == access_mode::read));
+
+// Only these check that a placeholder was required. In the others the check would slow kernels down.
+template <class Accessor>
+inline constexpr bool is_for_host_tasks = false;
+template <class T, int Dimensions, access_mode Mode, access::placeholder Holder>
+inline constexpr bool is_for_host_tasks<accessor<T, Dimensions, Mode, target::host_task, Holder>> = true;
 
 template <class Derived, class DataT, int Dimensions, access_mode Mode>
 class buffer_view : public element_access<Derived, accessed_t<DataT, Mode>, Dimensions,
@@ -82,7 +89,12 @@ class buffer_view : public element_access<Derived, accessed_t<DataT, Mode>, Dime
     return {Mode, no_init, extent_ == enclosing_, is_on_host, linearize(offset_, enclosing_) * sizeof(DataT)};
   }
 
-  element_type* first() const { return reinterpret_cast<element_type*>(impl_.address); }
+  element_type* first() const {
+    if constexpr (is_for_host_tasks<Derived>) {
+      if (!on_gpu() && impl_.is_placeholder()) return reinterpret_cast<element_type*>(address_in_host_task(impl_));
+    }
+    return reinterpret_cast<element_type*>(on_gpu() ? impl_.address : impl_.host_address);
+  }
   element_type* buffer_start() const { return first() - linearize(offset_, enclosing_); }
   range<rank> extent() const { return extent_; }
   range<rank> enclosing() const { return enclosing_; }

@@ -51,8 +51,15 @@ class SHEAF_API command_group {
   // Makes the command a host task.
   template <class Task>
   void set_host_task(Task&& task) {
-    emplace(std::forward<Task>(task));
-    set_host_call([](void* stored) { (*static_cast<std::decay_t<Task>*>(stored))(); });
+    using closure = host_task_closure<std::decay_t<Task>>;
+    void* room = allocate_closure(sizeof(closure), alignof(closure));
+    task_buffers_ = &(::new (room) closure{{}, std::forward<Task>(task)})->buffers;
+    if constexpr (!std::is_trivially_destructible_v<std::decay_t<Task>>) set_closure_destructor(destroy<closure>);
+    set_host_call([](void* stored) {
+      closure& own = *static_cast<closure*>(stored);
+      const host_task_scope scope(own.buffers);
+      own.task();
+    });
   }
 
   // The host task hands its accessors' memory to the driver, so that stays on the device.
@@ -97,12 +104,26 @@ class SHEAF_API command_group {
   sheaf::detail::Submission& submission() const { return submission_; }
 
  private:
+  // `finish` fills `buffers` in, and then sees to it that they are destroyed.
+  template <class Task>
+  struct host_task_closure {
+    required_buffers buffers;
+    Task task;
+  };
+
+  template <class Closure>
+  static void destroy(void* closure) {
+    static_cast<Closure*>(closure)->~Closure();
+  }
+
   template <class Closure>
   void emplace(Closure&& closure) {
     using stored = std::decay_t<Closure>;
     ::new (allocate_closure(sizeof(stored), alignof(stored))) stored(std::forward<Closure>(closure));
     if constexpr (!std::is_trivially_destructible_v<stored>) {
-      set_closure_destructor([](void* object) { static_cast<stored*>(object)->~stored(); });
+      set_closure_destructor(destroy<stored>);
+      // A closure with a `stream` is the one kind whose destructor may throw.
+      closure_owns_memory_ = std::is_nothrow_destructible_v<stored>;
     }
   }
 
@@ -112,12 +133,17 @@ class SHEAF_API command_group {
   void check_device(const sheaf::detail::kernel_record& kernel) const;
   void set_launch(sheaf::detail::kernel_record& record, const sheaf::detail::launch_shape& shape);
   void set_host_call(void (*call)(void*));
+  void serve_placeholders_on_heap();
 
   sheaf::detail::Submission& submission_;
   std::unique_ptr<specialization_values> specializations_;
   handle bundle_;
+  required_buffers* task_buffers_ = nullptr;  // At the start of the closure, if that is a host task's.
   bool specializations_bound_ = false;
   bool uses_device_memory_ = false;
+  bool closure_owns_memory_ = false;
+  bool requires_placeholder_ = false;
+  bool requires_stale_placeholder_ = false;  // One whose `host_address` is not in the buffer.
 };
 
 }  // namespace sycl::detail

@@ -1,24 +1,14 @@
-// Makes accessors, and finds them again in closures by their keys (see accessor_core.hpp).
+// Makes accessors, and finds them again in closures to give them their addresses.
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 
 #include "core/process/root.hpp"
 #include "core/schedule/host_access.hpp"
-#include "core/schedule/submission.hpp"
-#include "faces/sycl/bridge.hpp"
+#include "faces/sycl/accessor_keys.hpp"
 #include "faces/sycl/buffer_object.hpp"
 
 namespace sycl::detail {
 namespace {
-
-// A key is this pattern, which is no address and a NaN as a double, then the storage's id, then the placeholder bit.
-constexpr std::uint64_t key_pattern = 0xFFF5'9E00'0000'0000;
-constexpr std::uint64_t key_mask = 0xFFFF'FF00'0000'0000;
-constexpr std::uint64_t local_key = 0xFFF5'9D3B'71C4'E2A6;
-
-std::uint64_t key_of(const core::Storage& storage) { return key_pattern | storage.id() << 1; }
-std::uint64_t id_in(std::uint64_t key) { return (key & ~key_mask) >> 1; }
 
 // Closures are searched for placeholders only in programs that make any. Relaxed: the accessor itself is passed on.
 constinit std::atomic<bool> has_made_placeholder{false};
@@ -60,18 +50,6 @@ class HostAccessor final : public core::Object {
   core::HostAccess access_;
 };
 
-// Calls `visit(key, address)` with references to each pair of words in the closure that could be an accessor's.
-template <class Visitor>
-void scan(const core::backend::Operation& operation, Visitor visit) {
-  static_assert(offsetof(accessor_core, address) == 0 && offsetof(accessor_core, key) == sizeof(std::uint64_t));
-  auto* bytes = static_cast<char*>(operation.closure);
-  for (std::size_t offset = 0; offset + sizeof(accessor_core) <= operation.closure_size; offset += 8) {
-    std::uint64_t words[2];
-    std::memcpy(words, bytes + offset, sizeof(words));
-    if (visit(words[1], words[0])) std::memcpy(bytes + offset, words, sizeof(words));
-  }
-}
-
 core::Submission::Requirement* find_requirement(core::Submission& submission, std::uint64_t key) {
   auto& requirements = submission.requirements();
   const auto found =
@@ -79,30 +57,38 @@ core::Submission::Requirement* find_requirement(core::Submission& submission, st
   return found != requirements.end() ? &*found : nullptr;
 }
 
+// `address` is often an offset, to which a pointer may not be added.
+char* moved_by(char* address, std::uintptr_t distance) {
+  return reinterpret_cast<char*>(reinterpret_cast<std::uintptr_t>(address) + distance);
+}
+
 // A host task that was given accessors for the device can only mean to use them on the host.
 void move_to_host(core::Submission& submission, core::Submission::Requirement& requirement) {
-  const auto old_start = reinterpret_cast<std::uint64_t>(requirement.address);
+  const auto old_start = reinterpret_cast<std::uintptr_t>(requirement.address);
   requirement.use.device = nullptr;
   requirement.address = requirement.storage->address_in(nullptr);
-  scan(submission.command().operation, [&](std::uint64_t& key, std::uint64_t& address) {
-    if (key != key_of(*requirement.storage) || address - old_start >= requirement.storage->size()) return false;
-    address += reinterpret_cast<std::uint64_t>(requirement.address) - old_start;
-    return true;
+  for_each_accessor(submission.command(), [&](accessor_core& accessor) {
+    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(accessor.address) - old_start;
+    if (accessor.key != key_of(*requirement.storage) || offset >= requirement.storage->size()) return;
+    accessor.address = static_cast<char*>(requirement.address) + offset;
+    accessor.host_address = accessor.address;
   });
 }
 
 void bind_placeholders(core::Submission& submission) {
-  scan(submission.command().operation, [&](std::uint64_t& key, std::uint64_t& address) {
-    if ((key & key_mask) != key_pattern || (key & accessor_core::placeholder_bit) == 0) return false;
-    if (const auto* requirement = find_requirement(submission, key)) {
-      address += reinterpret_cast<std::uint64_t>(requirement->address);
-      key &= ~accessor_core::placeholder_bit;
-      return true;
+  for_each_accessor(submission.command(), [&](accessor_core& accessor) {
+    if (!accessor.is_placeholder()) return;
+    if (const auto* requirement = find_requirement(submission, accessor.key)) {
+      accessor.address = moved_by(accessor.address, reinterpret_cast<std::uintptr_t>(requirement->address));
+      accessor.host_address = accessor.address;
+      accessor.key &= ~accessor_core::placeholder_bit;
+    } else if (core::Root::get().storages().find(id_in(accessor.key))) {
+      if (submission.command().kernel != nullptr) {
+        fail(errc::kernel_argument, "a kernel captured a placeholder accessor that was not passed to handler::require");
+      }
+      // The task may hand it to another command, but must not reach the buffer through it.
+      accessor.host_address = nullptr;
     }
-    if (submission.command().kernel != nullptr && core::Root::get().storages().find(id_in(key))) {
-      fail(errc::kernel_argument, "a kernel captured a placeholder accessor that was not passed to handler::require");
-    }
-    return false;
   });
 }
 
@@ -113,21 +99,22 @@ accessor_core make_accessor(const handle& buffer, command_group* commands, const
   core::Submission* submission = commands != nullptr ? &commands->submission() : nullptr;
   const core::Use use =
       use_of(request, source.begin(), source.end(), submission != nullptr ? &submission->queue() : nullptr);
-  std::uintptr_t address = source.begin() + request.offset;
-  std::uint64_t key = key_of(source.storage());
+  char* offset = reinterpret_cast<char*>(source.begin() + request.offset);
   if (submission != nullptr) {
-    address += reinterpret_cast<std::uintptr_t>(guarded([&] { return submission->require(source.storage(), use); }));
-  } else {
-    has_made_placeholder.store(true, std::memory_order_relaxed);
-    key |= accessor_core::placeholder_bit;
+    void* start = guarded([&] { return submission->require(source.storage(), use); });
+    char* address = moved_by(offset, reinterpret_cast<std::uintptr_t>(start));
+    return {address, address, key_of(source.storage()), new_serial(), request.no_init};
   }
-  return {reinterpret_cast<char*>(address), key, new_serial(), request.no_init};
+  has_made_placeholder.store(true, std::memory_order_relaxed);
+  void* on_host = guarded([&] { return source.host_copy(); });
+  return {offset, moved_by(offset, reinterpret_cast<std::uintptr_t>(on_host)),
+          key_of(source.storage()) | accessor_core::placeholder_bit, new_serial(), request.no_init};
 }
 
 accessor_core make_local_accessor(command_group& commands, std::size_t count, std::size_t element_size,
                                   std::size_t alignment) {
   const std::size_t bytes = count > SIZE_MAX / element_size ? SIZE_MAX : count * element_size;
-  return {reinterpret_cast<char*>(commands.reserve_local(bytes, alignment)), local_key, new_serial()};
+  return {reinterpret_cast<char*>(commands.reserve_local(bytes, alignment)), nullptr, local_key, new_serial()};
 }
 
 accessor_core make_host_accessor(const handle& buffer, const access_request& request, handle& holder) {
@@ -138,7 +125,7 @@ accessor_core make_host_accessor(const handle& buffer, const access_request& req
   core::Ref<HostAccessor> access = guarded([&] { return core::make<HostAccessor>(source, use); });
   char* address = reinterpret_cast<char*>(access->data()) + source.begin() + request.offset;
   holder = to_handle(std::move(access));
-  return {address, key_of(source.storage()), new_serial(), request.no_init};
+  return {address, address, key_of(source.storage()), new_serial(), request.no_init};
 }
 
 void command_group::require(const accessor_core& accessor, const access_request& request, std::size_t buffer_bytes) {
@@ -148,6 +135,12 @@ void command_group::require(const accessor_core& accessor, const access_request&
     if (!storage) fail(errc::invalid, "a placeholder accessor was used after its buffer had been destroyed");
     const std::size_t begin = reinterpret_cast<std::uintptr_t>(accessor.address) - request.offset;
     submission_.require(*storage, use_of(request, begin, begin + buffer_bytes, &submission_.queue()));
+    requires_placeholder_ = true;
+    const auto expected_start =
+        reinterpret_cast<std::uintptr_t>(accessor.host_address) - reinterpret_cast<std::uintptr_t>(accessor.address);
+    if (expected_start == 0 || expected_start != reinterpret_cast<std::uintptr_t>(storage->address_in(nullptr))) {
+      requires_stale_placeholder_ |= storage->size() != 0;
+    }
   });
 }
 
@@ -177,10 +170,11 @@ void command_group::finish() {
     return;
   }
   if (has_made_placeholder.load(std::memory_order_relaxed)) bind_placeholders(submission_);
+  if (requires_placeholder_) serve_placeholders_on_heap();
   if (command.operation.shape.local_bytes == 0 || !command.operation.shape.is_free()) return;
-  scan(command.operation, [](std::uint64_t key, std::uint64_t /*address*/) {
-    if (key == local_key) fail(errc::kernel_argument, "a local_accessor can only be used in a kernel with work-groups");
-    return false;
+  for_each_accessor(command, [](const accessor_core& accessor) {
+    if (accessor.key != local_key) return;
+    fail(errc::kernel_argument, "a local_accessor can only be used in a kernel with work-groups");
   });
 }
 

@@ -19,6 +19,7 @@ class SubBuffer final : public Buffer {
   SubBuffer(Buffer& parent, std::size_t offset, std::size_t bytes) : Buffer(parent, offset, bytes), parent_(parent) {}
 
   bool is_sub_buffer() const override { return true; }
+  void* host_copy() const override { return parent_->host_copy(); }
 
   void describe(core::Description& description) const override {
     Buffer::describe(description);
@@ -69,10 +70,25 @@ void Buffer::set_write_back(bool enabled) {
   writes_back_ = enabled;
 }
 
+bool Buffer::may_spare_host_memory() const {
+  return source_.use == Role::shared && !properties_.has_property<property::buffer::use_host_ptr>();
+}
+
 // The user no longer expects results in the memory that the buffer was made with.
 void Buffer::spare_host_memory() {
-  if (source_.use == Role::shared && !properties_.has_property<property::buffer::use_host_ptr>()) {
-    storage_->stop_borrowing();
+  if (!may_spare_host_memory()) return;
+  storage_->stop_borrowing();
+  has_spared_host_memory_ = true;
+}
+
+void* Buffer::host_copy() const {
+  if (end_ == 0) return nullptr;
+  if (may_spare_host_memory() && !has_spared_host_memory_) return const_cast<void*>(source_.memory);
+  try {
+    return storage_->address_in(nullptr);
+  } catch (const core::Error& error) {
+    if (error.fault() != core::Fault::out_of_memory) throw;
+    return nullptr;
   }
 }
 

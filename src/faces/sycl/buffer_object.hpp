@@ -22,6 +22,9 @@ class Buffer : public sheaf::detail::Object {
   std::size_t end() const { return end_; }
   virtual bool is_sub_buffer() const { return false; }
   const property_list& properties() const { return properties_; }
+  // The storage's copy in host memory, or null if there is no room for one. Asking does not pin the user's memory, so
+  // the copy still moves if the user no longer wants results there.
+  virtual void* host_copy() const;
 
   void describe(sheaf::detail::Description& description) const override;
 
@@ -35,6 +38,7 @@ class Buffer : public sheaf::detail::Object {
   // Waits and writes back while the whole object is still there, and then deletes it.
   void destroy() noexcept override;
   void write_back();
+  bool may_spare_host_memory() const;
   void spare_host_memory();
 
   sheaf::detail::Owned<sheaf::detail::Storage, rank> storage_;
@@ -44,6 +48,7 @@ class Buffer : public sheaf::detail::Object {
   const host_source source_;
   std::function<void(const void*)> final_data_;
   bool writes_back_ = true;
+  bool has_spared_host_memory_ = false;
 };
 
 }  // namespace sycl::detail
