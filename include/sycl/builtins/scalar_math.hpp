@@ -11,11 +11,12 @@
 #include <sheaf/detail/device_math.hpp>
 #include <sycl/bit_cast.hpp>
 #include <sycl/detail/convert.hpp>
+#include <sycl/detail/work_item.hpp>
 
 // The functions that a library has, as X(name, where it is).
 // clang-format off
 #define SHEAF_UNARY_MATH(X)                                                                                   \
-  X(acos, PURE) X(acosh, LIBM) X(asin, PURE) X(asinh, LIBM) X(atan, PURE) X(atanh, LIBM) X(cbrt, LIBM)        \
+  X(acos, PURE) X(acosh, LIBM) X(asin, PURE) X(asinh, LIBM) X(atan, PURE) X(atanh, LIBM) X(cbrt, HERE)        \
   X(ceil, LIBM) X(cos, PURE) X(cosh, PURE) X(cospi, OURS) X(erf, LIBM) X(erfc, LIBM) X(exp, PURE)             \
   X(exp10, OURS) X(exp2, PURE) X(expm1, LIBM) X(fabs, LIBM) X(floor, LIBM) X(lgamma, OURS) X(log, PURE)       \
   X(log10, PURE) X(log1p, LIBM) X(log2, PURE) X(logb, LIBM) X(rint, LIBM) X(round, LIBM) X(rsqrt, OURS)       \
@@ -28,6 +29,16 @@
 
 namespace sycl::detail::scalar {
 
+inline float accurate_cbrt(float x) { return __builtin_cbrtf(x); }
+
+// glibc's errs by more than 3 ulp, so it gets a step of Newton's method.
+inline double accurate_cbrt(double x) {
+  const double root = __builtin_cbrt(x);
+  if (on_gpu() || x == 0 || !std::isfinite(x)) return root;
+  return root + (x / (root * root) - root) * (1.0 / 3);
+}
+
+#define SHEAF_FROM_HERE(name, f) accurate_##name
 #define SHEAF_FROM_LIBM(name, f) __builtin_##name##f
 #define SHEAF_FROM_PURE(name, f) SHEAF_PURE_LIBM(name, f)
 #define SHEAF_FROM_OURS(name, f) __sheaf_##name##f
@@ -44,6 +55,7 @@ SHEAF_BINARY_MATH(SHEAF_BINARY)
 #undef SHEAF_FROM_OURS
 #undef SHEAF_FROM_PURE
 #undef SHEAF_FROM_LIBM
+#undef SHEAF_FROM_HERE
 
 using sheaf::detail::pi;
 

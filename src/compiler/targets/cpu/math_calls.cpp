@@ -1,7 +1,8 @@
-// Turns calls of libm into calls with no side effect, and finds their vector forms in glibc's libmvec.
+// Turns calls of libm into calls with no side effect, and finds their vector forms in glibc's libmvec or among ours.
 #include <dlfcn.h>
 #include <llvm/IR/MDBuilder.h>
 
+#include "compiler/targets/cpu/accurate_math.hpp"
 #include "compiler/targets/cpu/passes.hpp"
 
 namespace sheaf::compiler::cpu {
@@ -44,6 +45,34 @@ CallInst* cabs_as_hypot(CallInst* call) {
 bool libmvec_has(const std::string& symbol) {
   static void* const library = dlopen("libmvec.so.1", RTLD_LAZY | RTLD_LOCAL);
   return library != nullptr && dlsym(library, symbol.c_str()) != nullptr;
+}
+
+// Null if libmvec lacks it.
+Function* libmvec_function(const CallInst& call, StringRef stem, const Target& target, unsigned lanes) {
+  Type* type = call.getType();
+  const std::string symbol = ("_ZGV" + Twine(target.vector_bits() == 512 ? "e" : "d") + "N" + Twine(lanes) +
+                              std::string(call.arg_size(), 'v') + "_" + stem + (type->isFloatTy() ? "f" : ""))
+                                 .str();
+  if (!libmvec_has(symbol)) return nullptr;
+  Type* vector = FixedVectorType::get(type, lanes);
+  auto* signature = FunctionType::get(vector, SmallVector<Type*>(call.arg_size(), vector), false);
+  Module& module = *call.getCalledFunction()->getParent();
+  auto* function = cast<Function>(module.getOrInsertFunction(symbol, signature).getCallee());
+  function->setDoesNotAccessMemory();
+  function->setDoesNotThrow();
+  function->setWillReturn();
+  return function;
+}
+
+using Emitter = Value* (*)(Builder&, Value*);
+
+// For the functions whose error in libmvec passes SYCL's limit, or comes within a tenth of an ulp of it.
+Emitter replacement_for(StringRef stem, bool is_float) {
+  if (stem == "log1p") return emit_log1p;
+  if (stem == "log" && is_float) return emit_log;
+  if (stem == "exp" && !is_float) return emit_exp;
+  if (stem == "expm1" && !is_float) return emit_expm1;
+  return nullptr;
 }
 
 }  // namespace
@@ -89,24 +118,26 @@ bool purify_math_calls(Function& function) {
   return changed;
 }
 
-Function* vector_math_function(const CallInst& call, const Target& target, unsigned lanes) {
+VectorMath vector_math_function(const CallInst& call, const Target& target, unsigned lanes) {
   Function* callee = call.getCalledFunction();
   Type* type = call.getType();
   if (callee == nullptr || !callee->isDeclaration() || !(type->isFloatTy() || type->isDoubleTy())) return nullptr;
   if (!all_equal(callee->getFunctionType()->subtypes())) return nullptr;
   const StringRef stem =
       pure_stem(callee->isIntrinsic() ? callee->getName().split('.').second.split('.').first : callee->getName());
-  const std::string symbol = ("_ZGV" + Twine(target.vector_bits() == 512 ? "e" : "d") + "N" + Twine(lanes) +
-                              std::string(call.arg_size(), 'v') + "_" + stem + (type->isFloatTy() ? "f" : ""))
-                                 .str();
-  if (stem.empty() || !libmvec_has(symbol)) return nullptr;
-  Type* vector = FixedVectorType::get(type, lanes);
-  auto* signature = FunctionType::get(vector, SmallVector<Type*>(call.arg_size(), vector), false);
-  auto* function = cast<Function>(callee->getParent()->getOrInsertFunction(symbol, signature).getCallee());
-  function->setDoesNotAccessMemory();
-  function->setDoesNotThrow();
-  function->setWillReturn();
-  return function;
+  if (stem.empty()) return nullptr;
+  const bool must_be_accurate = !call.hasApproxFunc();
+  if (const Emitter emit = must_be_accurate ? replacement_for(stem, type->isFloatTy()) : nullptr) {
+    return [emit](Builder& builder, ArrayRef<Value*> arguments) { return emit(builder, arguments[0]); };
+  }
+  Function* function = libmvec_function(call, stem, target, lanes);
+  if (function == nullptr) return nullptr;
+  // `sycl::cbrt` refines a `double` itself, as the scalar function needs that too.
+  const bool is_refined = must_be_accurate && stem == "cbrt" && type->isFloatTy();
+  return [function, is_refined](Builder& builder, ArrayRef<Value*> arguments) {
+    Value* result = builder.CreateCall(function, arguments);
+    return is_refined ? refine_cube_root(builder, arguments[0], result) : result;
+  };
 }
 
 }  // namespace sheaf::compiler::cpu

@@ -33,8 +33,9 @@ bool passes_wide_vectors(Function& function);
 void mark_reciprocal_roots(Module& module);
 bool is_math_function(StringRef name);
 bool purify_math_calls(Function& function);
-// The function of the vector library that does `call` on `lanes` values at once, or null.
-Function* vector_math_function(const CallInst& call, const Target& target, unsigned lanes);
+using VectorMath = std::function<Value*(Builder&, ArrayRef<Value*>)>;
+// What emits `call` for `lanes` values at once, or null.
+VectorMath vector_math_function(const CallInst& call, const Target& target, unsigned lanes);
 
 // split_values.cpp
 void split_values(Function& function, const Passes& passes);

@@ -27,12 +27,12 @@ Value* Widener::widen_call(CallInst& call) {
     return nullptr;
   }
   const unsigned bits = call.getType()->isFloatTy() ? 32 : 64;
-  if (Function* function = vector_math_function(call, target_, target_.vector_bits() / bits)) {
+  if (const VectorMath function = vector_math_function(call, target_, target_.vector_bits() / bits)) {
     // What is left in an idle lane could send the library down its slow path.
     const auto arguments = map_to_vector(call.args(), [&](Value* argument) {
       return blend(mask_, lanes(argument), ConstantFP::get(wide_type(call.getType()), 1));
     });
-    return in_registers(arguments, [&](ArrayRef<Value*> parts) { return builder_.CreateCall(function, parts); });
+    return in_registers(arguments, [&](ArrayRef<Value*> parts) { return function(builder_, parts); });
   }
   Value* vector = widen_intrinsic(call);
   return vector != nullptr ? vector : lane_by_lane(call);
