@@ -15,3 +15,6 @@ add_sycl_to_target(TARGET device_functions TARGETS cpu cuda opencl)
 set_target_properties(device_functions PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 sheaf_add_test(device_code KERNELS SOURCES device_code_test.cpp)
 target_link_libraries(device_code_test PRIVATE device_functions)
+
+sheaf_add_test(warps SOURCES warps_test.hip)
+target_compile_options(warps_test PRIVATE --sheaf-targets=cuda -Wno-pass-failed)

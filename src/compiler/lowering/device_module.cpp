@@ -50,7 +50,13 @@ void Optimizer::run(llvm::StringRef pipeline, llvm::Module& module) {
 
 void Optimizer::run(llvm::FunctionPassManager& passes, llvm::Function& function) {
   passes.run(function, functions_);
-  functions_.clear(function, "");
+  forget(function);
+}
+
+void Optimizer::run(llvm::StringRef pipeline, llvm::Function& function) {
+  llvm::FunctionPassManager passes;
+  if (llvm::Error error = builder_.parsePassPipeline(passes, pipeline)) llvm::reportFatalUsageError(std::move(error));
+  run(passes, function);
 }
 
 DeviceModule::DeviceModule(const Job& job, const TargetDescription& target)
@@ -67,9 +73,12 @@ DeviceModule::DeviceModule(const Job& job, const TargetDescription& target)
   flatten(*this);
   copy_value_parameters(*module);
   bind_device_variables(*this);
+}
+
+void fold_and_bind_math(DeviceModule& device) {
   // Folds such calls as `pow(x, 2)` while LLVM still knows what they mean.
-  optimizer.run("function(instcombine<no-verify-fixpoint>)", *module);
-  bind_math(*module, target.math);
+  device.optimizer.run("function(instcombine<no-verify-fixpoint>)", *device.module);
+  bind_math(*device.module, device.target.math);
 }
 
 bool DeviceModule::is_slot(const llvm::GlobalVariable& variable) const {

@@ -22,6 +22,8 @@ inline constexpr unsigned group_space = 3;
 
 // On the function that a launch starts.
 inline constexpr llvm::StringLiteral kernel_attribute = "sheaf-kernel";
+// On the declaration of a function that another file supplies.
+inline constexpr llvm::StringLiteral imported_attribute = "sheaf-imported";
 
 class MathLibrary;
 
@@ -42,6 +44,11 @@ class Optimizer {
   // `pipeline` is written as for `opt -passes=`.
   void run(llvm::StringRef pipeline, llvm::Module& module);
   void run(llvm::FunctionPassManager& passes, llvm::Function& function);
+  void run(llvm::StringRef pipeline, llvm::Function& function);
+
+  // Results last until passes next run on their function, or it is forgotten.
+  llvm::FunctionAnalysisManager& analyses() { return functions_; }
+  void forget(llvm::Function& function) { functions_.clear(function, ""); }
 
  private:
   llvm::PassBuilder builder_;

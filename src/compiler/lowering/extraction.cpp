@@ -89,6 +89,10 @@ void extract(DeviceModule& device) {
       copy.setLinkage(llvm::GlobalValue::ExternalLinkage);
     }
   }
+  for (llvm::Function& function : *device.module) {
+    const bool is_external = device.job.externals.contains(device.job.host->getFunction(function.getName()));
+    if (is_external && function.isDeclaration()) function.addFnAttr(imported_attribute);
+  }
   link_device_library(device);
 }
 

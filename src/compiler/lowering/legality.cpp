@@ -163,7 +163,7 @@ class Inspection {
     if (limits_.supplies(function)) return {};
     if (function.isTargetIntrinsic()) return "it uses an instruction of the host, " + quoted(name);
     if (function.isIntrinsic()) return {};
-    if (device_.job.externals.contains(device_.job.host->getFunction(name))) {
+    if (function.hasFnAttribute(imported_attribute)) {
       imports_.push_back(name);
       may_assert_ = true;
       return {};

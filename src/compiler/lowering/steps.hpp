@@ -23,6 +23,9 @@ void copy_value_parameters(llvm::Module& module);
 // device_variables.cpp: turns references to `device_global`s into loads of their slots.
 void bind_device_variables(DeviceModule& device);
 
+// device_module.cpp: the first step that optimises accesses to memory. It leaves math to the target's library.
+void fold_and_bind_math(DeviceModule& device);
+
 // closure_pointers.cpp: casts the pointers in a kernel's closure to the global address space and back. Only
 // `infer-address-spaces` may run next, as other passes fold such casts away.
 void mark_closure_pointers(llvm::Function& kernel);

@@ -7,6 +7,7 @@
 #include "compiler/llvm_version.hpp"
 #include "compiler/lowering/steps.hpp"
 #include "compiler/targets/ptx/aligned_rows.hpp"
+#include "compiler/targets/ptx/convergence.hpp"
 #include "compiler/targets/ptx/emission.hpp"
 #include "compiler/targets/ptx/nvptx_atomics.hpp"
 #include "compiler/targets/ptx/nvptx_math.hpp"
@@ -99,6 +100,8 @@ Lowered lower_to_ptx(const Job& job) {
   llvm::Module& module = *device.module;
 
   apply_scopes(module, {"block", "block", "block", "device", ""});
+  converge_warps(module, device.optimizer);
+  fold_and_bind_math(device);
   lower_printf(module);
   define_slots(device);
   for (const Root& root : job.roots) {
@@ -124,6 +127,7 @@ Lowered lower_to_ptx(const Job& job) {
     if (function && root.is_kernel) version_for_aligned_rows(*function, device.optimizer);
   }
   for (llvm::Function& function : module) lower_nvptx_atomics(function);
+  order_shared_stores(module, device.optimizer);
   emit_ptx(device);
   return std::move(device.result);
 }

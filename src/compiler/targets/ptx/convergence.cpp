@@ -1,0 +1,194 @@
+#include "compiler/targets/ptx/convergence.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+
+#include "compiler/builtin_names.hpp"
+#include "compiler/targets/ptx/lockstep.hpp"
+#include "compiler/targets/ptx/waits.hpp"
+
+namespace sheaf::compiler {
+namespace {
+
+constexpr llvm::StringLiteral ordered_stores_attribute = "sheaf-ordered-stores";
+
+bool keeps_lockstep(const llvm::Function& function) { return function.hasFnAttribute(hip_device_attribute); }
+
+CallEffects find_call_effects(llvm::Module& module, bool addresses_escape) {
+  CallEffects calls;
+  const CallEffects nothing;
+  for (llvm::Function& function : module) {
+    const bool is_foreign = function.isDeclaration() && function.hasFnAttribute(imported_attribute);
+    if (function.isDeclaration() && !is_foreign) continue;
+    calls.any.insert(&function);
+    if (is_foreign || llvm::any_of(llvm::instructions(function), is_active_mask)) {
+      calls.use_active_mask.insert(&function);
+    }
+    if (is_foreign || llvm::any_of(llvm::instructions(function), is_signal)) calls.use_atomics.insert(&function);
+    if (is_foreign ||
+        (keeps_lockstep(function) && !find_shared_accesses(function, addresses_escape, nothing).empty())) {
+      calls.use_shared_memory.insert(&function);
+    }
+    if (is_foreign) calls.wait.insert(&function);
+  }
+  add_all_callers(calls.use_active_mask);
+  add_all_callers(calls.use_shared_memory);
+  add_all_callers(calls.use_atomics);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration() || function.use_empty() || !calls.use_atomics.contains(&function)) continue;
+    const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+    const auto is_real = [](const Wait& wait) { return !wait.is_retry; };
+    if (llvm::any_of(find_waits(function, loops, calls), is_real)) calls.wait.insert(&function);
+  }
+  add_all_callers(calls.wait);
+  return calls;
+}
+
+// What one function gets, as its control flow is now.
+class WarpSynchronizer {
+ public:
+  WarpSynchronizer(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, const CallEffects& calls,
+                   bool addresses_escape)
+      : function_(function),
+        masks_(function, analyses.getResult<llvm::DominatorTreeAnalysis>(function),
+               analyses.getResult<llvm::LoopAnalysis>(function)),
+        zones_(find_wait_zones(function, analyses, masks_, calls)) {
+    for (llvm::Instruction& each : llvm::instructions(function)) {
+      if (is_active_mask(each) || may_call(each, calls.use_active_mask)) maskless_.push_back(&each);
+    }
+    if (!keeps_lockstep(function)) return;
+    HazardTest test(function, analyses, masks_);
+    plan_ = plan_lockstep(function, find_shared_accesses(function, addresses_escape, calls), test, masks_, calls);
+  }
+
+  bool knows_all_masks() {
+    const auto is_known = [&](llvm::Instruction* place) { return masks_.votes_for(*place->getParent()).has_value(); };
+    return llvm::all_of(maskless_, is_known) && llvm::all_of(plan_.meetings, is_known);
+  }
+
+  void apply() {
+    for (llvm::Instruction* place : plan_.meetings) synchronize(*place, lanes_at(*place, zones_.awaited));
+    for (llvm::Instruction* place : plan_.fences) {
+      if (plan_.meetings.contains(place)) continue;
+      // A mask that needs no vote costs least, as the driver then knows that the warp is together.
+      const bool is_free = masks_.has_all_lanes(*place->getParent());
+      synchronize(*place, is_free ? lanes_at(*place, zones_.awaited) : nullptr);
+    }
+    if (plan_.stores_may_overlap) function_.addFnAttr(ordered_stores_attribute);
+
+    llvm::SmallVector<std::pair<llvm::Instruction*, llvm::Value*>> replaced;
+    for (llvm::Instruction* place : maskless_) {
+      llvm::Value* lanes = lanes_at(*place, zones_.locked);
+      if (!lanes) continue;
+      if (is_active_mask(*place)) {
+        replaced.emplace_back(place, lanes);
+      } else {
+        synchronize(*place, lanes);
+      }
+    }
+    for (const auto& [call, lanes] : replaced) replace_active_mask(*call, lanes);
+  }
+
+ private:
+  // Null if it is not safe to wait for them.
+  llvm::Value* lanes_at(llvm::Instruction& place, const llvm::DenseSet<const llvm::Instruction*>& unsafe) {
+    const auto votes = masks_.votes_for(*place.getParent());
+    const auto is_unsafe = [&](const llvm::Instruction* each) { return unsafe.contains(each); };
+    if (!votes || is_unsafe(&place) || llvm::any_of(*votes, is_unsafe)) return nullptr;
+    return masks_.mask_of(*place.getParent());
+  }
+
+  static void synchronize(llvm::Instruction& place, llvm::Value* lanes) {
+    llvm::IRBuilder<> builder(&place);
+    if (!lanes) lanes = builder.CreateIntrinsic(llvm::Intrinsic::nvvm_activemask, {});
+    builder.CreateIntrinsic(llvm::Intrinsic::nvvm_bar_warp_sync, {lanes});
+  }
+
+  // A collective ignores the lanes of its mask that have exited or never existed. Other uses must not see them.
+  static void replace_active_mask(llvm::Instruction& call, llvm::Value* lanes) {
+    call.replaceUsesWithIf(lanes, [](llvm::Use& use) {
+      using namespace llvm::Intrinsic;
+      return use.getOperandNo() == 0 && llvm::is_contained({nvvm_shfl_sync_idx_i32, nvvm_shfl_sync_up_i32,
+                                                            nvvm_shfl_sync_down_i32, nvvm_vote_ballot_sync},
+                                                           intrinsic_of(*use.getUser()));
+    });
+    llvm::IRBuilder<> builder(&call);
+    if (!call.use_empty()) {
+      call.replaceAllUsesWith(
+          builder.CreateIntrinsic(llvm::Intrinsic::nvvm_vote_ballot_sync, {lanes, builder.getTrue()}));
+    }
+    call.eraseFromParent();
+  }
+
+  llvm::Function& function_;
+  WarpMasks masks_;
+  WaitZones zones_;
+  llvm::SmallVector<llvm::Instruction*> maskless_;
+  LockstepPlan plan_;
+};
+
+// Gives it the nested form that AMD's compiler gives it, in which every branch has one place where its lanes meet.
+void structure_control_flow(llvm::Function& function, Optimizer& optimizer) {
+  optimizer.run("lower-switch", function);
+  for (llvm::UnreachableInst* end : instructions_in<llvm::UnreachableInst>(function)) {
+    llvm::Type* result = function.getReturnType();
+    llvm::IRBuilder<>(end).CreateRet(result->isVoidTy() ? nullptr : llvm::PoisonValue::get(result));
+    end->eraseFromParent();
+  }
+  optimizer.run("mergereturn,fix-irreducible,unify-loop-exits,structurizecfg,loop-simplify", function);
+}
+
+void converge(llvm::Function& function, Optimizer& optimizer, const CallEffects& calls, bool addresses_escape) {
+  optimizer.run("unreachableblockelim,loop-simplify", function);
+  std::optional<WarpSynchronizer> synchronizer(std::in_place, function, optimizer.analyses(), calls, addresses_escape);
+  if (!synchronizer->knows_all_masks()) {
+    synchronizer.reset();
+    structure_control_flow(function, optimizer);
+    synchronizer.emplace(function, optimizer.analyses(), calls, addresses_escape);
+  }
+  synchronizer->apply();
+  synchronizer.reset();
+  optimizer.forget(function);
+}
+
+}  // namespace
+
+void converge_warps(llvm::Module& module, Optimizer& optimizer) {
+  bool addresses_escape = shared_addresses_escape(module);
+  CallEffects calls = find_call_effects(module, addresses_escape);
+  const auto is_concerned = [&](const llvm::Function& function) {
+    if (function.isDeclaration()) return false;
+    return calls.use_active_mask.contains(&function) ||
+           (keeps_lockstep(function) && calls.use_shared_memory.contains(&function));
+  };
+  // Far more can be proved of a function's pointers and lanes once it is part of its kernel.
+  if (llvm::any_of(module, [&](const llvm::Function& each) { return is_concerned(each) && !each.use_empty(); })) {
+    optimizer.run("cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce", module);
+    addresses_escape = shared_addresses_escape(module);
+    calls = find_call_effects(module, addresses_escape);
+  }
+  for (llvm::Function& function : module) {
+    if (is_concerned(function)) converge(function, optimizer, calls, addresses_escape);
+  }
+  // The optimiser may yet inline a function, and its attribute would be lost.
+  FunctionSet ordered;
+  for (const llvm::Function& function : module) {
+    if (function.hasFnAttribute(ordered_stores_attribute)) ordered.insert(&function);
+  }
+  add_all_callers(ordered);
+  for (llvm::Function& function : module) {
+    if (ordered.contains(&function)) function.addFnAttr(ordered_stores_attribute);
+  }
+}
+
+void order_shared_stores(llvm::Module& module, Optimizer& optimizer) {
+  for (llvm::Function& function : module) {
+    if (!function.hasFnAttribute(ordered_stores_attribute)) continue;
+    // Volatile stores are never merged into wide ones, so that comes first.
+    optimizer.run("infer-address-spaces,load-store-vectorizer", function);
+    for (llvm::StoreInst* store : instructions_in<llvm::StoreInst>(function)) {
+      if (store->getPointerAddressSpace() == group_space) store->setVolatile(true);
+    }
+  }
+}
+
+}  // namespace sheaf::compiler

@@ -1,0 +1,18 @@
+// Makes the lanes of a warp run together where Sheaf promises so, on cards that schedule them independently.
+//
+// An operation without a mask gets the lanes that the source brings to it, and so waits for them. In HIP, accesses to
+// shared memory that other lanes may depend on are kept in order. Neither waits where that could stop a lane that
+// holds a lock. A function that needs none of this keeps its code.
+#pragma once
+
+#include "compiler/lowering/device_module.hpp"
+
+namespace sheaf::compiler {
+
+// It runs before any pass that moves or merges accesses on the strength of what one lane does.
+void converge_warps(llvm::Module& module, Optimizer& optimizer);
+
+// It runs last. Stores that lanes may overwrite become volatile, so that the driver keeps their order.
+void order_shared_stores(llvm::Module& module, Optimizer& optimizer);
+
+}  // namespace sheaf::compiler

@@ -1,0 +1,163 @@
+#include "compiler/targets/ptx/lockstep.hpp"
+
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/PostOrderIterator.h>
+
+namespace sheaf::compiler {
+namespace {
+
+bool is_warp_barrier(const llvm::Instruction& instruction) {
+  return intrinsic_of(instruction) == llvm::Intrinsic::nvvm_bar_warp_sync;
+}
+
+bool orders_whole_warp(const llvm::Instruction& instruction) {
+  if (!is_warp_barrier(instruction)) return is_block_barrier(instruction);
+  const auto* mask = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(0));
+  return mask && mask->isMinusOne();
+}
+
+// The back end makes a loop of these.
+bool becomes_loop(const llvm::Instruction& instruction) {
+  const auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
+  if (!atomic) return false;
+  const bool is_narrow = atomic->getDataLayout().getTypeSizeInBits(atomic->getType()) < 32;
+  return is_narrow || atomic->getOperation() == llvm::AtomicRMWInst::Nand ||
+         (atomic->isFloatingPointOperation() && atomic->getOperation() != llvm::AtomicRMWInst::FAdd);
+}
+
+class LockstepPlanner {
+ public:
+  LockstepPlanner(llvm::Function& function, llvm::ArrayRef<SharedAccess> accesses, WarpMasks& masks,
+                  const CallEffects& calls)
+      : order_(&function), accesses_(accesses), masks_(masks), calls_(calls), none_(accesses.size()) {
+    for (const auto [index, access] : llvm::enumerate(accesses)) indices_[access.instruction].push_back(index);
+  }
+
+  LockstepPlan plan(HazardTest& test) {
+    find_hazards(test);
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (llvm::BasicBlock* block : order_) {
+        State state = state_after(*block);
+        State& known = states_.try_emplace(block, State{none_, none_}).first->second;
+        changed |= known.absorb(state);
+      }
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  // Sets of accesses that some lane may have made.
+  struct State {
+    llvm::BitVector unfenced;  // Since the last fence.
+    llvm::BitVector unmet;     // Since the whole warp last met.
+    bool is_scattered = false;
+
+    bool absorb(const State& other) {
+      const bool grows = other.unfenced.test(unfenced) || other.unmet.test(unmet) || other.is_scattered > is_scattered;
+      unfenced |= other.unfenced;
+      unmet |= other.unmet;
+      is_scattered |= other.is_scattered;
+      return grows;
+    }
+  };
+
+  // The earlier accesses with which an access has at least each hazard.
+  struct Hazards {
+    llvm::BitVector join;
+    llvm::BitVector fence;
+    bool any = false;  // With a later one, too.
+  };
+
+  // The accesses that can come from this place on, before the whole warp next meets.
+  llvm::BitVector ahead_of(llvm::Instruction& start) const {
+    llvm::BitVector ahead = none_;
+    llvm::SetVector<llvm::Instruction*> starts;
+    starts.insert(&start);
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+      for (llvm::Instruction* each = starts[i]; each && !orders_whole_warp(*each); each = each->getNextNode()) {
+        for (const unsigned index : indices_.lookup(each)) ahead.set(index);
+        if (!each->isTerminator()) continue;
+        for (llvm::BasicBlock* next : llvm::successors(each)) starts.insert(&next->front());
+      }
+    }
+    return ahead;
+  }
+
+  void find_hazards(HazardTest& test) {
+    hazards_.assign(accesses_.size(), {none_, none_});
+    for (const auto [first, earlier] : llvm::enumerate(accesses_)) {
+      const llvm::BitVector ahead = ahead_of(*earlier.instruction->getNextNode());
+      for (const unsigned second : ahead.set_bits()) {
+        const Hazard hazard = test.between(earlier, accesses_[second]);
+        if (hazard == Hazard::none) continue;
+        hazards_[first].any = true;
+        hazards_[second].any = true;
+        hazards_[second].join[first] = hazard >= Hazard::join;
+        hazards_[second].fence[first] = hazard >= Hazard::fence;
+        plan_.stores_may_overlap |= hazard != Hazard::fence && earlier.writes && accesses_[second].writes;
+      }
+    }
+  }
+
+  bool needs_meeting_at_join(llvm::BasicBlock& block, const State& state) const {
+    if (state.unmet.none()) return false;
+    const llvm::BitVector ahead = ahead_of(block.front());
+    return llvm::any_of(ahead.set_bits(), [&](unsigned later) { return hazards_[later].join.anyCommon(state.unmet); });
+  }
+
+  State state_after(llvm::BasicBlock& block) {
+    State state{none_, none_};
+    for (llvm::BasicBlock* previous : llvm::predecessors(&block)) {
+      if (const auto known = states_.find(previous); known != states_.end()) state.absorb(known->second);
+    }
+    const WarpMasks::Join join = masks_.join_at(block);
+    state.is_scattered |= join == WarpMasks::Join::loose;
+    if (join != WarpMasks::Join::none && needs_meeting_at_join(block, state)) {
+      plan_.meetings.insert(&*block.getFirstNonPHIIt());
+    }
+    for (llvm::Instruction& instruction : block) pass(instruction, state);
+    return state;
+  }
+
+  void pass(llvm::Instruction& instruction, State& state) {
+    const llvm::SmallVector<unsigned, 2> own = indices_.lookup(&instruction);
+    for (const unsigned index : own) {
+      if (state.is_scattered && hazards_[index].any) plan_.meetings.insert(&instruction);
+    }
+    const bool meets = plan_.meetings.contains(&instruction);
+    for (const unsigned index : own) {
+      if (!meets && hazards_[index].fence.anyCommon(state.unfenced)) plan_.fences.insert(&instruction);
+    }
+    const bool is_barrier = orders_whole_warp(instruction);
+    if (meets || is_barrier || is_warp_barrier(instruction) || plan_.fences.contains(&instruction)) {
+      state.unfenced.reset();
+    }
+    if (meets || is_barrier) state.is_scattered = false;
+    if (is_barrier || (meets && masks_.has_all_lanes(*instruction.getParent()))) state.unmet.reset();
+
+    for (const unsigned index : own) {
+      state.unfenced.set(index);
+      state.unmet.set(index);
+    }
+    state.is_scattered |= may_call(instruction, calls_.any) || becomes_loop(instruction);
+  }
+
+  llvm::ReversePostOrderTraversal<llvm::Function*> order_;
+  llvm::ArrayRef<SharedAccess> accesses_;
+  WarpMasks& masks_;
+  const CallEffects& calls_;
+  const llvm::BitVector none_;
+  llvm::DenseMap<const llvm::Instruction*, llvm::SmallVector<unsigned, 2>> indices_;
+  std::vector<Hazards> hazards_;
+  llvm::DenseMap<const llvm::BasicBlock*, State> states_;
+  LockstepPlan plan_;
+};
+
+}  // namespace
+
+LockstepPlan plan_lockstep(llvm::Function& function, llvm::ArrayRef<SharedAccess> accesses, HazardTest& test,
+                           WarpMasks& masks, const CallEffects& calls) {
+  return LockstepPlanner(function, accesses, masks, calls).plan(test);
+}
+
+}  // namespace sheaf::compiler

@@ -1,0 +1,235 @@
+#include "compiler/targets/ptx/shared_accesses.hpp"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
+
+#include <numeric>
+
+#include <sheaf/detail/builtins.hpp>
+
+#include "compiler/lowering/device_module.hpp"
+#include "compiler/targets/ptx/waits.hpp"
+
+namespace sheaf::compiler {
+namespace {
+
+bool escapes(const llvm::GlobalVariable& variable) {
+  llvm::SetVector<const llvm::Value*> addresses;
+  addresses.insert(&variable);
+  for (std::size_t i = 0; i < addresses.size(); ++i) {
+    for (const llvm::Use& use : addresses[i]->uses()) {
+      const llvm::User* user = use.getUser();
+      if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::PHINode, llvm::SelectInst>(user)) {
+        addresses.insert(user);
+      } else if (llvm::isa<llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(user)) {
+        if (use.getOperandNo() != (llvm::isa<llvm::StoreInst>(user) ? 1 : 0)) return true;
+      } else if (!llvm::isa<llvm::LoadInst, llvm::ICmpInst, llvm::MemIntrinsic>(user)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+// The host wrote the pointers in a closure or a slot.
+bool is_never_shared(const llvm::Value& object) {
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&object)) {
+    const llvm::Value* holder = llvm::getUnderlyingObject(load->getPointerOperand());
+    const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(holder);
+    return (variable && variable->isConstant()) || (llvm::isa<llvm::Argument>(holder) && is_never_shared(*holder));
+  }
+  const auto* argument = llvm::dyn_cast<llvm::Argument>(&object);
+  return llvm::isa<llvm::AllocaInst, llvm::Constant>(object) || (argument && argument->hasByValAttr());
+}
+
+void add_access(SharedAccess access, bool addresses_escape, llvm::SmallVectorImpl<SharedAccess>& accesses) {
+  llvm::SmallVector<const llvm::Value*> objects;
+  llvm::getUnderlyingObjects(access.address, objects, nullptr, /*MaxLookup=*/0);
+  bool may_be_shared = false;
+  for (const llvm::Value* object : objects) {
+    const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(object);
+    const bool is_shared = variable && variable->getAddressSpace() == group_space;
+    may_be_shared |= is_shared || (addresses_escape && !is_never_shared(*object));
+    if (is_shared && objects.size() == 1) access.object = variable;
+  }
+  if (may_be_shared) accesses.push_back(access);
+}
+
+// Atomic updates of one kind give a race-free program a valid result in either order.
+bool commute(const llvm::Instruction& one, const llvm::Instruction& other) {
+  const auto* first = llvm::dyn_cast<llvm::AtomicRMWInst>(&one);
+  const auto* second = llvm::dyn_cast<llvm::AtomicRMWInst>(&other);
+  return first && second && first->getOperation() == second->getOperation() &&
+         first->getOperation() != llvm::AtomicRMWInst::Xchg;
+}
+
+// Whether [0, size) and [distance, distance + other_size) overlap, modulo `period` unless that is zero.
+bool overlap(std::int64_t distance, std::int64_t size, std::int64_t other_size, std::int64_t period) {
+  if (period == 0) return distance < size && -distance < other_size;
+  const std::int64_t start = llvm::mod(distance, period);
+  return start < size || start + other_size > period;
+}
+
+}  // namespace
+
+bool shared_addresses_escape(const llvm::Module& module) {
+  // A function for other files may be given any pointer.
+  const auto is_exported = [](const llvm::Function& each) {
+    return !each.isDeclaration() && !each.hasLocalLinkage() && !each.hasFnAttribute(kernel_attribute);
+  };
+  const auto escapes_from_group = [](const llvm::GlobalVariable& each) {
+    return each.getAddressSpace() == group_space && escapes(each);
+  };
+  return llvm::any_of(module, is_exported) || llvm::any_of(module.globals(), escapes_from_group);
+}
+
+llvm::SmallVector<SharedAccess> find_shared_accesses(llvm::Function& function, bool addresses_escape,
+                                                     const CallEffects& calls) {
+  llvm::SmallVector<SharedAccess> accesses;
+  const auto add = [&](llvm::Instruction& instruction, const llvm::MemoryLocation& place, bool writes) {
+    const std::uint64_t bytes = place.Size.hasValue() ? place.Size.getValue().getFixedValue() : 0;
+    add_access({&instruction, const_cast<llvm::Value*>(place.Ptr), bytes, nullptr, writes}, addresses_escape, accesses);
+  };
+  for (llvm::Instruction& each : llvm::instructions(function)) {
+    if (const std::optional<llvm::MemoryLocation> place = llvm::MemoryLocation::getOrNone(&each)) {
+      add(each, *place, !llvm::isa<llvm::LoadInst>(each));
+    } else if (const auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(&each)) {
+      if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(fill)) {
+        add(each, llvm::MemoryLocation::getForSource(copy), false);
+      }
+      add(each, llvm::MemoryLocation::getForDest(fill), true);
+    } else if (may_call(each, calls.use_shared_memory)) {
+      accesses.push_back({&each, nullptr, 0, nullptr, true});
+    }
+  }
+  return accesses;
+}
+
+HazardTest::HazardTest(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, const WarpMasks& masks)
+    : evolution_(analyses.getResult<llvm::ScalarEvolutionAnalysis>(function)),
+      dominators_(analyses.getResult<llvm::DominatorTreeAnalysis>(function)),
+      masks_(masks) {
+  const auto may_tell_rows_apart = [](const llvm::Instruction& each) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&each);
+    if (!call || call->doesNotReturn()) return false;
+    const llvm::Function* callee = call->getCalledFunction();
+    if (!callee || !callee->isDeclaration()) return true;
+    using namespace llvm::Intrinsic;
+    return llvm::is_contained({nvvm_read_ptx_sreg_tid_y, nvvm_read_ptx_sreg_tid_z, nvvm_read_ptx_sreg_laneid},
+                              callee->getIntrinsicID());
+  };
+  only_x_tells_lanes_apart_ =
+      function.hasFnAttribute(kernel_attribute) && llvm::none_of(llvm::instructions(function), may_tell_rows_apart);
+}
+
+// An index that is in bounds of shared memory loses nothing to a cast.
+void HazardTest::add_term(const llvm::SCEV* term, std::int64_t factor, Offset& offset) {
+  const auto small_constant = [](const llvm::SCEV* each) -> std::optional<std::int64_t> {
+    const auto* constant = llvm::dyn_cast<llvm::SCEVConstant>(each);
+    if (!constant || !constant->getAPInt().isSignedIntN(21)) return std::nullopt;
+    return constant->getAPInt().getSExtValue();
+  };
+  const auto* cast = llvm::dyn_cast<llvm::SCEVIntegralCastExpr>(term);
+  const auto* product = llvm::dyn_cast<llvm::SCEVMulExpr>(term);
+  const auto* value = llvm::dyn_cast<llvm::SCEVUnknown>(term);
+  const auto* series = llvm::dyn_cast<llvm::SCEVAddRecExpr>(term);
+  const std::optional<std::int64_t> scale =
+      product && llvm::isInt<21>(factor) ? small_constant(product->getOperand(0)) : std::nullopt;
+
+  if (const std::optional<std::int64_t> constant = small_constant(term)) {
+    offset.constant += factor * *constant;
+  } else if (cast && cast->getOperand()->getType()->isIntegerTy() &&
+             std::min(cast->getType()->getIntegerBitWidth(), cast->getOperand()->getType()->getIntegerBitWidth()) >=
+                 32) {
+    add_term(cast->getOperand(), factor, offset);
+  } else if (llvm::isa<llvm::SCEVAddExpr>(term)) {
+    for (const llvm::SCEV* operand : term->operands()) add_term(operand, factor, offset);
+  } else if (scale && product->getNumOperands() == 2) {
+    add_term(product->getOperand(1), factor * *scale, offset);
+  } else if (value && intrinsic_of(*value->getValue()) == llvm::Intrinsic::nvvm_read_ptx_sreg_tid_x) {
+    offset.stride += factor;
+  } else if (series && series->isAffine()) {
+    add_term(series->getStart(), factor, offset);
+    const std::int64_t step = small_constant(series->getOperand(1)).value_or(1);
+    offset.period = std::gcd(offset.period, std::abs(factor * step));
+  } else {
+    offset.period = std::gcd(offset.period, std::abs(factor * scale.value_or(1)));
+  }
+}
+
+HazardTest::Offset HazardTest::offset_of(const SharedAccess& access) {
+  const auto [known, is_new] = offsets_.try_emplace(access.address);
+  if (!is_new) return known->second;
+  const llvm::SCEV* address = evolution_.getSCEV(access.address);
+  const auto* base = llvm::dyn_cast<llvm::SCEVUnknown>(evolution_.getPointerBase(address));
+  if (base && base->getValue()->stripPointerCasts() == access.object) {
+    add_term(evolution_.removePointerBase(address), 1, known->second);
+  } else {
+    known->second.period = 1;
+  }
+  return known->second;
+}
+
+// Whether two different lanes may touch the same byte.
+bool HazardTest::lanes_may_meet(const SharedAccess& one, const SharedAccess& other) {
+  if (!one.object || !other.object) return true;
+  if (one.object != other.object) return one.object->isDeclaration() && other.object->isDeclaration();
+  if (one.bytes == 0 || other.bytes == 0) return true;
+  const Offset first = offset_of(one);
+  const Offset second = offset_of(other);
+  const auto period = static_cast<std::int64_t>(std::gcd(first.period, second.period));
+  const auto meet = [&](std::int64_t shift, std::int64_t modulus) {
+    return overlap(second.constant - first.constant + shift, static_cast<std::int64_t>(one.bytes),
+                   static_cast<std::int64_t>(other.bytes), modulus);
+  };
+  if (!meet(0, std::gcd(period, std::gcd(first.stride, second.stride)))) return false;
+  // Lanes with the same x then do just the same, and those of one row are less than a warp apart.
+  if (!only_x_tells_lanes_apart_ || first.stride != second.stride) return true;
+  for (std::int64_t apart = 1; apart < std::int64_t{detail::sub_group_size}; ++apart) {
+    if (meet(apart * first.stride, period) || meet(-apart * first.stride, period)) return true;
+  }
+  return false;
+}
+
+// Whether the store needs the load's value, or is under a condition that does.
+bool HazardTest::depends_on(const llvm::Instruction& store, const llvm::Instruction& load) const {
+  if (!dominators_.dominates(&load, &store)) return false;
+  llvm::SetVector<const llvm::Instruction*> needed;
+  needed.insert(&store);
+  for (const llvm::BasicBlock* block = store.getParent(); block != load.getParent();) {
+    block = block->getSinglePredecessor();
+    if (!block) break;
+    needed.insert(block->getTerminator());
+  }
+  for (std::size_t i = 0; i < needed.size(); ++i) {
+    for (const llvm::Value* operand : needed[i]->operands()) {
+      if (operand == &load) return true;
+      const auto* source = llvm::dyn_cast<llvm::Instruction>(operand);
+      if (source && !llvm::isa<llvm::PHINode>(source) && dominators_.dominates(&load, source)) needed.insert(source);
+    }
+  }
+  return false;
+}
+
+Hazard HazardTest::between(const SharedAccess& earlier, const SharedAccess& later) {
+  const llvm::Instruction& first = *earlier.instruction;
+  const llvm::Instruction& second = *later.instruction;
+  if ((!earlier.writes && !later.writes) || commute(first, second) || !lanes_may_meet(earlier, later)) {
+    return Hazard::none;
+  }
+  if (!earlier.writes && (&first == &second || depends_on(second, first))) return Hazard::convergence;
+
+  // Tiles are filled by many stores, and a fence between those would keep their loads from overlapping.
+  const auto only_stores = [](const SharedAccess& each) {
+    return each.writes && llvm::isa<llvm::StoreInst, llvm::MemIntrinsic>(each.instruction);
+  };
+  if (only_stores(earlier) && only_stores(later)) {
+    const bool is_same_place =
+        &first != &second && evolution_.getSCEV(earlier.address) == evolution_.getSCEV(later.address);
+    const bool is_one_place = masks_.is_uniform(*earlier.address) || masks_.is_uniform(*later.address);
+    return is_same_place || is_one_place ? Hazard::join : Hazard::convergence;
+  }
+  return is_signal(first) && is_signal(second) ? Hazard::join : Hazard::fence;
+}
+
+}  // namespace sheaf::compiler
