@@ -1,4 +1,4 @@
-// sycl::sub_group: a run of 32 work-items of a work-group, and the functions that move values between them.
+// sycl::sub_group: a run of 32, 16 or 8 work-items of a work-group, and the functions that move values between them.
 #pragma once
 
 #include <cstddef>
@@ -33,8 +33,6 @@ T shuffle(T value, Lanes... lanes) noexcept {
 }  // namespace detail
 
 class sub_group {
-  static constexpr std::uint32_t width = sheaf::detail::sub_group_size;
-
  public:
   using id_type = id<1>;
   using range_type = range<1>;
@@ -48,13 +46,13 @@ class sub_group {
   id_type get_local_id() const noexcept { return get_local_linear_id(); }
   range_type get_local_range() const noexcept { return get_local_linear_range(); }
   range_type get_group_range() const noexcept { return get_group_linear_range(); }
-  range_type get_max_local_range() const noexcept { return width; }
-  linear_id_type get_group_linear_id() const noexcept { return item_ / width; }
-  linear_id_type get_local_linear_id() const noexcept { return item_ % width; }
-  linear_id_type get_group_linear_range() const noexcept { return (items_ + width - 1) / width; }
+  range_type get_max_local_range() const noexcept { return width(); }
+  linear_id_type get_group_linear_id() const noexcept { return item_ / width(); }
+  linear_id_type get_local_linear_id() const noexcept { return item_ % width(); }
+  linear_id_type get_group_linear_range() const noexcept { return (items_ + width() - 1) / width(); }
   linear_id_type get_local_linear_range() const noexcept {
-    const std::uint32_t rest = items_ - item_ / width * width;
-    return rest < width ? rest : width;
+    const std::uint32_t rest = items_ - item_ / width() * width();
+    return rest < width() ? rest : width();
   }
   bool leader() const noexcept { return get_local_linear_id() == 0; }
 
@@ -90,7 +88,7 @@ class sub_group {
   template <int Length, class Pointer>
   auto load(Pointer source) const noexcept {
     vec<std::decay_t<decltype(*source)>, Length> values;
-    for (int i = 0; i < Length; ++i) values[i] = source[i * width + get_local_linear_id()];
+    for (int i = 0; i < Length; ++i) values[i] = source[i * width() + get_local_linear_id()];
     return values;
   }
   template <class Pointer, class T>
@@ -99,11 +97,13 @@ class sub_group {
   }
   template <int Length, class Pointer, class T>
   void store(Pointer target, const vec<T, Length>& values) const noexcept {
-    for (int i = 0; i < Length; ++i) target[i * width + get_local_linear_id()] = values[i];
+    for (int i = 0; i < Length; ++i) target[i * width() + get_local_linear_id()] = values[i];
   }
 
  private:
   friend struct detail::builder;
+
+  static std::uint32_t width() noexcept { return __sheaf_sub_group_size(); }
 
   sub_group(std::size_t item, std::size_t items)
       : item_(static_cast<std::uint32_t>(item)), items_(static_cast<std::uint32_t>(items)) {}

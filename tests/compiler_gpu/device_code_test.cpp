@@ -162,6 +162,24 @@ TEST_P(DeviceCode, CallsFunctionsOfOtherFiles) {
   });
 }
 
+template <unsigned Size>
+struct AsksOtherFile {
+  [[sycl::reqd_sub_group_size(Size)]] void operator()(sycl::nd_item<1> item) const {
+    out[item.get_global_id(0)] = from_next_lane(item.get_global_id(0), item.get_sub_group().get_local_linear_id());
+  }
+  unsigned* out;
+};
+
+TEST_P(DeviceCode, OtherFilesSeeTheCallersSubGroups) {
+  const sycl::nd_range<1> space(64, 64);
+  const auto of_8 = collect<unsigned>(64, [&](unsigned* out) { queue.parallel_for(space, AsksOtherFile<8>{out}); });
+  const auto of_32 = collect<unsigned>(64, [&](unsigned* out) { queue.parallel_for(space, AsksOtherFile<32>{out}); });
+  for (unsigned i = 0; i < 64; ++i) {
+    EXPECT_EQ(of_8[i], 8 + 100 * (i / 8 * 8 + (i + 1) % 8));
+    EXPECT_EQ(of_32[i], 32 + 100 * (i / 32 * 32 + (i + 1) % 32));
+  }
+}
+
 TEST_P(DeviceCode, SubGroupsRunOnAcrossRows) {
   const sycl::range<3> shape(2, 5, 7);
   const auto results = collect<unsigned>(2 * shape.size(), [&](unsigned* out) {

@@ -17,4 +17,6 @@ if(SHEAF_COMPILER)
     set_tests_properties(math_accuracy.HasVectorVersions PROPERTIES
       PASS_REGULAR_EXPRESSION "_ZGVdN4v_sin.*_ZGVdN8v_sinf.*_ZGVeN16v_sinf.*_ZGVeN8v_sin")
   endif()
+if(SHEAF_COMPILER)
+  sheaf_add_test(sub_group_sizes KERNELS SOURCES sub_group_sizes_test.cpp)
 endif()

@@ -80,9 +80,9 @@ TEST_F(Attributes, ARequiredSizeHoldsForReductionsAndHierarchicalKernels) {
 }
 
 TEST_F(Attributes, WhatTheDeviceLacksIsRefusedByName) {
-  EXPECT_EQ(launch(sycl::range{32}, [](sycl::nd_item<1>) [[intel::reqd_sub_group_size(16)]] {}),
+  EXPECT_EQ(launch(sycl::range{32}, [](sycl::nd_item<1>) [[intel::reqd_sub_group_size(64)]] {}),
             errc::kernel_not_supported);
-  EXPECT_THAT(message, HasSubstr("requires sub-groups of 16"));
+  EXPECT_THAT(message, HasSubstr("requires sub-groups of 64"));
   EXPECT_EQ(launch(sycl::range{64, 64}, Tiled<64, 64>()), errc::kernel_not_supported);
   EXPECT_THAT(message, HasSubstr("requires work-groups of {64, 64}"));
   EXPECT_EQ(outcome([](sycl::handler& h) { h.single_task([] { sample(); }); }), errc::kernel_not_supported);

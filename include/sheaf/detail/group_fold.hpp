@@ -1,5 +1,5 @@
 // The built-in for the reductions and scans that a GPU has as instructions. A SPIR-V device has them all. An NVIDIA one
-// has the totals of 32-bit integers over a whole sub-group, and a CPU has none.
+// has the totals of 32-bit integers over a whole sub-group of 32, and a CPU has none.
 #pragma once
 
 #include <cstdint>

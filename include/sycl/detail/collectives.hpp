@@ -16,8 +16,10 @@
 
 namespace sycl::detail {
 
-inline constexpr std::uint32_t lane_count = sheaf::detail::sub_group_size;
+inline constexpr std::uint32_t warp_size = sheaf::detail::sub_group_size;
 inline constexpr std::size_t slot_bytes = sheaf::detail::group_slot_bytes;
+
+inline std::uint32_t lane_count() noexcept { return __sheaf_sub_group_size(); }
 
 // The same bytes hold one type after another, and the plug-in removes the barriers that tell the compiler so.
 template <class T>
@@ -31,9 +33,10 @@ struct slots {
   explicit slots([[maybe_unused]] const Group& members) {
     constexpr std::size_t cpu_half = sheaf::detail::max_group_size * slot_bytes;
     auto* start = static_cast<char*>(__sheaf_group_scratch());
-    std::size_t half = on_gpu() ? sheaf::detail::gpu_group_scratch_bytes / 2 : cpu_half;
+    // A GPU has an input and an output for each sub-group, and a CPU for each work-item.
+    std::size_t half = on_gpu() ? cpu_half / lane_count() : cpu_half;
     if constexpr (is_sub_group<Group>) {  // Only on a CPU.
-      half = lane_count * slot_bytes;
+      half = lane_count() * slot_bytes;
       start += 2 * cpu_half + 2 * half * members.get_group_linear_id();
     }
     inputs = reinterpret_cast<slot<T>*>(start);
@@ -101,8 +104,8 @@ T fold_in_leader(const Group& members, const T& value, const Op& op, std::uint32
 // Leaves the total of the first `count` lanes, or of all if there are fewer, in lane 0.
 template <class T, class Op>
 T reduce_lanes(T value, const Op& op, std::uint32_t lane, std::uint32_t count) {
-  SHEAF_UNROLL(lane_count)
-  for (std::uint32_t distance = 1; distance < lane_count; distance *= 2) {
+  SHEAF_UNROLL(warp_size)
+  for (std::uint32_t distance = 1; distance < lane_count(); distance *= 2) {
     const T other = shuffle<__sheaf_shuffle_down>(value, lane, distance);
     if (lane + distance < count) value = op(value, other);
   }
@@ -111,8 +114,8 @@ T reduce_lanes(T value, const Op& op, std::uint32_t lane, std::uint32_t count) {
 
 template <class T, class Op>
 T scan_lanes(T value, const Op& op, std::uint32_t lane) {
-  SHEAF_UNROLL(lane_count)
-  for (std::uint32_t distance = 1; distance < lane_count; distance *= 2) {
+  SHEAF_UNROLL(warp_size)
+  for (std::uint32_t distance = 1; distance < lane_count(); distance *= 2) {
     const T other = shuffle<__sheaf_shuffle_up>(value, lane, distance);
     if (lane >= distance) value = op(other, value);
   }
@@ -141,17 +144,17 @@ T reduce_slots(const slot<T>* parts, const Op& op, std::uint32_t count) {
 template <fold_kind Kind, class Group, class T, class Op>
 T fold_sub_groups(const Group& members, const T& value, const Op& op, std::uint32_t count) {
   constexpr bool total = Kind == fold_kind::total;
-  const std::uint32_t rank = rank_in(members), own = rank / lane_count;
-  const std::uint32_t parts = (count + lane_count - 1) / lane_count, holder = total ? 0 : lane_count - 1;
+  const std::uint32_t rank = rank_in(members), own = rank / lane_count();
+  const std::uint32_t parts = (count + lane_count() - 1) / lane_count(), holder = total ? 0 : lane_count() - 1;
   if constexpr (sizeof(T) <= slot_bytes) {
     auto* totals = static_cast<slot<T>*>(__sheaf_single_use_scratch(usual_parts * sizeof(T)));
     if (totals != nullptr && parts <= usual_parts) {
-      if (rank % lane_count == holder) totals[own].value = value;
+      if (rank % lane_count() == holder) totals[own].value = value;
       barrier<Group>();
       return reduce_slots(totals, op, total ? parts : own % usual_parts);
     }
     const slots<T> shared(members);
-    if (rank % lane_count == holder) shared.inputs[own].value = value;
+    if (rank % lane_count() == holder) shared.inputs[own].value = value;
     barrier<Group>();
     if (rank < (total ? 1 : parts)) shared.outputs[rank].value = reduce_slots(shared.inputs, op, total ? parts : rank);
     barrier<Group>();
@@ -159,7 +162,7 @@ T fold_sub_groups(const Group& members, const T& value, const Op& op, std::uint3
   } else {
     T running = broadcast(members, value, holder);
     for (std::uint32_t part = 1; part < (total ? parts : parts - 1); ++part) {
-      const T next = broadcast(members, value, part * lane_count + holder);
+      const T next = broadcast(members, value, part * lane_count() + holder);
       if (total || part < own) running = op(running, next);
     }
     return running;
@@ -168,11 +171,11 @@ T fold_sub_groups(const Group& members, const T& value, const Op& op, std::uint3
 
 template <fold_kind Kind, class Group, class T, class Op>
 T fold_by_shuffles(const Group& members, T value, const Op& op, std::uint32_t count) {
-  const std::uint32_t rank = rank_in(members), lane = rank % lane_count, first = rank - lane;
+  const std::uint32_t rank = rank_in(members), lane = rank % lane_count(), first = rank - lane;
   if constexpr (Kind == fold_kind::total) {
     // Whole sub-groups need no test of each lane.
-    value = count % lane_count == 0 ? reduce_lanes(value, op, lane, 2 * lane_count)
-                                    : reduce_lanes(value, op, lane, count > first ? count - first : 0);
+    value = count % lane_count() == 0 ? reduce_lanes(value, op, lane, 2 * lane_count())
+                                      : reduce_lanes(value, op, lane, count > first ? count - first : 0);
     if constexpr (is_sub_group<Group>) {
       return shuffle(value, 0);
     } else {
@@ -215,17 +218,17 @@ T fold_whole_warps([[maybe_unused]] const Group& members, T value, [[maybe_unuse
     return warp_total(value);
   } else {
     constexpr bool total = Kind == fold_kind::total;
-    const std::uint32_t rank = rank_in(members), lane = rank % lane_count, own = rank / lane_count;
-    auto* totals = static_cast<slot<T>*>(__sheaf_single_use_scratch(lane_count * sizeof(T)));
+    const std::uint32_t rank = rank_in(members), lane = rank % warp_size, own = rank / warp_size;
+    auto* totals = static_cast<slot<T>*>(__sheaf_single_use_scratch(warp_size * sizeof(T)));
     const bool is_reused = totals == nullptr;
     if (is_reused) totals = slots<T>(members).inputs;
 
     value = total ? warp_total(value) : scan_lanes(value, op, lane);
-    if (lane == lane_count - 1) totals[own].value = value;
+    if (lane == warp_size - 1) totals[own].value = value;
     barrier<Group>();
     const T other = totals[lane].value;
     if (is_reused) barrier<Group>();
-    const T others = warp_total(lane < (total ? size_of(members) / lane_count : own) ? other : known_identity_v<Op, T>);
+    const T others = warp_total(lane < (total ? size_of(members) / warp_size : own) ? other : known_identity_v<Op, T>);
     if constexpr (total) return others;
     if constexpr (Kind == fold_kind::inclusive) return op(others, value);
     const T within = shuffle<__sheaf_shuffle_up>(value, lane, 1);
@@ -252,7 +255,8 @@ T fold(const Group& members, const T& value, const Op& op) {
   if constexpr (has_plugin && is_builtin_fold<Op, T>) {
     if (__sheaf_target() == sheaf::detail::target::spirv) return fold_by_builtin<Kind, Group, Op>(value);
     if constexpr (std::is_integral_v<T> && sizeof(T) == 4 && (Kind == fold_kind::total || !is_sub_group<Group>)) {
-      if (__sheaf_target() == sheaf::detail::target::nvptx && size_of(members) % lane_count == 0) {
+      if (__sheaf_target() == sheaf::detail::target::nvptx && lane_count() == warp_size &&
+          size_of(members) % warp_size == 0) {
         return fold_whole_warps<Kind>(members, value, op);
       }
     }

@@ -2,6 +2,7 @@
 //
 // A kernel's `void item(const void* closure)` gets a caller that takes the closure by value. Constants are copied.
 // Other variables of the host are only declared, so any use that survives optimisation can be reported.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 
 #include "compiler/builtin_names.hpp"
@@ -62,6 +63,40 @@ void make_entry(const Root& root, llvm::Function& item) {
   builder.CreateRetVoid();
 }
 
+// Each size gets copies of its own, in which the size is a constant.
+void copy_roots(DeviceModule& device, std::uint32_t sub_group_size) {
+  DeviceImporter importer(device);
+  for (const Root& root : device.job.roots) {
+    if (root.sub_group_size != sub_group_size) continue;
+    llvm::Function& copy = importer.import(*root.function);
+    if (root.is_kernel) {
+      make_entry(root, copy);
+    } else {
+      copy.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    }
+  }
+}
+
+llvm::Function& sub_group_size_in(llvm::Module& module) {
+  llvm::Type* result = llvm::Type::getInt32Ty(module.getContext());
+  auto* query = llvm::cast<llvm::Function>(module.getOrInsertFunction(callers_sub_group_size, result).getCallee());
+  query->setDoesNotAccessMemory();
+  query->setDoesNotThrow();
+  query->setWillReturn();
+  return *query;
+}
+
+void bind_sub_group_size(llvm::Module& module, std::uint32_t size) {
+  for (llvm::CallInst* call : calls_of(module.getFunction(symbol_of(Builtin::sub_group_size)))) {
+    llvm::IRBuilder<> builder(call);
+    if (size != 0) {
+      replace(*call, builder.getInt32(size));
+    } else {
+      replace(*call, builder.CreateCall(&sub_group_size_in(module)));
+    }
+  }
+}
+
 }  // namespace
 
 void link_device_library(DeviceModule& device) {
@@ -80,20 +115,23 @@ void link_device_library(DeviceModule& device) {
 }
 
 void extract(DeviceModule& device) {
-  DeviceImporter importer(device);
-  for (const Root& root : device.job.roots) {
-    llvm::Function& copy = importer.import(*root.function);
-    if (root.is_kernel) {
-      make_entry(root, copy);
-    } else {
-      copy.setLinkage(llvm::GlobalValue::ExternalLinkage);
-    }
+  llvm::SmallSetVector<std::uint32_t, 4> sizes;
+  for (const Root& root : device.job.roots) sizes.insert(root.sub_group_size);
+  for (const std::uint32_t size : sizes) {
+    copy_roots(device, size);
+    link_device_library(device);
+    bind_sub_group_size(*device.module, size);
   }
   for (llvm::Function& function : *device.module) {
     const bool is_external = device.job.externals.contains(device.job.host->getFunction(function.getName()));
     if (is_external && function.isDeclaration()) function.addFnAttr(imported_attribute);
   }
-  link_device_library(device);
+}
+
+void export_sub_group_size(llvm::Module& module, std::uint32_t size) {
+  llvm::IRBuilder<> builder(module.getContext());
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", &sub_group_size_in(module)));
+  builder.CreateRet(builder.getInt32(size));
 }
 
 }  // namespace sheaf::compiler

@@ -160,7 +160,7 @@ class Inspection {
     }
 
     const auto& function = llvm::cast<llvm::Function>(symbol);
-    if (limits_.supplies(function)) return {};
+    if (limits_.supplies(function) || name == callers_sub_group_size) return {};
     if (function.isTargetIntrinsic()) return "it uses an instruction of the host, " + quoted(name);
     if (function.isIntrinsic()) return {};
     if (function.hasFnAttribute(imported_attribute)) {

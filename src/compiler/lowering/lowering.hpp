@@ -24,6 +24,7 @@ struct Root {
   bool is_kernel = false;
   std::uint32_t closure_size = 0;
   std::uint32_t closure_alignment = 1;
+  std::uint32_t sub_group_size = 0;  // Zero if it is that of whichever kernel calls it.
 };
 
 struct Job {

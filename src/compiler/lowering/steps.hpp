@@ -9,6 +9,9 @@ namespace sheaf::compiler {
 void extract(DeviceModule& device);
 // Gives bodies to the declarations that the device library replaces.
 void link_device_library(DeviceModule& device);
+// An exported function learns the size of its sub-groups from this function, which a kernel that imports defines.
+inline constexpr llvm::StringLiteral callers_sub_group_size = "sheaf_callers_sub_group_size";
+void export_sub_group_size(llvm::Module& module, std::uint32_t size);
 
 // host_code.cpp: removes exception handling, instrumentation and the host's attributes from a copied function.
 void strip_host_code(llvm::Function& function);

@@ -10,6 +10,8 @@
 
 #include <list>
 
+#include <sheaf/detail/builtins.hpp>
+
 #include "abi/targets.hpp"
 #include "compiler/builtin_names.hpp"
 #include "compiler/callers.hpp"
@@ -163,7 +165,7 @@ void embed_kernels(Job job, llvm::ArrayRef<KernelRecord> all) {
     if (!kernel.item()) continue;
     kernels.push_back(kernel);
     job.roots.push_back({kernel.item(), unique_entry(kernel.name(), taken), kernel.name().str(), true,
-                         kernel.closure_size(), kernel.closure_alignment()});
+                         kernel.closure_size(), kernel.closure_alignment(), kernel.sub_group_size()});
   }
   if (kernels.empty()) return;
   const std::vector<Outcome> outcomes = lower_for_all_targets(job);
@@ -194,6 +196,7 @@ void embed_exports(Job job) {
     const bool is_exported = !function.isDeclarationForLinker() && !function.isDiscardableIfUnused();
     if (!is_exported || !job.externals.contains(&function)) continue;
     job.roots.push_back({&function, function.getName().str(), llvm::demangle(function.getName())});
+    if (function.hasFnAttribute(hip_device_attribute)) job.roots.back().sub_group_size = detail::sub_group_size;
   }
   if (job.roots.empty()) return;
   job.slot_prefix += llvm::utohexstr(llvm::xxh3_64bits(job.roots[0].symbol)) + "_";

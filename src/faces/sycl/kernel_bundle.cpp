@@ -231,10 +231,11 @@ typename Param::return_type kernel::get_info(const device& target) const {
   } else if constexpr (std::is_same_v<Param, asked::work_group_size>) {
     return function.max_group_size;
   } else if constexpr (std::is_same_v<Param, asked::max_num_sub_groups>) {
-    return function.max_group_size / core::sub_group_size;
-  } else if constexpr (std::is_same_v<Param, asked::preferred_work_group_size_multiple> ||
-                       std::is_same_v<Param, asked::max_sub_group_size>) {
+    return function.max_group_size / detail::sub_group_size_of(function.record);
+  } else if constexpr (std::is_same_v<Param, asked::preferred_work_group_size_multiple>) {
     return core::sub_group_size;
+  } else if constexpr (std::is_same_v<Param, asked::max_sub_group_size>) {
+    return detail::sub_group_size_of(function.record);
   } else if constexpr (std::is_same_v<Param, asked::compile_work_group_size>) {
     return detail::required_group_size(function.record);
   } else if constexpr (std::is_same_v<Param, asked::compile_sub_group_size>) {

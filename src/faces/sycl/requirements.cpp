@@ -46,9 +46,8 @@ bool fits(const GroupSizes& sizes, const core::backend::Capabilities& facts) {
 
 std::optional<std::string> unmet_requirement(const kernel_record& kernel, const device& target) {
   const core::backend::Capabilities& facts = unwrap(target).capabilities();
-  if (kernel.required_sub_group_size != 0 && kernel.required_sub_group_size != core::sub_group_size) {
-    return "it requires sub-groups of " + std::to_string(kernel.required_sub_group_size) +
-           " work-items, and the device's have " + std::to_string(core::sub_group_size);
+  if (const std::uint64_t size = sub_group_size_of(kernel); size != 8 && size != 16 && size != 32) {
+    return "it requires sub-groups of " + std::to_string(size) + " work-items, and the device's have 8, 16 or 32";
   }
   if (const GroupSizes sizes = required_sizes(kernel); !fits(sizes, facts)) {
     return "it requires work-groups of " + spelt(view_of(sizes)) + ", which is more than the device allows";
@@ -58,6 +57,10 @@ std::optional<std::string> unmet_requirement(const kernel_record& kernel, const 
     if (!target.has(static_cast<aspect>(index))) return std::string("it requires aspect::") + aspect_names[index];
   }
   return std::nullopt;
+}
+
+std::uint64_t sub_group_size_of(const kernel_record& kernel) {
+  return kernel.required_sub_group_size != 0 ? kernel.required_sub_group_size : core::sub_group_size;
 }
 
 range<3> required_group_size(const kernel_record& kernel) {

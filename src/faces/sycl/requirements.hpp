@@ -16,4 +16,6 @@ std::optional<std::string> unmet_requirement(const sheaf::detail::kernel_record&
 // All zero if there is none. Dimensions that the attribute leaves out are 1, and come last.
 range<3> required_group_size(const sheaf::detail::kernel_record& kernel);
 
+std::uint64_t sub_group_size_of(const sheaf::detail::kernel_record& kernel);
+
 }  // namespace sycl::detail

@@ -36,7 +36,7 @@ class sub_group_mask {
   };
 
   sub_group_mask() = default;
-  sub_group_mask(unsigned long long bits) : bits_(static_cast<std::uint32_t>(bits)) {}
+  sub_group_mask(unsigned long long bits) : sub_group_mask(static_cast<std::uint32_t>(bits), current_size()) {}
   template <class T, std::size_t Length>
   sub_group_mask(const marray<T, Length>& bits) {
     insert_bits(bits);
@@ -45,18 +45,18 @@ class sub_group_mask {
   bool operator[](id<1> lane) const { return test(lane); }
   reference operator[](id<1> lane) { return {*this, lane}; }
   bool test(id<1> lane) const { return (bits_ & bit(lane)) != 0; }
-  bool all() const { return bits_ == sycl::detail::all_lanes; }
+  bool all() const { return bits_ == all_bits(); }
   bool any() const { return bits_ != 0; }
   bool none() const { return bits_ == 0; }
   std::uint32_t count() const { return __builtin_popcount(bits_); }
-  std::uint32_t size() const { return max_bits; }
-  id<1> find_low() const { return any() ? __builtin_ctz(bits_) : max_bits; }
-  id<1> find_high() const { return any() ? max_bits - 1 - __builtin_clz(bits_) : max_bits; }
+  std::uint32_t size() const { return size_; }
+  id<1> find_low() const { return any() ? __builtin_ctz(bits_) : size_; }
+  id<1> find_high() const { return any() ? max_bits - 1 - __builtin_clz(bits_) : size_; }
 
   template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
   void insert_bits(T bits, id<1> position = 0) {
     const std::uint32_t field = shifted_up(sizeof(T) < 4 ? (1U << (sizeof(T) % 4 * 8)) - 1 : ~0U, position);
-    bits_ = (bits_ & ~field) | (shifted_up(static_cast<std::uint32_t>(bits), position) & field);
+    bits_ = (bits_ & ~field) | (shifted_up(static_cast<std::uint32_t>(bits), position) & field & all_bits());
   }
   template <class T, std::size_t Length>
   void insert_bits(const marray<T, Length>& bits, id<1> position = 0) {
@@ -71,23 +71,29 @@ class sub_group_mask {
     for (std::size_t i = 0; i < Length; ++i) extract_bits(bits[i], position + i * sizeof(T) * 8);
   }
 
-  void set() { bits_ = sycl::detail::all_lanes; }
+  void set() { bits_ = all_bits(); }
   void set(id<1> lane, bool value = true) { bits_ = value ? bits_ | bit(lane) : bits_ & ~bit(lane); }
   void reset() { bits_ = 0; }
   void reset(id<1> lane) { set(lane, false); }
   void reset_low() { reset(find_low()); }
   void reset_high() { reset(find_high()); }
-  void flip() { bits_ = ~bits_; }
+  void flip() { bits_ ^= all_bits(); }
   void flip(id<1> lane) { bits_ ^= bit(lane); }
 
   bool operator==(const sub_group_mask& other) const { return bits_ == other.bits_; }
   bool operator!=(const sub_group_mask& other) const { return bits_ != other.bits_; }
-  sub_group_mask operator~() const { return ~bits_; }
-  sub_group_mask operator<<(std::size_t distance) const { return shifted_up(bits_, distance); }
-  sub_group_mask operator>>(std::size_t distance) const { return distance < max_bits ? bits_ >> distance : 0; }
-  friend sub_group_mask operator&(sub_group_mask left, sub_group_mask right) { return left.bits_ & right.bits_; }
-  friend sub_group_mask operator|(sub_group_mask left, sub_group_mask right) { return left.bits_ | right.bits_; }
-  friend sub_group_mask operator^(sub_group_mask left, sub_group_mask right) { return left.bits_ ^ right.bits_; }
+  sub_group_mask operator~() const { return {~bits_, size_}; }
+  sub_group_mask operator<<(std::size_t distance) const { return {shifted_up(bits_, distance), size_}; }
+  sub_group_mask operator>>(std::size_t distance) const { return {distance < max_bits ? bits_ >> distance : 0, size_}; }
+  friend sub_group_mask operator&(sub_group_mask left, sub_group_mask right) {
+    return {left.bits_ & right.bits_, left.size_};
+  }
+  friend sub_group_mask operator|(sub_group_mask left, sub_group_mask right) {
+    return {left.bits_ | right.bits_, left.size_};
+  }
+  friend sub_group_mask operator^(sub_group_mask left, sub_group_mask right) {
+    return {left.bits_ ^ right.bits_, left.size_};
+  }
   sub_group_mask& operator&=(const sub_group_mask& other) { return *this = *this & other; }
   sub_group_mask& operator|=(const sub_group_mask& other) { return *this = *this | other; }
   sub_group_mask& operator^=(const sub_group_mask& other) { return *this = *this ^ other; }
@@ -95,11 +101,19 @@ class sub_group_mask {
   sub_group_mask& operator>>=(std::size_t distance) { return *this = *this >> distance; }
 
  private:
+  sub_group_mask(std::uint32_t bits, std::uint32_t size) : size_(size), bits_(bits & all_bits()) {}
+
+  static std::uint32_t current_size() {
+    const bool is_host = __sheaf_target() == sheaf::detail::target::cpu_fibers && __sheaf_item == nullptr;
+    return is_host ? max_bits : __sheaf_sub_group_size();
+  }
   static std::uint32_t shifted_up(std::uint32_t bits, std::size_t distance) {
     return distance < max_bits ? bits << distance : 0;
   }
-  static std::uint32_t bit(id<1> lane) { return shifted_up(1, lane); }
+  std::uint32_t all_bits() const { return sycl::detail::all_lanes >> (max_bits - size_); }
+  std::uint32_t bit(id<1> lane) const { return shifted_up(1, lane) & all_bits(); }
 
+  std::uint32_t size_ = current_size();
   std::uint32_t bits_ = 0;
 };
 

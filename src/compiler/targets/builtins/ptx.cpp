@@ -38,6 +38,7 @@ SHEAF_REDUX(max)
 SHEAF_REDUX(umin)
 SHEAF_REDUX(umax)
 #undef SHEAF_REDUX
+uint32_t lane_in_warp() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg.laneid");
 uint32_t activemask() SHEAF_LLVM_NAME("llvm.nvvm.activemask");
 long long cycles() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg.clock64");
 long long nanoseconds() SHEAF_LLVM_NAME("llvm.nvvm.read.ptx.sreg.globaltimer");
@@ -54,6 +55,18 @@ float fast_divide(float, float) SHEAF_LLVM_NAME("llvm.nvvm.div.approx.ftz.f");
 // Within two units in the last place, for subnormal numbers too.
 float rsqrt_approx(float) SHEAF_LLVM_NAME("llvm.nvvm.rsqrt.approx.f");
 
+// A sub-group of 8 or 16 is a segment of a warp, whose masks count from the segment's start.
+inline bool is_whole_warp() { return __sheaf_sub_group_size() == detail::sub_group_size; }
+inline uint32_t segment_start() { return lane_in_warp() & -__sheaf_sub_group_size(); }
+inline uint32_t segment_lanes() { return ~0U >> (detail::sub_group_size - __sheaf_sub_group_size()); }
+inline uint32_t to_warp(uint32_t mask) { return is_whole_warp() ? mask : (mask & segment_lanes()) << segment_start(); }
+inline uint32_t from_warp(uint32_t mask) { return is_whole_warp() ? mask : mask >> segment_start() & segment_lanes(); }
+// The last operand of a shuffle: the bits of a lane's number that select its segment, and the lane at which it stops.
+inline uint32_t shuffle_bounds(uint32_t limit) {
+  return (detail::sub_group_size - __sheaf_sub_group_size()) << 8 | limit;
+}
+inline uint32_t within_segment(uint32_t distance) { return distance < __sheaf_sub_group_size() ? distance : 0; }
+
 void stop_work_item() { exit_thread(); }
 void stop_kernel() { __builtin_trap(); }
 
@@ -68,7 +81,6 @@ uint64_t SHEAF_REPLACE(__sheaf_group_count)(unsigned axis) { return nctaid(axis)
 uint32_t SHEAF_REPLACE(__sheaf_local_id)(unsigned axis) { return tid(axis); }
 uint32_t SHEAF_REPLACE(__sheaf_local_size)(unsigned axis) { return ntid(axis); }
 
-uint32_t SHEAF_REPLACE(__sheaf_sub_group_size)() { return detail::sub_group_size; }
 void* SHEAF_REPLACE(__sheaf_local_memory)() { return (void*)sheaf_dynamic_local; }
 
 // The lowering answers it.
@@ -76,18 +88,21 @@ __attribute__((convergent, nomerge)) void* sheaf_ptx_single_use_scratch(std::siz
 void* SHEAF_REPLACE(__sheaf_single_use_scratch)(std::size_t bytes) { return sheaf_ptx_single_use_scratch(bytes); }
 
 void SHEAF_REPLACE(__sheaf_group_barrier)() { bar_sync(0); }
-void SHEAF_REPLACE(__sheaf_sub_group_barrier)(uint32_t mask) { bar_warp_sync(mask); }
+void SHEAF_REPLACE(__sheaf_sub_group_barrier)(uint32_t mask) { bar_warp_sync(to_warp(mask)); }
 uint32_t SHEAF_REPLACE(__sheaf_shuffle)(uint32_t mask, uint32_t value, uint32_t lane) {
-  return shfl_idx(mask, value, lane, detail::sub_group_size - 1);
+  return shfl_idx(to_warp(mask), value, lane, shuffle_bounds(detail::sub_group_size - 1));
 }
 uint32_t SHEAF_REPLACE(__sheaf_shuffle_up)(uint32_t mask, uint32_t value, uint32_t, uint32_t distance) {
-  return shfl_up(mask, value, distance < detail::sub_group_size ? distance : 0, 0);
+  return shfl_up(to_warp(mask), value, within_segment(distance), shuffle_bounds(0));
 }
 uint32_t SHEAF_REPLACE(__sheaf_shuffle_down)(uint32_t mask, uint32_t value, uint32_t, uint32_t distance) {
-  return shfl_down(mask, value, distance < detail::sub_group_size ? distance : 0, detail::sub_group_size - 1);
+  return shfl_down(to_warp(mask), value, within_segment(distance), shuffle_bounds(detail::sub_group_size - 1));
 }
-uint32_t SHEAF_REPLACE(__sheaf_ballot)(uint32_t mask, bool vote) { return vote_ballot(mask, vote); }
-uint32_t SHEAF_REPLACE(__sheaf_active_lanes)() { return activemask(); }
+// Lanes with other masks may run the same instruction at the same time.
+uint32_t SHEAF_REPLACE(__sheaf_ballot)(uint32_t mask, bool vote) {
+  return from_warp(vote_ballot(to_warp(mask), vote)) & mask;
+}
+uint32_t SHEAF_REPLACE(__sheaf_active_lanes)() { return from_warp(activemask()); }
 
 uint64_t SHEAF_REPLACE(__sheaf_group_fold)(detail::scope, detail::fold_kind, detail::fold_operation operation,
                                            detail::fold_type type, uint64_t bits) {

@@ -23,9 +23,20 @@ namespace sheaf::kernel {
 [[noreturn]] void stop_work_item();
 [[noreturn]] void stop_kernel();
 
-extern "C" void* SHEAF_REPLACE(__sheaf_group_scratch)() {
-  [[clang::loader_uninitialized]] alignas(32) static SHEAF_GROUP_SPACE char scratch[detail::gpu_group_scratch_bytes];
+template <std::size_t SubGroupSize>
+void* group_scratch() {
+  constexpr std::size_t bytes = detail::gpu_group_scratch_bytes * (detail::sub_group_size / SubGroupSize);
+  [[clang::loader_uninitialized]] alignas(32) static SHEAF_GROUP_SPACE char scratch[bytes];
   return (void*)scratch;  // Only a cast in the style of C may change an address space.
+}
+
+// The size folds to a constant, and the other arrays go.
+extern "C" void* SHEAF_REPLACE(__sheaf_group_scratch)() {
+  switch (__sheaf_sub_group_size()) {
+    case 8: return group_scratch<8>();
+    case 16: return group_scratch<16>();
+    default: return group_scratch<detail::sub_group_size>();
+  }
 }
 
 }  // namespace sheaf::kernel

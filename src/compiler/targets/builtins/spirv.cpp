@@ -67,7 +67,6 @@ uint64_t SHEAF_REPLACE(__sheaf_group_id)(unsigned axis) { return group_id(axis);
 uint64_t SHEAF_REPLACE(__sheaf_group_count)(unsigned axis) { return group_count(axis); }
 uint32_t SHEAF_REPLACE(__sheaf_local_id)(unsigned axis) { return local_id(axis); }
 uint32_t SHEAF_REPLACE(__sheaf_local_size)(unsigned axis) { return local_size(axis); }
-uint32_t SHEAF_REPLACE(__sheaf_sub_group_size)() { return detail::sub_group_size; }
 void* SHEAF_REPLACE(__sheaf_local_memory)() { return local_parameter(); }
 
 void SHEAF_REPLACE(__sheaf_group_barrier)() {
@@ -77,7 +76,7 @@ void SHEAF_REPLACE(__sheaf_sub_group_barrier)(uint32_t) {
   control_barrier(subgroup_scope, subgroup_scope, acquire_release_all_memory);
 }
 uint32_t SHEAF_REPLACE(__sheaf_shuffle)(uint32_t, uint32_t value, uint32_t lane) {
-  return shuffle(subgroup_scope, value, lane % detail::sub_group_size);
+  return shuffle(subgroup_scope, value, lane % __sheaf_sub_group_size());
 }
 uint32_t SHEAF_REPLACE(__sheaf_ballot)(uint32_t mask, bool vote) { return ballot(subgroup_scope, vote).x & mask; }
 uint32_t SHEAF_REPLACE(__sheaf_active_lanes)() { return ballot(subgroup_scope, true).x; }

@@ -107,15 +107,15 @@ class WarpSynchronizer {
   static void replace_active_mask(llvm::Instruction& call, llvm::Value* lanes) {
     call.replaceUsesWithIf(lanes, [](llvm::Use& use) {
       using namespace llvm::Intrinsic;
-      return use.getOperandNo() == 0 && llvm::is_contained({nvvm_shfl_sync_idx_i32, nvvm_shfl_sync_up_i32,
-                                                            nvvm_shfl_sync_down_i32, nvvm_vote_ballot_sync},
-                                                           intrinsic_of(*use.getUser()));
+      const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+      if (user->getOpcode() == llvm::Instruction::And)
+        return intrinsic_of(*user->getOperand(0)) == nvvm_vote_ballot_sync;
+      const auto collectives = {nvvm_shfl_sync_idx_i32, nvvm_shfl_sync_up_i32, nvvm_shfl_sync_down_i32,
+                                nvvm_vote_ballot_sync};
+      return use.getOperandNo() == 0 && llvm::is_contained(collectives, intrinsic_of(*user));
     });
     llvm::IRBuilder<> builder(&call);
-    if (!call.use_empty()) {
-      call.replaceAllUsesWith(
-          builder.CreateIntrinsic(llvm::Intrinsic::nvvm_vote_ballot_sync, {lanes, builder.getTrue()}));
-    }
+    if (!call.use_empty()) call.replaceAllUsesWith(create_vote(builder, lanes, builder.getTrue()));
     call.eraseFromParent();
   }
 

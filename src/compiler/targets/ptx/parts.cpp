@@ -4,7 +4,10 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <sheaf/detail/builtins.hpp>
+
 #include "compiler/builtin_names.hpp"
+#include "compiler/lowering/steps.hpp"
 #include "compiler/targets/ptx/warp_reductions.hpp"
 
 namespace sheaf::compiler {
@@ -26,6 +29,7 @@ class Survey {
     part.needs.has_large_closure = root.closure_size > small_closure_bytes;
     reached_.insert(device.function_of(root));
     for (std::size_t next = 0; next < reached_.size(); ++next) visit(*reached_[next]);
+    if (root.is_kernel && !part.needs.imports.empty()) part.needs.sub_group_size = root.sub_group_size;
   }
 
   PtxPart part;
@@ -69,6 +73,7 @@ void absorb(PtxPart& part, const PtxPart& other) {
   part.needs.has_large_closure |= other.needs.has_large_closure;
   part.needs.gains_from_sm_80 |= other.needs.gains_from_sm_80;
   part.needs.imports.insert(other.needs.imports.begin(), other.needs.imports.end());
+  part.needs.sub_group_size = std::max(part.needs.sub_group_size, other.needs.sub_group_size);
 }
 
 void add_to_its_like(std::vector<PtxPart>& parts, PtxPart part) {
@@ -89,7 +94,7 @@ std::vector<PtxPart> split_into_parts(const DeviceModule& device) {
   for (const Root& root : device.job.roots) {
     if (!device.function_of(root)) continue;
     Survey survey(root, device);
-    if (survey.uses_function_pointers || !root.is_kernel) {
+    if (!root.is_kernel || (survey.uses_function_pointers && root.sub_group_size == detail::sub_group_size)) {
       absorb(inseparable, survey.part);
     } else {
       add_to_its_like(parts, std::move(survey.part));
@@ -106,6 +111,7 @@ std::unique_ptr<llvm::Module> module_of(const PtxPart& part, const DeviceModule&
   for (const llvm::GlobalValue& original : device.module->global_values()) {
     if (!part.contents.contains(&original)) llvm::cast<llvm::GlobalValue>(copies[&original])->eraseFromParent();
   }
+  if (part.needs.sub_group_size != 0) export_sub_group_size(*module, part.needs.sub_group_size);
   return module;
 }
 

@@ -15,6 +15,7 @@ struct PtxNeeds {
   bool has_large_closure = false;
   bool gains_from_sm_80 = false;
   std::set<std::string> imports;
+  std::uint32_t sub_group_size = 0;  // What a kernel with imports has to tell them.
 
   bool operator==(const PtxNeeds&) const = default;
 };

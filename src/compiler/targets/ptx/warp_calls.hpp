@@ -1,6 +1,7 @@
 // What a call means to the lanes of a warp.
 #pragma once
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -28,6 +29,11 @@ inline bool is_warp_collective(const llvm::Value& value) {
     return assembly->getAsmString().contains(".sync");
   }
   return llvm::isa<llvm::IntrinsicInst>(call) && call->isConvergent() && !call->doesNotReturn();
+}
+
+// Those of `lanes` for which the condition holds. Lanes with other masks may run the instruction at the same time.
+inline llvm::Value* create_vote(llvm::IRBuilder<>& builder, llvm::Value* lanes, llvm::Value* condition) {
+  return builder.CreateAnd(builder.CreateIntrinsic(llvm::Intrinsic::nvvm_vote_ballot_sync, {lanes, condition}), lanes);
 }
 
 // Whether it may call one of `functions`, and return.

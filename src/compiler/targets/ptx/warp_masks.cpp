@@ -199,7 +199,7 @@ llvm::Value* WarpMasks::mask_of_edge(llvm::BasicBlock& from, llvm::BasicBlock& t
   auto* branch = llvm::cast<llvm::BranchInst>(from.getTerminator());
   llvm::IRBuilder<> builder(branch);
   llvm::Value*& vote = votes_[&from];
-  if (!vote) vote = builder.CreateIntrinsic(llvm::Intrinsic::nvvm_vote_ballot_sync, {lanes, branch->getCondition()});
+  if (!vote) vote = create_vote(builder, lanes, branch->getCondition());
   return branch->getSuccessor(0) == &to ? vote : builder.CreateXor(lanes, vote);
 }
 

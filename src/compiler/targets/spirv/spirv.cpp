@@ -7,8 +7,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
-#include <sheaf/detail/builtins.hpp>
-
 #include "abi/spirv.hpp"
 #include "compiler/llvm_version.hpp"
 #include "compiler/lowering/child_process.hpp"
@@ -193,8 +191,9 @@ void compile(llvm::ArrayRef<const Root*> roots, DeviceModule& device) {
     code.kernels = {roots[0]->symbol};
     llvm::Function& kernel = give_kernel_frame(*module.getFunction(roots[0]->symbol), *roots[0], device);
     mark_closure_pointers(kernel);
+    if (!code.imports.empty()) export_sub_group_size(module, roots[0]->sub_group_size);
     if (may_be_one_row) {
-      llvm::Constant* size = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), detail::sub_group_size);
+      llvm::Constant* size = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), roots[0]->sub_group_size);
       kernel.setMetadata("intel_reqd_sub_group_size", llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(size)));
     }
   }
