@@ -57,7 +57,8 @@ class WarpSynchronizer {
     }
     if (!keeps_lockstep(function)) return;
     HazardTest test(function, analyses, masks_);
-    plan_ = plan_lockstep(function, find_shared_accesses(function, addresses_escape, calls), test, masks_, calls);
+    plan_ = plan_lockstep(function, find_shared_accesses(function, addresses_escape, calls), test, masks_,
+                          analyses.getResult<llvm::LoopAnalysis>(function), calls);
   }
 
   bool knows_all_masks() {
@@ -72,6 +73,10 @@ class WarpSynchronizer {
       // A mask that needs no vote costs least, as the driver then knows that the warp is together.
       const bool is_free = masks_.has_all_lanes(*place->getParent());
       synchronize(*place, is_free ? lanes_at(*place, zones_.awaited) : nullptr);
+    }
+    for (llvm::Instruction* access : plan_.volatiles) {
+      if (auto* load = llvm::dyn_cast<llvm::LoadInst>(access)) load->setVolatile(true);
+      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(access)) store->setVolatile(true);
     }
     if (plan_.stores_may_overlap) function_.addFnAttr(ordered_stores_attribute);
 
@@ -150,6 +155,16 @@ void converge(llvm::Function& function, Optimizer& optimizer, const CallEffects&
   optimizer.forget(function);
 }
 
+// Unrolling shows that many have nothing to order.
+void remove_needless_warp_barriers(llvm::Function& function) {
+  for (llvm::IntrinsicInst* call : instructions_in<llvm::IntrinsicInst>(function)) {
+    if (call->getIntrinsicID() != llvm::Intrinsic::nvvm_bar_warp_sync) continue;
+    const llvm::Instruction* next = call->getNextNode();
+    while (!next->isTerminator() && !next->mayReadOrWriteMemory()) next = next->getNextNode();
+    if (is_block_barrier(*next)) call->eraseFromParent();
+  }
+}
+
 }  // namespace
 
 void converge_warps(llvm::Module& module, Optimizer& optimizer) {
@@ -180,8 +195,9 @@ void converge_warps(llvm::Module& module, Optimizer& optimizer) {
   }
 }
 
-void order_shared_stores(llvm::Module& module, Optimizer& optimizer) {
+void finish_lockstep(llvm::Module& module, Optimizer& optimizer) {
   for (llvm::Function& function : module) {
+    if (keeps_lockstep(function)) remove_needless_warp_barriers(function);
     if (!function.hasFnAttribute(ordered_stores_attribute)) continue;
     // Volatile stores are never merged into wide ones, so that comes first.
     optimizer.run("infer-address-spaces,load-store-vectorizer", function);

@@ -12,7 +12,8 @@ namespace sheaf::compiler {
 // It runs before any pass that moves or merges accesses on the strength of what one lane does.
 void converge_warps(llvm::Module& module, Optimizer& optimizer);
 
-// It runs last. Stores that lanes may overwrite become volatile, so that the driver keeps their order.
-void order_shared_stores(llvm::Module& module, Optimizer& optimizer);
+// It runs last. Barriers that order nothing go. Stores that lanes may overwrite become volatile, so that the driver
+// keeps their order.
+void finish_lockstep(llvm::Module& module, Optimizer& optimizer);
 
 }  // namespace sheaf::compiler

@@ -28,8 +28,8 @@ bool becomes_loop(const llvm::Instruction& instruction) {
 class LockstepPlanner {
  public:
   LockstepPlanner(llvm::Function& function, llvm::ArrayRef<SharedAccess> accesses, WarpMasks& masks,
-                  const CallEffects& calls)
-      : order_(&function), accesses_(accesses), masks_(masks), calls_(calls), none_(accesses.size()) {
+                  const llvm::LoopInfo& loops, const CallEffects& calls)
+      : order_(&function), accesses_(accesses), masks_(masks), loops_(loops), calls_(calls), none_(accesses.size()) {
     for (const auto [index, access] : llvm::enumerate(accesses)) indices_[access.instruction].push_back(index);
   }
 
@@ -119,14 +119,42 @@ class LockstepPlanner {
     return state;
   }
 
+  // What a loop needs on account of earlier code is done once, before it.
+  llvm::BitVector accesses_to_prepare(llvm::Instruction& instruction) const {
+    llvm::BitVector prepared = none_;
+    for (const unsigned index : indices_.lookup(&instruction)) prepared.set(index);
+    llvm::BasicBlock* next = instruction.isTerminator() ? instruction.getParent()->getSingleSuccessor() : nullptr;
+    const llvm::Loop* loop = loops_.getLoopFor(next);
+    if (!loop || loop->contains(&instruction)) return prepared;
+    const llvm::BitVector ahead = ahead_of(instruction);
+    for (const unsigned index : ahead.set_bits()) prepared[index] = loop->contains(accesses_[index].instruction);
+    return prepared;
+  }
+
+  // In divergent code a fence takes instructions of its own, which a few volatile accesses do not.
+  void order(const SharedAccess& later, const llvm::BitVector& earlier, llvm::Instruction& place) {
+    llvm::SmallVector<llvm::Instruction*> involved = {later.instruction};
+    for (const unsigned index : earlier.set_bits()) involved.push_back(accesses_[index].instruction);
+    const auto can_be_volatile = [&](const llvm::Instruction* each) {
+      return llvm::isa<llvm::LoadInst, llvm::StoreInst>(each) && each->getParent() == place.getParent();
+    };
+    if (!masks_.has_all_lanes(*place.getParent()) && llvm::all_of(involved, can_be_volatile)) {
+      plan_.volatiles.insert_range(involved);
+    } else {
+      plan_.fences.insert(&place);
+    }
+  }
+
   void pass(llvm::Instruction& instruction, State& state) {
-    const llvm::SmallVector<unsigned, 2> own = indices_.lookup(&instruction);
-    for (const unsigned index : own) {
+    const llvm::BitVector prepared = accesses_to_prepare(instruction);
+    for (const unsigned index : prepared.set_bits()) {
       if (state.is_scattered && hazards_[index].any) plan_.meetings.insert(&instruction);
     }
     const bool meets = plan_.meetings.contains(&instruction);
-    for (const unsigned index : own) {
-      if (!meets && hazards_[index].fence.anyCommon(state.unfenced)) plan_.fences.insert(&instruction);
+    for (const unsigned index : prepared.set_bits()) {
+      llvm::BitVector earlier = hazards_[index].fence;
+      earlier &= state.unfenced;
+      if (!meets && earlier.any()) order(accesses_[index], earlier, instruction);
     }
     const bool is_barrier = orders_whole_warp(instruction);
     if (meets || is_barrier || is_warp_barrier(instruction) || plan_.fences.contains(&instruction)) {
@@ -135,7 +163,7 @@ class LockstepPlanner {
     if (meets || is_barrier) state.is_scattered = false;
     if (is_barrier || (meets && masks_.has_all_lanes(*instruction.getParent()))) state.unmet.reset();
 
-    for (const unsigned index : own) {
+    for (const unsigned index : indices_.lookup(&instruction)) {
       state.unfenced.set(index);
       state.unmet.set(index);
     }
@@ -145,6 +173,7 @@ class LockstepPlanner {
   llvm::ReversePostOrderTraversal<llvm::Function*> order_;
   llvm::ArrayRef<SharedAccess> accesses_;
   WarpMasks& masks_;
+  const llvm::LoopInfo& loops_;
   const CallEffects& calls_;
   const llvm::BitVector none_;
   llvm::DenseMap<const llvm::Instruction*, llvm::SmallVector<unsigned, 2>> indices_;
@@ -156,8 +185,8 @@ class LockstepPlanner {
 }  // namespace
 
 LockstepPlan plan_lockstep(llvm::Function& function, llvm::ArrayRef<SharedAccess> accesses, HazardTest& test,
-                           WarpMasks& masks, const CallEffects& calls) {
-  return LockstepPlanner(function, accesses, masks, calls).plan(test);
+                           WarpMasks& masks, const llvm::LoopInfo& loops, const CallEffects& calls) {
+  return LockstepPlanner(function, accesses, masks, loops, calls).plan(test);
 }
 
 }  // namespace sheaf::compiler

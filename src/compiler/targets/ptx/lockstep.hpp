@@ -10,12 +10,13 @@ namespace sheaf::compiler {
 
 // Each place is just before its instruction.
 struct LockstepPlan {
-  llvm::SetVector<llvm::Instruction*> meetings;  // All the lanes of the block wait for each other.
-  llvm::SetVector<llvm::Instruction*> fences;    // Whichever lanes are there will do.
+  llvm::SetVector<llvm::Instruction*> meetings;   // All the lanes of the block wait for each other.
+  llvm::SetVector<llvm::Instruction*> fences;     // Whichever lanes are there will do.
+  llvm::SetVector<llvm::Instruction*> volatiles;  // Loads and stores that need no fence once they are volatile.
   bool stores_may_overlap = false;
 };
 
 LockstepPlan plan_lockstep(llvm::Function& function, llvm::ArrayRef<SharedAccess> accesses, HazardTest& test,
-                           WarpMasks& masks, const CallEffects& calls);
+                           WarpMasks& masks, const llvm::LoopInfo& loops, const CallEffects& calls);
 
 }  // namespace sheaf::compiler

@@ -127,7 +127,7 @@ Lowered lower_to_ptx(const Job& job) {
     if (function && root.is_kernel) version_for_aligned_rows(*function, device.optimizer);
   }
   for (llvm::Function& function : module) lower_nvptx_atomics(function);
-  order_shared_stores(module, device.optimizer);
+  finish_lockstep(module, device.optimizer);
   emit_ptx(device);
   return std::move(device.result);
 }

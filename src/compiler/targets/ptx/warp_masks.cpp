@@ -64,6 +64,7 @@ WarpMasks::WarpMasks(llvm::Function& function, const llvm::DominatorTree& domina
     : function_(function),
       dominators_(dominators),
       loops_(loops),
+      post_dominators_(function),
       uniformity_(analyse_uniformity(function, lane_analyses_)) {
   find_busy_blocks();
 }
@@ -129,7 +130,8 @@ WarpMasks::Origin WarpMasks::origin_of_plain_block(llvm::BasicBlock& block) {
   bool loses_lanes = false;
   bool is_simple = true;
   for (llvm::BasicBlock* each : region) {
-    splits |= splits_lanes(*each);
+    llvm::BasicBlock* rejoin = post_dominators_.getNode(each)->getIDom()->getBlock();
+    splits |= splits_lanes(*each) && (rejoin == start || !region.contains(rejoin));
     is_simple &= loops_.getLoopFor(each) == loops_.getLoopFor(&block);
     for (llvm::BasicBlock* next : llvm::successors(each)) {
       if (next == &block || (next != start && region.contains(next))) continue;

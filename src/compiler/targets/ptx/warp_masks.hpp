@@ -5,6 +5,7 @@
 #pragma once
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/UniformityAnalysis.h>
 #include <llvm/IR/Dominators.h>
 
@@ -55,6 +56,7 @@ class WarpMasks {
   llvm::Function& function_;
   const llvm::DominatorTree& dominators_;
   const llvm::LoopInfo& loops_;
+  const llvm::PostDominatorTree post_dominators_;
   llvm::FunctionAnalysisManager lane_analyses_;
   llvm::UniformityInfo& uniformity_;
   llvm::SmallPtrSet<const llvm::BasicBlock*, 32> busy_;  // From the others, a lane can only exit.
