@@ -70,7 +70,7 @@ DeviceModule::DeviceModule(const Job& job, const TargetDescription& target)
 
   extract(*this);
   use_math_intrinsics(*module);
-  flatten(*this);
+  flatten(*module, optimizer);
   copy_value_parameters(*module);
   bind_device_variables(*this);
 }

@@ -18,7 +18,7 @@ void strip_host_code(llvm::Function& function);
 void keep_portable_attributes(llvm::Function& function);
 
 // flattening.cpp: inlines and tidies, bottom up.
-void flatten(DeviceModule& device);
+void flatten(llvm::Module& module, Optimizer& optimizer);
 
 // value_parameters.cpp: leaves `byval` to the closures of kernels.
 void copy_value_parameters(llvm::Module& module);

@@ -3,6 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "compiler/builtin_names.hpp"
+#include "compiler/lowering/steps.hpp"
 #include "compiler/targets/ptx/lockstep.hpp"
 #include "compiler/targets/ptx/waits.hpp"
 
@@ -177,7 +178,8 @@ void converge_warps(llvm::Module& module, Optimizer& optimizer) {
   };
   // Far more can be proved of a function's pointers and lanes once it is part of its kernel.
   if (llvm::any_of(module, [&](const llvm::Function& each) { return is_concerned(each) && !each.use_empty(); })) {
-    optimizer.run("cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce", module);
+    optimizer.run("cgscc(inline)", module);
+    flatten(module, optimizer);
     addresses_escape = shared_addresses_escape(module);
     calls = find_call_effects(module, addresses_escape);
   }

@@ -87,7 +87,7 @@ void inline_frame_users(DeviceModule& device) {
     function.addFnAttr(llvm::Attribute::AlwaysInline);
     changed = true;
   }
-  if (changed) flatten(device);
+  if (changed) flatten(*device.module, device.optimizer);
 }
 
 llvm::Function& give_kernel_frame(llvm::Function& kernel, const Root& root, const DeviceModule& device) {

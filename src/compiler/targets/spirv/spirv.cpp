@@ -65,7 +65,7 @@ void lower_printf(DeviceModule& device) {
   }
   if (calls.empty()) return;
   link_device_library(device);
-  flatten(device);
+  flatten(module, device.optimizer);
 }
 
 std::string objection_to_type(const llvm::Type* type) {
