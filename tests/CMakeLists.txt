@@ -39,6 +39,14 @@ if(SHEAF_SANITIZE)
   return() # The rest tests headers and tools, which the main build has covered.
 endif()
 
+if(SHEAF_COMPILER)
+  # The plug-in without its part for clang, which `opt` cannot load.
+  add_library(sheaf_passes MODULE $<FILTER:$<TARGET_OBJECTS:sheaf_plugin>,EXCLUDE,tokens>)
+  target_link_libraries(sheaf_passes PRIVATE sheaf_device_libraries)
+  set_target_properties(sheaf_passes PROPERTIES LINKER_LANGUAGE CXX LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(sheaf_passes sheaf_plugin)
+endif()
+
 add_subdirectory(cuda)
 add_subdirectory(lifetime)
 add_subdirectory(programs)

@@ -28,6 +28,13 @@ llvm::StringRef text_at(const llvm::Value* pointer) {
   return llvm::getConstantStringInfo(pointer, text) ? text : llvm::StringRef();
 }
 
+void set_annotation_entries(llvm::Module& module, llvm::ArrayRef<llvm::Constant*> entries) {
+  llvm::GlobalVariable* list = module.getNamedGlobal(annotation_list);
+  if (entries.empty()) return list->eraseFromParent();
+  auto* type = llvm::ArrayType::get(entries[0]->getType(), entries.size());
+  list->replaceInitializer(llvm::ConstantArray::get(type, entries));
+}
+
 bool is_well_formed(const llvm::GlobalVariable& record) {
   const llvm::DataLayout& layout = record.getDataLayout();
   return record.getValueType()->isStructTy() &&
@@ -116,18 +123,23 @@ llvm::SmallVector<std::pair<llvm::Value*, std::uint64_t>> annotated_with_integer
   return values;
 }
 
+void copy_annotations(llvm::GlobalValue& original, llvm::GlobalValue& copy) {
+  llvm::Module& module = *original.getParent();
+  llvm::SmallVector<llvm::Constant*> entries = annotation_entries(module);
+  for (llvm::Constant* entry : annotation_entries(module)) {
+    if (entry->getOperand(0) != &original) continue;
+    llvm::SmallVector<llvm::Constant*> fields = {&copy};
+    for (llvm::Value* field : llvm::drop_begin(entry->operands())) fields.push_back(llvm::cast<llvm::Constant>(field));
+    entries.push_back(llvm::ConstantStruct::get(llvm::cast<llvm::StructType>(entry->getType()), fields));
+  }
+  set_annotation_entries(module, entries);
+}
+
 void drop_annotations(llvm::Module& module) {
   llvm::SmallVector<llvm::Constant*> kept = annotation_entries(module);
   const std::size_t count = kept.size();
   llvm::erase_if(kept, [](llvm::Constant* entry) { return text_at(entry->getOperand(1)).starts_with("sheaf."); });
-  if (kept.size() == count) return;
-
-  llvm::GlobalVariable* list = module.getNamedGlobal(annotation_list);
-  if (kept.empty()) {
-    list->eraseFromParent();
-  } else {
-    list->replaceInitializer(llvm::ConstantArray::get(llvm::ArrayType::get(kept[0]->getType(), kept.size()), kept));
-  }
+  if (kept.size() != count) set_annotation_entries(module, kept);
 }
 
 llvm::GlobalVariable* text_constant(llvm::Module& module, llvm::StringRef text) {

@@ -67,6 +67,9 @@ llvm::SmallVector<llvm::GlobalVariable*> annotated_variables(llvm::Module& modul
 llvm::SmallVector<std::pair<llvm::Value*, std::uint64_t>> annotated_with_integer(llvm::Module& module,
                                                                                  llvm::StringRef text);
 
+// Gives `copy` each annotation that `original` has.
+void copy_annotations(llvm::GlobalValue& original, llvm::GlobalValue& copy);
+
 // Removes Sheaf's annotations, which would keep unused variables alive and bar optimisations on the rest.
 void drop_annotations(llvm::Module& module);
 

@@ -1,5 +1,6 @@
 // The plug-in's entry. Its first pass runs on the module as clang's front end left it, before anything is inlined or
 // instrumented. The CPU's span functions are written later, from kernels that LLVM has simplified.
+#include "compiler/frontend/attributes/call_locals.hpp"
 #include "compiler/frontend/attributes/requirements.hpp"
 #include "compiler/frontend/hip/hip.hpp"
 #include "compiler/kernel_records.hpp"
@@ -16,6 +17,7 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
 
   llvm::PreservedAnalyses run(llvm::Module& module, [[maybe_unused]] llvm::ModuleAnalysisManager& analyses) {
     hip::merge_device_code(module);
+    separate_call_locals(module);
     const llvm::SmallVector<KernelRecord> kernels = find_kernels(module);
     record_requirements(module, kernels);
     // GPU images come first, as they are made from the kernels as written.
