@@ -2,6 +2,8 @@ sheaf_add_test(executor INTERNAL SOURCES executor_test.cpp)
 sheaf_add_test(kernels KERNELS SOURCES collectives_test.cpp forms_test.cpp reduction_test.cpp)
 
 if(SHEAF_COMPILER)
+  sheaf_add_test(sub_group_sizes KERNELS SOURCES sub_group_sizes_test.cpp)
+
   add_executable(math_accuracy_test math_accuracy_test.cpp)
   add_sycl_to_target(TARGET math_accuracy_test TARGETS cpu)
   target_include_directories(math_accuracy_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
@@ -17,6 +19,4 @@ if(SHEAF_COMPILER)
     set_tests_properties(math_accuracy.HasVectorVersions PROPERTIES
       PASS_REGULAR_EXPRESSION "_ZGVdN4v_sin.*_ZGVdN8v_sinf.*_ZGVeN16v_sinf.*_ZGVeN8v_sin")
   endif()
-if(SHEAF_COMPILER)
-  sheaf_add_test(sub_group_sizes KERNELS SOURCES sub_group_sizes_test.cpp)
 endif()
