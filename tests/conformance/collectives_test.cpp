@@ -116,6 +116,29 @@ TEST_P(Collectives, ShufflesMoveWideValuesBetweenLanes) {
   }
 }
 
+TEST_P(Collectives, SingleLanesOfTheFirstSubGroupStoreWhatIsBroadcast) {
+  const sycl::queue queue = in_order();
+  for (const std::size_t size : group_sizes) {
+    const HostArray<int> results(queue, 4);
+    queue.parallel_for(sycl::nd_range<1>(size, size), [out = results.get()](sycl::nd_item<1> item) {
+      const sycl::sub_group lanes = item.get_sub_group();
+      const std::uint32_t lane = lanes.get_local_linear_id();
+      const std::uint32_t last = lanes.get_local_linear_range() - 1;
+      const auto value = static_cast<int>(item.get_global_linear_id() * 100 + lane + 1);
+      if (lanes.get_group_linear_id() != 0) return;
+      if (lanes.leader()) out[0] = value;
+      const int first = sycl::group_broadcast(lanes, value);
+      if (lane == last) out[1] = first;
+      if (lane == last) out[2] = value;
+      const int other = sycl::group_broadcast(lanes, value, last);
+      if (lanes.leader()) out[3] = other;
+    });
+    queue.wait();
+    const int of_last = size == 1 ? 1 : 31 * 101 + 1;
+    EXPECT_EQ(results.values(), (Ints{1, 1, of_last, of_last})) << size;
+  }
+}
+
 TEST_P(Collectives, BarriersInALoopOrderLocalMemory) {
   constexpr std::size_t rounds = 7;
   const sycl::queue queue = in_order();

@@ -9,7 +9,7 @@ sheaf_add_test(runtime INTERNAL SOURCES ${on_every_device} ../support/test_backe
 target_compile_options(runtime_test PRIVATE -O0)
 set_source_files_properties(settings_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 if(SHEAF_COMPILER)
-  set_source_files_properties(${of_kernels} PROPERTIES COMPILE_OPTIONS -O1) # So that the CPU's compiler sees them.
+  set_source_files_properties(${of_kernels} PROPERTIES COMPILE_OPTIONS -O2) # So that the CPU's compiler sees them.
   add_sycl_to_target(TARGET runtime_test SOURCES ${on_every_device})
   # It has the runtime's objects, so it must not have the library too.
   get_target_property(libraries runtime_test LINK_LIBRARIES)

@@ -101,7 +101,9 @@ Value* Widener::access_once(Instruction& access) {
   if (shapes_.of(value).is_uniform()) {
     scalar->setOperand(0, first(value));
   } else {
-    Value* idle = builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, mask_bits(), builder_.getTrue());
+    // LLVM may hoist this to where no lane runs, and its code for a lane at a poison index reads outside the stack.
+    Value* running = builder_.CreateOr(mask_bits(), 1);
+    Value* idle = builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, running, builder_.getTrue());
     scalar->setOperand(0, lane_of(lanes(value), value->getType(), builder_.CreateXor(idle, 31)));
   }
   builder_.Insert(scalar);

@@ -259,7 +259,9 @@ Value* Widener::lane_by_lane(Instruction& instruction) {
   builder_.SetInsertPoint(loop);
   PHINode* left = builder_.CreatePHI(running->getType(), 2);
   PHINode* so_far = has_result ? builder_.CreatePHI(wide_type(instruction.getType()), 2) : nullptr;
-  Value* lane = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, left, builder_.getTrue());
+  // The last lane's bit keeps the index valid, should LLVM hoist this to where no lane runs.
+  Value* candidates = builder_.CreateOr(left, std::uint64_t{1} << (width_ - 1));
+  Value* lane = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, candidates, builder_.getTrue());
   Instruction* one = copy(instruction, [&](Value* operand) {
     return shapes_.of(operand).is_uniform() ? first(operand) : lane_of(lanes(operand), operand->getType(), lane);
   });
