@@ -76,8 +76,12 @@ class SHEAF_API interop_handle {
   // The start of the accessor's buffer on the device: a `CUdeviceptr`, or on the CPU a pointer.
   template <backend Backend, class T, int Dimensions, access_mode Mode, access::placeholder Holder>
   auto get_native_mem(const accessor<T, Dimensions, Mode, target::device, Holder>& source) const {
-    check_memory(Backend, source.is_placeholder());
-    auto* start = source.template get_multi_ptr<access::decorated::no>().get();
+    // A placeholder that the task holds on the heap has not been given its address.
+    auto bound = source;
+    detail::accessor_core& core = detail::internals::of(bound);
+    if (core.is_placeholder()) core.host_address = detail::find_in_host_task(core);
+    check_memory(Backend, core.is_placeholder() && core.host_address == nullptr);
+    auto* start = bound.template get_multi_ptr<access::decorated::no>().get();
     if constexpr (Backend == backend::ext_oneapi_cuda) {
       return static_cast<unsigned long long>(reinterpret_cast<std::uintptr_t>(start));
     } else {

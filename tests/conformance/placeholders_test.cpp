@@ -73,6 +73,27 @@ TEST_P(Placeholders, OnTheHeapTheyWorkInEveryRunOfAGraph) {
   EXPECT_EQ(values, (Ints{1, 18}));
 }
 
+template <sycl::backend Backend>
+void check_native_memory(const sycl::queue& queue) {
+  sycl::buffer<int> required(4);
+  sycl::buffer<int> other(4);
+  const std::vector all{ForKernel(required, sycl::range<1>(1), sycl::id<1>(2)), ForKernel(other)};
+  queue.submit([&](sycl::handler& group) {
+    group.require(all[0]);
+    group.host_task([&all, captured = all[0]](const sycl::interop_handle& native) {
+      EXPECT_EQ(native.get_native_mem<Backend>(all[0]), native.get_native_mem<Backend>(captured));
+      EXPECT_EQ(error_of([&] { native.get_native_mem<Backend>(all[1]); }), sycl::errc::invalid);
+    });
+  });
+  queue.wait_and_throw();
+}
+
+TEST_P(Placeholders, OnTheHeapTheyGiveTheirNativeMemory) {
+  if (GetParam() == "cpu") return check_native_memory<sycl::backend::ext_sheaf_cpu>(in_order());
+  if (GetParam() == "cuda") return check_native_memory<sycl::backend::ext_oneapi_cuda>(in_order());
+  GTEST_SKIP() << "this back end does not give its memory out";
+}
+
 TEST_P(Placeholders, OneThatAHostTaskDidNotRequireIsAnError) {
   std::vector<std::string> errors;
   const sycl::queue queue(device(), collect_into(errors));

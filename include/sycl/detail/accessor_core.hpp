@@ -86,7 +86,9 @@ class SHEAF_API host_task_scope {
   const required_buffers* outer_;
 };
 
-// A placeholder's first element, for the running host task. Throws `errc::kernel_argument` if that did not require it.
+// A placeholder's first element, for the running host task. If that did not require it, the first gives null and the
+// second throws `errc::kernel_argument`.
+SHEAF_API char* find_in_host_task(const accessor_core& placeholder) noexcept;
 SHEAF_API char* address_in_host_task(const accessor_core& placeholder);
 
 }  // namespace sycl::detail

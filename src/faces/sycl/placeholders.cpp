@@ -58,14 +58,20 @@ host_task_scope::~host_task_scope() {
   buffers_of_running_task = outer_;
 }
 
+char* find_in_host_task(const accessor_core& placeholder) noexcept {
+  if (buffers_of_running_task == nullptr) return nullptr;
+  const auto offset = reinterpret_cast<std::uintptr_t>(placeholder.address);
+  for (const required_buffers::entry& each : buffers_of_running_task->entries) {
+    if (each.storage == id_in(placeholder.key)) return each.start + offset;
+  }
+  return nullptr;
+}
+
 char* address_in_host_task(const accessor_core& placeholder) {
-  if (buffers_of_running_task != nullptr) {
-    for (const required_buffers::entry& each : buffers_of_running_task->entries) {
-      if (each.storage == id_in(placeholder.key))
-        return each.start + reinterpret_cast<std::uintptr_t>(placeholder.address);
-    }
-  } else if (tasks_with_placeholders.load(std::memory_order_relaxed) != 0) {
-    return placeholder.host_address;  // On a thread that such a task has started, as far as can be told.
+  if (char* address = find_in_host_task(placeholder)) return address;
+  // A thread that such a task has started cannot be told from any other.
+  if (buffers_of_running_task == nullptr && tasks_with_placeholders.load(std::memory_order_relaxed) != 0) {
+    return placeholder.host_address;
   }
   fail(errc::kernel_argument, "a placeholder accessor was used outside a command that passed it to handler::require");
 }
