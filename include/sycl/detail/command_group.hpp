@@ -142,8 +142,10 @@ class SHEAF_API command_group {
   bool specializations_bound_ = false;
   bool uses_device_memory_ = false;
   bool closure_owns_memory_ = false;
-  bool requires_placeholder_ = false;
-  bool requires_stale_placeholder_ = false;  // One whose `host_address` is not in the buffer.
+  // The buffers that placeholders were required for, and those for which one's `host_address` is not in the buffer.
+  // A buffer shares its bit with others, so these sets may be too large.
+  std::uint64_t with_placeholders_ = 0;
+  std::uint64_t with_stale_placeholders_ = 0;
 };
 
 }  // namespace sycl::detail

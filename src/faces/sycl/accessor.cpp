@@ -135,11 +135,12 @@ void command_group::require(const accessor_core& accessor, const access_request&
     if (!storage) fail(errc::invalid, "a placeholder accessor was used after its buffer had been destroyed");
     const std::size_t begin = reinterpret_cast<std::uintptr_t>(accessor.address) - request.offset;
     submission_.require(*storage, use_of(request, begin, begin + buffer_bytes, &submission_.queue()));
-    requires_placeholder_ = true;
+    with_placeholders_ |= bit_of(*storage);
+    if (storage->size() == 0) return;
     const auto expected_start =
         reinterpret_cast<std::uintptr_t>(accessor.host_address) - reinterpret_cast<std::uintptr_t>(accessor.address);
     if (expected_start == 0 || expected_start != reinterpret_cast<std::uintptr_t>(storage->address_in(nullptr))) {
-      requires_stale_placeholder_ |= storage->size() != 0;
+      with_stale_placeholders_ |= bit_of(*storage);
     }
   });
 }
@@ -170,7 +171,7 @@ void command_group::finish() {
     return;
   }
   if (has_made_placeholder.load(std::memory_order_relaxed)) bind_placeholders(submission_);
-  if (requires_placeholder_) serve_placeholders_on_heap();
+  if (with_placeholders_ != 0) serve_placeholders_on_heap();
   if (command.operation.shape.local_bytes == 0 || !command.operation.shape.is_free()) return;
   for_each_accessor(command, [](const accessor_core& accessor) {
     if (accessor.key != local_key) return;

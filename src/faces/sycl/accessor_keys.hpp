@@ -17,6 +17,8 @@ inline constexpr std::uint64_t local_key = 0xFFF5'9D3B'71C4'E2A6;
 
 inline std::uint64_t key_of(const core::Storage& storage) { return key_pattern | storage.id() << 1; }
 inline std::uint64_t id_in(std::uint64_t key) { return (key & ~key_mask) >> 1; }
+// What stands for the storage in the sets of `command_group`.
+inline std::uint64_t bit_of(const core::Storage& storage) { return std::uint64_t{1} << storage.id() % 64; }
 
 // Calls `visit` for each accessor in the command's closure, local ones included. It may change the accessor.
 template <class Visitor>

@@ -18,22 +18,23 @@ bool is_in_closure(const core::Command& command, const core::Storage& storage) {
   return is_found;
 }
 
-// Whether the command requires a buffer, in host memory or in a device's, that no accessor in its closure is for.
-bool may_use_heap(core::Submission& submission, bool in_host_memory) {
+// Whether the command requires one of the buffers, in host memory or in a device's, with no accessor in its closure.
+bool may_use_heap(core::Submission& submission, std::uint64_t buffers, bool in_host_memory) {
   return std::ranges::any_of(submission.requirements(), [&](const core::Submission::Requirement& each) {
-    return (each.use.device == nullptr) == in_host_memory && !is_in_closure(submission.command(), *each.storage);
+    if ((buffers & bit_of(*each.storage)) == 0 || (each.use.device == nullptr) != in_host_memory) return false;
+    return !is_in_closure(submission.command(), *each.storage);
   });
 }
 
 }  // namespace
 
 void command_group::serve_placeholders_on_heap() {
-  if (requires_stale_placeholder_ && may_use_heap(submission_, true)) {
+  if (may_use_heap(submission_, with_stale_placeholders_, true)) {
     fail(errc::kernel_argument,
          "a placeholder accessor is required but not captured by value, and its buffer has moved since it was made; "
          "make it after any call of set_write_back or set_final_data");
   }
-  if (closure_owns_memory_ && may_use_heap(submission_, false)) {
+  if (closure_owns_memory_ && may_use_heap(submission_, with_placeholders_, false)) {
     fail(errc::kernel_argument,
          "a kernel on a device with its own memory must capture placeholder accessors by value, and not in a container "
          "or behind a pointer");

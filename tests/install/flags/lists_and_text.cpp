@@ -63,6 +63,7 @@ void use_errors() {
   sycl::exception_list kept;
   sycl::queue queue([&](const sycl::exception_list& errors) { kept = errors; });
   std::vector<sycl::event> events;
+  events.reserve(2);
   for (int count = 0; count < 2; ++count) {
     events.push_back(queue.submit([&](sycl::handler& group) {
       group.depends_on(events);
