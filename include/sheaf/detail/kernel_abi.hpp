@@ -44,7 +44,7 @@ struct image_import {
 };
 
 // One module for a driver: some of a translation unit's kernels, in one format and for one architecture. PTX ends with
-// a null byte, which `size` counts.
+// a null byte, which `size` counts. Code that needs no linking may be a cubin instead, which the driver loads alike.
 struct image_code {
   enum : std::uint32_t {
     // Its `one_item` kernels stride along axis 0, and start each other axis at the origin in their closure. Without

@@ -22,7 +22,7 @@ const Patterns takes_value = {
     "-mllvm", "-target", "-rpath", "-resource-dir", "-serialize-diagnostics", "--serialize-diagnostics", "--sysroot",
     "--param", "--config"};
 const Patterns stops_early = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--precompile", "--analyze", "-r"};
-// What tells another compiler to compile SYCL, and for which devices. Sheaf needs to be told neither.
+// What tells another compiler to compile SYCL, and for which devices. Clang is told neither.
 const Patterns ignored = {
     "-fsycl*", "-fno-sycl*", "--gcc-toolchain=", "--offload-arch=*", "--cuda-gpu-arch=*", "--offload-compress",
     "-fcuda-prec-*", "-fcuda-short-ptr", "-fgpu-inline-threshold=*", "-ftarget-*", "-fpreview-breaking-changes",
@@ -100,6 +100,17 @@ bool take_own_option(const std::string& word, CommandLine& line) {
   return true;
 }
 
+// Passes on each NVIDIA architecture that an option names, as in `--offload-arch=sm_80,sm_90`.
+void note_architectures(const std::string& word, CommandLine& line) {
+  if (!matches(word, {"--offload-arch=*", "--cuda-gpu-arch=*", "-fsycl-targets=*"})) return;
+  for (std::size_t at = 0; (at = word.find("sm_", at)) != std::string::npos;) {
+    const std::size_t end = std::min(word.find_first_not_of("0123456789", at + 3), word.size());
+    const std::string option = "-sheaf-architectures=" + word.substr(at, end - at);
+    if (std::ranges::count(line.for_plugin, option) == 0) line.for_plugin.push_back(option);
+    at = end;
+  }
+}
+
 bool is_header(const Input& input) {
   if (!input.language.empty()) return input.language.ends_with("-header");
   const std::string_view extension = std::string_view(input.path).substr(input.path.rfind('.') + 1);
@@ -150,11 +161,15 @@ CommandLine parse(const Words& arguments) {
     for (const auto& [theirs, ours] : synonyms) {
       if (word == theirs) word = ours;
     }
+    note_architectures(word, line);
     if (matches(word, ignored) || take_own_option(word, line)) continue;
 
     const bool has_value = matches(word, takes_value) || matches(word, ignored_with_value);
     if (has_value && ++i == words.size()) throw Error("the option '" + word + "' needs a value");
-    if (matches(word, ignored_with_value)) continue;
+    if (matches(word, ignored_with_value)) {
+      note_architectures(words[i], line);
+      continue;
+    }
 
     if (word.starts_with("-x")) language = has_value ? words[i] : word.substr(2);
     if (language == "none") language.clear();

@@ -17,7 +17,8 @@ Compiles and links programs whose kernels run on CPUs and GPUs. It takes clang's
                         of them cannot run a kernel. The default is all, with a warning.
   --sheaf-math=NAME     The math library for NVIDIA GPUs: libdevice, libclc, or the path of either.
                         The default is libdevice where it is found.
-  --cuda-path=DIR       Look for libdevice in this CUDA toolkit.
+  --cuda-path=DIR       Look for libdevice and ptxas in this CUDA toolkit.
+  --offload-arch=sm_XX  Add machine code for this NVIDIA card, if ptxas is installed.
 
 Files that end in .hip or .cu, or follow -x hip, are HIP. Other C++ files may use SYCL.
 Without -O or -g it optimises as -O2 does. SHEAF_CLANG names the clang to run.

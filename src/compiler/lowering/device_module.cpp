@@ -75,10 +75,8 @@ DeviceModule::DeviceModule(const Job& job, const TargetDescription& target)
   bind_device_variables(*this);
 }
 
-void fold_and_bind_math(DeviceModule& device) {
-  // Folds such calls as `pow(x, 2)` while LLVM still knows what they mean.
-  device.optimizer.run("function(instcombine<no-verify-fixpoint>)", *device.module);
-  bind_math(*device.module, device.target.math);
+void fold_math(llvm::Module& module, Optimizer& optimizer) {
+  optimizer.run("function(instcombine<no-verify-fixpoint>)", module);
 }
 
 bool DeviceModule::is_slot(const llvm::GlobalVariable& variable) const {

@@ -26,12 +26,15 @@ void copy_value_parameters(llvm::Module& module);
 // device_variables.cpp: turns references to `device_global`s into loads of their slots.
 void bind_device_variables(DeviceModule& device);
 
-// device_module.cpp: the first step that optimises accesses to memory. It leaves math to the target's library.
-void fold_and_bind_math(DeviceModule& device);
+// device_module.cpp: folds such calls as `pow(x, 2)` while LLVM still knows what they mean. It is the first step that
+// optimises accesses to memory.
+void fold_math(llvm::Module& module, Optimizer& optimizer);
 
 // closure_pointers.cpp: casts the pointers in a kernel's closure to the global address space and back. Only
 // `infer-address-spaces` may run next, as other passes fold such casts away.
 void mark_closure_pointers(llvm::Function& kernel);
+// Removes the copies of parts of the closure that are only read, as a large parameter of a HIP kernel mostly is.
+void read_parameters_in_place(llvm::Function& kernel);
 
 // scopes.cpp: moves the scopes that the built-ins state onto LLVM's atomic operations and fences. `names` has the
 // target's name for each `detail::scope`.

@@ -134,6 +134,18 @@ float SHEAF_REPLACE(__sheaf_native_rsqrtf)(float x) { return fast_rsqrt(x); }
 float SHEAF_REPLACE(__sheaf_native_recipf)(float x) { return fast_recip(x); }
 float SHEAF_REPLACE(__sheaf_native_dividef)(float x, float y) { return fast_divide(x, y); }
 float SHEAF_REPLACE(__sheaf_native_powrf)(float x, float y) { return fast_exp2(y * fast_log2(x)); }
+// Only fast math calls it. Unlike CUDA's `__powf` it takes a negative base to a whole power, and any base to 0.
+float SHEAF_REPLACE(__sheaf_native_powf)(float x, float y) {
+  const float size = y == 0 ? 1 : fast_exp2(y * fast_log2(__builtin_fabsf(x)));
+  const bool is_even = __builtin_truncf(y / 2) == y / 2;
+  const float negated = __builtin_truncf(y) == y ? -size : NAN;
+  return x < 0 && !is_even ? negated : size;
+}
+
+float SHEAF_REPLACE(__sheaf_bfloat16_to_float)(std::uint16_t bits) { return __builtin_bit_cast(__bf16, bits); }
+std::uint16_t SHEAF_REPLACE(__sheaf_float_to_bfloat16)(float value) {
+  return __builtin_bit_cast(std::uint16_t, static_cast<__bf16>(value));
+}
 
 }  // extern "C"
 

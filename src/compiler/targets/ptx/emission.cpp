@@ -3,6 +3,8 @@
 #include <llvm/Support/FormatVariadic.h>
 
 #include "compiler/llvm_version.hpp"
+#include "compiler/lowering/options.hpp"
+#include "compiler/targets/ptx/cubins.hpp"
 #include "compiler/targets/ptx/parts.hpp"
 #include "compiler/targets/ptx/warp_reductions.hpp"
 
@@ -10,9 +12,12 @@ namespace sheaf::compiler {
 namespace {
 
 using detail::ptx::baseline;
+using detail::ptx::capability_of;
 using detail::ptx::Dialect;
 
 constexpr Dialect ampere = {"sm_80", baseline.version};
+// Those that LLVM writes different code for.
+constexpr Dialect generations[] = {baseline, ampere, {"sm_90", baseline.version}};
 constexpr unsigned large_closure_version = 81;
 
 // Inline PTX may use any instruction that the card and the driver have, and a module has to name both. These are the
@@ -22,48 +27,84 @@ constexpr Dialect assembly_dialects[] = {baseline,        ampere,          {"sm_
                                          {"sm_100a", 87}, {"sm_100a", 90}, {"sm_103a", 88}, {"sm_110a", 90},
                                          {"sm_120a", 87}, {"sm_121a", 88}, {"sm_120", 88}};
 
-std::vector<Dialect> dialects_for(const PtxNeeds& needs) {
-  std::vector<Dialect> dialects = {baseline};
-  if (needs.gains_from_sm_80) dialects.push_back(ampere);
-  if (needs.has_assembly) dialects.assign(std::begin(assembly_dialects), std::end(assembly_dialects));
-  for (Dialect& dialect : dialects) {
-    if (needs.has_large_closure) dialect.version = std::max(dialect.version, large_closure_version);
-  }
-  return dialects;
-}
-
-// What follows the module's `.version` and `.target`.
-std::string body_of(const PtxPart& part, const DeviceModule& device, bool has_sm_80) {
-  const std::unique_ptr<llvm::Module> module = module_of(part, device);
-  if (!has_sm_80) expand_warp_reductions(*module);
-  Dialect dialect = has_sm_80 ? ampere : baseline;
-  if (part.needs.has_large_closure) dialect.version = large_closure_version;
-  const std::string text = emit_code(*nvptx_machine(dialect), *module, llvm::CodeGenFileType::AssemblyFile);
-  return text.substr(text.find(".address_size"));
-}
-
-void emit_part(const PtxPart& part, DeviceModule& device) {
-  // Most kernels need nothing, and their code does not list them.
-  const bool is_default = part.needs == PtxNeeds();
-  const std::string plain_body = body_of(part, device, false);
-  const std::string later_body = part.needs.gains_from_sm_80 ? body_of(part, device, true) : plain_body;
-  for (const Dialect dialect : dialects_for(part.needs)) {
-    Code code;
-    code.bytes = llvm::formatv(".version {0}.{1}\n.target {2}\n", dialect.version / 10, dialect.version % 10,
-                               dialect.architecture);
-    code.bytes += dialect.architecture == baseline.architecture ? plain_body : later_body;
-    code.bytes += '\0';
-    code.architecture = dialect.architecture;
-    code.least_driver = dialect.least_driver();
-    code.traits = detail::image_code::strides;
-    if (part.needs.has_assembly) code.traits |= detail::image_code::has_assembly;
-    code.imports.assign(part.needs.imports.begin(), part.needs.imports.end());
-    for (const Root* root : part.roots) {
-      if (root->is_kernel && !is_default) code.kernels.push_back(root->symbol);
+class PartWriter {
+ public:
+  PartWriter(const PtxPart& part, DeviceModule& device) : part_(part), device_(device) {
+    for (const Dialect generation : generations) {
+      const bool differs = capability_of(generation.architecture) <= part.needs.latest_capability;
+      if (bodies_.empty() || differs) bodies_.push_back(body_for(generation));
     }
-    device.result.codes.push_back(std::move(code));
   }
-}
+
+  void add_ptx() {
+    for (const Dialect dialect : dialects()) {
+      add_code(text_in(dialect) + '\0', std::string(dialect.architecture), widened(dialect).least_driver());
+    }
+  }
+
+  // Machine code runs on the later cards of its family, unless it has instructions that are one card's own.
+  void add_cubin(const Ptxas& ptxas, llvm::StringRef card) {
+    const Dialect* best = nullptr;
+    const auto fit = [&](const Dialect* each) { return each ? detail::ptx::fit(each->architecture, card) : 0; };
+    for (const Dialect& dialect : dialects()) {
+      if (fit(&dialect) != 0 && fit(&dialect) >= fit(best) && dialect.least_driver() <= ptxas.least_driver())
+        best = &dialect;
+    }
+    if (!best) return;
+    const bool is_exclusive = best->architecture.ends_with('a');
+    const std::string architecture = "sm_" + std::to_string(capability_of(card)) + (is_exclusive ? "a" : "");
+    if (std::optional<std::string> cubin = ptxas.assemble(text_in(*best), architecture)) {
+      add_code(std::move(*cubin), is_exclusive ? architecture : architecture + "f", ptxas.least_driver());
+    }
+  }
+
+ private:
+  llvm::ArrayRef<Dialect> dialects() const {
+    if (part_.needs.has_assembly) return assembly_dialects;
+    return llvm::ArrayRef(generations).take_front(bodies_.size());
+  }
+
+  Dialect widened(Dialect dialect) const {
+    if (part_.needs.has_large_closure) dialect.version = std::max(dialect.version, large_closure_version);
+    return dialect;
+  }
+
+  // What follows the module's `.version` and `.target`.
+  std::string body_for(Dialect generation) const {
+    const std::unique_ptr<llvm::Module> module = module_of(part_, device_);
+    if (generation.architecture == baseline.architecture) expand_warp_reductions(*module);
+    const std::string text =
+        emit_code(*nvptx_machine(widened(generation)), *module, llvm::CodeGenFileType::AssemblyFile);
+    return text.substr(text.find(".address_size"));
+  }
+
+  std::string text_in(Dialect dialect) const {
+    std::size_t generation = bodies_.size() - 1;
+    while (capability_of(generations[generation].architecture) > capability_of(dialect.architecture)) --generation;
+    const unsigned version = widened(dialect).version;
+    return llvm::formatv(".version {0}.{1}\n.target {2}\n{3}", version / 10, version % 10, dialect.architecture,
+                         bodies_[generation]);
+  }
+
+  void add_code(std::string bytes, std::string architecture, unsigned least_driver) {
+    Code& code = device_.result.codes.emplace_back();
+    code.bytes = std::move(bytes);
+    code.architecture = std::move(architecture);
+    code.least_driver = least_driver;
+    code.traits = detail::image_code::strides;
+    if (part_.needs.has_assembly) code.traits |= detail::image_code::has_assembly;
+    code.imports.assign(part_.needs.imports.begin(), part_.needs.imports.end());
+    // Most kernels need nothing, and their code does not list them.
+    if (part_.needs == PtxNeeds()) return;
+    for (const Root* root : part_.roots) {
+      if (root->is_kernel) code.kernels.push_back(root->symbol);
+    }
+  }
+
+  const PtxPart& part_;
+  DeviceModule& device_;
+  std::vector<std::string> bodies_;  // For the first few `generations`.
+};
 
 }  // namespace
 
@@ -74,7 +115,14 @@ std::unique_ptr<llvm::TargetMachine> nvptx_machine(Dialect dialect) {
 
 void emit_ptx(DeviceModule& device) {
   llvm::StripDebugInfo(*device.module);
-  for (const PtxPart& part : split_into_parts(device)) emit_part(part, device);
+  const std::optional<Ptxas> ptxas = options::architectures.empty() ? std::nullopt : Ptxas::find();
+  for (const PtxPart& part : split_into_parts(device)) {
+    PartWriter writer(part, device);
+    writer.add_ptx();
+    // What has to be linked stays PTX.
+    if (!ptxas || !part.roots[0]->is_kernel || !part.needs.imports.empty()) continue;
+    for (const std::string& card : options::architectures) writer.add_cubin(*ptxas, card);
+  }
 }
 
 }  // namespace sheaf::compiler

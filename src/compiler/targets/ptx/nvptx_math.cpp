@@ -4,8 +4,6 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <cstdlib>
-
 #include "compiler/builtin_names.hpp"
 #include "compiler/lowering/options.hpp"
 #include "compiler/lowering/steps.hpp"
@@ -17,11 +15,8 @@ std::vector<std::string> candidate_files() {
   const std::string& choice = options::math;
   std::vector<std::string> files;
   if (choice.empty() || choice == "libdevice") {
-    const char* const toolkits[] = {options::cuda_path.c_str(), std::getenv("CUDA_PATH"), std::getenv("CUDA_HOME"),
-                                    "/usr/local/cuda",          "/usr/lib/cuda",          "/opt/cuda"};
-    for (const char* toolkit : toolkits) {
-      if (toolkit && *toolkit) files.push_back(std::string(toolkit) + "/nvvm/libdevice/libdevice.10.bc");
-    }
+    for (const std::string& toolkit : options::cuda_toolkits())
+      files.push_back(toolkit + "/nvvm/libdevice/libdevice.10.bc");
   }
   // The variant named nvidiacl calls libdevice.
   if (choice.empty() || choice == "libclc") files.emplace_back("/usr/lib/clc/nvptx64--.bc");

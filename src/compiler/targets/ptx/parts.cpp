@@ -21,6 +21,16 @@ bool is_users_assembly(const llvm::CallInst& call) {
   return !llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->getAsmString().trim().empty();
 }
 
+// bfloat16 has conversions and `fma` from sm_80 on, and the rest of its arithmetic from sm_90.
+unsigned capability_for(const llvm::Instruction& instruction) {
+  if (instruction.getType()->getScalarType()->isBFloatTy()) {
+    if (llvm::isa<llvm::BinaryOperator>(instruction)) return 90;
+    if (llvm::isa<llvm::FPTruncInst, llvm::CallInst>(instruction)) return 80;
+  }
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  return call && call->getCalledFunction() && is_warp_reduction(*call->getCalledFunction()) ? 80 : 0;
+}
+
 // One root as a part of its own.
 class Survey {
  public:
@@ -42,12 +52,12 @@ class Survey {
     if (!function) return reach_operands(constant);
 
     uses_function_pointers |= function->hasAddressTaken();
-    part.needs.gains_from_sm_80 |= is_warp_reduction(*function);
     if (function->isDeclaration() && llvm::is_contained(device_.result.imports, function->getName())) {
       part.needs.imports.insert(function->getName().str());
     }
     for (llvm::Instruction& instruction : llvm::instructions(*function)) {
       reach_operands(instruction);
+      part.needs.latest_capability = std::max(part.needs.latest_capability, capability_for(instruction));
       if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
         uses_function_pointers |= call->isIndirectCall();
         part.needs.has_assembly |= is_users_assembly(*call);
@@ -71,7 +81,7 @@ void absorb(PtxPart& part, const PtxPart& other) {
   part.contents.insert_range(other.contents);
   part.needs.has_assembly |= other.needs.has_assembly;
   part.needs.has_large_closure |= other.needs.has_large_closure;
-  part.needs.gains_from_sm_80 |= other.needs.gains_from_sm_80;
+  part.needs.latest_capability = std::max(part.needs.latest_capability, other.needs.latest_capability);
   part.needs.imports.insert(other.needs.imports.begin(), other.needs.imports.end());
   part.needs.sub_group_size = std::max(part.needs.sub_group_size, other.needs.sub_group_size);
 }

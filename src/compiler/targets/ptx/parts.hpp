@@ -13,7 +13,7 @@ namespace sheaf::compiler {
 struct PtxNeeds {
   bool has_assembly = false;
   bool has_large_closure = false;
-  bool gains_from_sm_80 = false;
+  unsigned latest_capability = 0;  // Of the cards that have better instructions for it, as in 80 for sm_80.
   std::set<std::string> imports;
   std::uint32_t sub_group_size = 0;  // What a kernel with imports has to tell them.
 

@@ -13,6 +13,7 @@
 #include "compiler/targets/ptx/nvptx_math.hpp"
 #include "compiler/targets/ptx/print_format.hpp"
 #include "compiler/targets/ptx/single_use_scratch.hpp"
+#include "compiler/targets/ptx/tuning.hpp"
 
 extern "C" const char sheaf_ptx_library[], sheaf_ptx_library_end[];
 
@@ -80,6 +81,7 @@ void optimize(DeviceModule& device, NvptxMath& math) {
   llvm::Module& module = *device.module;
   Optimizer& optimizer = device.optimizer;
   optimizer.run("function(infer-address-spaces)", module);
+  unroll_over_private_arrays(optimizer.builder());
   optimizer.run(optimizer.builder().buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3), module);
   // The optimiser makes math intrinsics of its own, as `ldexp` from `exp2`.
   math.forget_copies();
@@ -100,8 +102,15 @@ Lowered lower_to_ptx(const Job& job) {
   llvm::Module& module = *device.module;
 
   apply_scopes(module, {"block", "block", "block", "device", ""});
+  for (const Root& root : job.roots) {
+    if (root.is_kernel) read_parameters_in_place(*device.function_of(root));
+  }
   converge_warps(module, device.optimizer);
-  fold_and_bind_math(device);
+  fold_math(module, device.optimizer);
+  approximate_math(module);
+  link_device_library(device);
+  bind_math(module, math);
+  for (llvm::Function& function : module) mark_constant_loads(function);
   lower_printf(module);
   define_slots(device);
   for (const Root& root : job.roots) {
@@ -126,7 +135,11 @@ Lowered lower_to_ptx(const Job& job) {
     if (function && !root.is_kernel) function->setLinkage(llvm::GlobalValue::WeakODRLinkage);
     if (function && root.is_kernel) version_for_aligned_rows(*function, device.optimizer);
   }
-  for (llvm::Function& function : module) lower_nvptx_atomics(function);
+  for (llvm::Function& function : module) {
+    widen_copies(function);
+    pair_narrow_arithmetic(function, device.optimizer);
+    lower_nvptx_atomics(function);
+  }
   finish_lockstep(module, device.optimizer);
   emit_ptx(device);
   return std::move(device.result);

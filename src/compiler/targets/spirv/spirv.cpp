@@ -124,7 +124,8 @@ void refuse_what_spirv_lacks(DeviceModule& device) {
 
 void simplify(DeviceModule& device) {
   llvm::Module& module = *device.module;
-  fold_and_bind_math(device);
+  fold_math(module, device.optimizer);
+  bind_math(module, device.target.math);
   lower_printf(device);
   inline_frame_users(device);
   apply_scopes(module, {"singlethread", "subgroup", "workgroup", "device", ""});
