@@ -5,25 +5,43 @@
 #include "compiler/frontend/hip/hip.hpp"
 #include "compiler/kernel_records.hpp"
 #include "compiler/llvm_version.hpp"
+#include "compiler/named_passes.hpp"
 #include "compiler/targets/cpu/cpu_compiler.hpp"
 #include "compiler/targets/images.hpp"
 
 namespace sheaf::compiler {
 namespace {
 
+template <void (*Run)(llvm::Module&)>
+void on_host_module(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+  Run(module);
+}
+
+template <void (*Run)(llvm::Module&, llvm::ArrayRef<KernelRecord>)>
+void on_records(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+  Run(module, find_kernels(module));
+}
+
+// GPU images are made from the kernels as written, so these come before the CPU's passes.
+const NamedPass frontend_passes[] = {
+    {"hip-merge", on_host_module<hip::merge_device_code>},
+    {"call-locals", on_host_module<separate_call_locals>},
+    {"requirements", on_records<record_requirements>},
+    {"mark-asserts", on_records<mark_asserting_kernels>},
+    {"gpu-images", on_records<embed_gpu_images>},
+    {"hip-remove-gpu-code", on_host_module<hip::remove_gpu_only_code>},
+};
+
 class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
  public:
   explicit CompileKernels(llvm::OptimizationLevel level) : level_(level) {}
 
   llvm::PreservedAnalyses run(llvm::Module& module, [[maybe_unused]] llvm::ModuleAnalysisManager& analyses) {
-    hip::merge_device_code(module);
-    separate_call_locals(module);
+    for (const NamedPass& pass : frontend_passes) {
+      pass.run(module, analyses);
+      verify_after(pass.suffix, module);
+    }
     const llvm::SmallVector<KernelRecord> kernels = find_kernels(module);
-    record_requirements(module, kernels);
-    // GPU images come first, as they are made from the kernels as written.
-    mark_asserting_kernels(module, kernels);
-    embed_gpu_images(module, kernels);
-    hip::remove_gpu_only_code(module);
     hip::guard_shared_variables(module);
 
     // Then the CPU's passes, which may rewrite them.
@@ -40,6 +58,8 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
 };
 
 void register_passes(llvm::PassBuilder& builder) {
+  register_named_passes(builder, frontend_passes);
+  register_gpu_passes(builder);
   at_pipeline_start(builder, [](llvm::ModulePassManager& passes, llvm::OptimizationLevel level) {
     passes.addPass(CompileKernels(level));
   });

@@ -17,4 +17,29 @@ sheaf_add_test(device_code KERNELS SOURCES device_code_test.cpp)
 target_link_libraries(device_code_test PRIVATE device_functions)
 
 sheaf_add_test(warps SOURCES warps_test.hip)
-target_compile_options(warps_test PRIVATE --sheaf-targets=cuda -Wno-pass-failed)
+target_compile_options(warps_test PRIVATE --sheaf-targets=cuda -Wno-pass-failed -g)
+
+sheaf_add_test(idioms SOURCES idioms_test.hip)
+target_compile_options(idioms_test PRIVATE --sheaf-targets=cuda --offload-arch=sm_90 -fapprox-func)
+
+# This and warps_test go through the verifier with debug information.
+target_compile_options(device_code_test PRIVATE -g)
+
+# A test for each pass, which passes/FILE.ll has checks for. `opt` knows it as sheaf-PREFIXPASS.
+function(check_gpu_passes file prefix)
+  foreach(pass ${ARGN})
+    add_test(NAME gpu_passes.${prefix}${pass}
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/passes/run $<TARGET_FILE:sheaf_passes>
+              ${CMAKE_CURRENT_SOURCE_DIR}/passes/${file}.ll "${prefix}" ${pass})
+  endforeach()
+endfunction()
+
+check_gpu_passes(frontend "" hip-merge call-locals requirements mark-asserts gpu-images hip-remove-gpu-code)
+check_gpu_passes(lowering ptx- extract math-intrinsics flatten value-parameters device-variables)
+check_gpu_passes(ptx ptx- scopes parameters-in-place fold-math approximate-math bind-math constant-loads printf slots
+                 kernels optimize single-use-scratch legality aligned-rows widen-copies pair-narrow atomics)
+check_gpu_passes(warps ptx- converge finish-lockstep emit)
+check_gpu_passes(spirv spirv- fold-math bind-math printf inline-frame-users scopes simplify pointer-tables
+                 plain-operations odd-integers dead-code legality plain-memory)
+check_gpu_passes(spirv_kernel spirv- work-item-queries kernel-frame infer-spaces ordered-access conventions)
+check_gpu_passes(spirv_emit spirv- emit)

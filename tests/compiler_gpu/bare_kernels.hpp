@@ -27,8 +27,9 @@ void show(const Kernel&) {
     char name[64];
     if (!is_ptx) {
       std::snprintf(name, sizeof name, "kernel%u.spv", i);
-    } else if (code.entry != nullptr) {
-      std::snprintf(name, sizeof name, "%s-%s-%u.ptx", code.entry, code.architecture, code.least_driver);
+    } else if (code.entry != nullptr || code.least_driver != 11080) {
+      std::snprintf(name, sizeof name, "%s-%s-%u.ptx", code.entry != nullptr ? code.entry : "kernels",
+                    code.architecture, code.least_driver);
     } else {
       std::snprintf(name, sizeof name, "kernels.ptx");
     }

@@ -68,6 +68,21 @@ TEST_F(Lowering, WritesLaterCodeOnlyForTheKernelsThatGainFromIt) {
   EXPECT_THAT(read("_Z7bare__1-sm_80-11080.ptx"), AllOf(HasSubstr("redux.sync.add"), Not(HasSubstr("shfl"))));
 }
 
+TEST_F(Lowering, ApproximatesMathOnlyWhenAskedTo) {
+  const std::string body = "show([=] { f[0] = std::pow(f[1], f[2]) + std::sin(f[3]); });";
+  lower("#include <cmath>", body, "--sheaf-targets=cuda -ffast-math");
+  EXPECT_THAT(ptx(), AllOf(HasSubstr("lg2.approx"), HasSubstr("sin.approx"), Not(HasSubstr("bra"))));
+  lower("#include <cmath>", body, "--sheaf-targets=cuda");
+  EXPECT_THAT(ptx(), Not(HasSubstr("sin.approx")));
+}
+
+TEST_F(Lowering, KeepsKernelsThatCallOtherFilesApart) {
+  lower("SHEAF_EXTERNAL __attribute__((weak)) int elsewhere();",
+        "show([=] { i[0] = 1; }); show([=] { i[0] = elsewhere(); });", "--sheaf-targets=cuda");
+  EXPECT_THAT(ptx(), AllOf(HasSubstr(".entry"), Not(HasSubstr("elsewhere"))));
+  EXPECT_THAT(read("_Z7bare__1-sm_75-11080.ptx"), HasSubstr("elsewhere"));
+}
+
 TEST_F(Lowering, IsTheSameWhateverTheHostIsBuiltWith) {
   const std::string body = "show([=] { for (int k = 0; k < i[0]; ++k) f[k] = f[k + 1] * 2; });";
   lower("", body,
@@ -148,14 +163,14 @@ class Assemblers : public Lowering {
       show([=] { auto* p = reinterpret_cast<Rgb*>(i); p[0] = swapped(p[1]); reinterpret_cast<Bits*>(d)->b += 3; });
       show([=] { std::memmove(f, f + 1, i[0]); std::memset(d, i[1], i[2]); i[3] = __builtin_popcount(i[4]) + __builtin_clz(i[5]) + __builtin_bswap32(i[6]); });
       show([=] { i[0] = __sheaf_shuffle(~0U, i[1], 3) + __sheaf_ballot(~0U, i[2]) + __sheaf_group_fold(scope::sub_group, fold_kind::total, fold_operation::minimum, fold_type::uint32, i[3]); __atomic_fetch_max(f, f[1], __ATOMIC_ACQ_REL); });)",
-                                     flags);
+                                     "-Xclang=-mllvm -Xclang=-sheaf-verify " + flags);
     EXPECT_THAT(output, Not(HasSubstr("warning")));
   }
   bool is_installed(const std::string& program) const { return run("command -v " + program).status == 0; }
 };
 
 TEST_F(Assemblers, LibclcSuppliesAllMath) {
-  lower_much("--sheaf-targets=cuda --sheaf-math=libclc");
+  lower_much("--sheaf-targets=cuda --sheaf-math=libclc -O2 -g");
   EXPECT_THAT(ptx(), Not(ContainsRegex("\\.extern \\.func[^\n]* (_|sin|pow|log|erf|fmod)")));
   if (is_installed("ptxas")) EXPECT_EQ(succeed("ptxas kernels.ptx"), "");
 }
@@ -165,6 +180,23 @@ TEST_F(Assemblers, PtxasTakesThePtx) {
   lower_much("--sheaf-targets=cuda");
   EXPECT_EQ(succeed("ptxas -arch=sm_75 kernels.ptx"), "");
   EXPECT_EQ(succeed("ptxas -arch=sm_75 *-sm_75-*.ptx && ptxas -arch=sm_90 *-sm_80-*.ptx"), "");
+}
+
+TEST_F(Assemblers, NamedCardsGetMachineCode) {
+  const std::string body = "show([=] { i[0] = 1; });";
+  const std::string flags =
+      "--sheaf-targets=cuda --offload-arch=sm_50,sm_90,gfx942 -Xsycl-target-backend --cuda-gpu-arch=sm_80";
+  // Any toolkit's assembler will do, so this one stands in for it: it copies its input.
+  write("ptxas",
+        "#!/bin/sh\nif [ $1 = --version ]; then echo 'release 12.4, V12.4.1'; else (echo $2; cat $3) >$5; fi\n");
+  succeed("mkdir bin && chmod +x ptxas && mv ptxas bin");
+  lower("", body, flags + " --cuda-path=.");
+  EXPECT_EQ(succeed("head -qn1 kernels-*.ptx && LC_ALL=C ls *.ptx"),
+            "sm_80\nsm_90\nkernels-sm_80f-12040.ptx\nkernels-sm_90f-12040.ptx\nkernels.ptx\n");
+  if (!is_installed("ptxas")) return;
+  succeed("rm *.ptx");
+  lower("", body, flags);
+  EXPECT_THAT(succeed("head -c4 kernels-sm_90f-*"), HasSubstr("ELF"));
 }
 
 TEST_F(Assemblers, InlinePtxStaysApartFromOtherKernels) {

@@ -59,21 +59,26 @@ void Optimizer::run(llvm::StringRef pipeline, llvm::Function& function) {
   run(passes, function);
 }
 
-DeviceModule::DeviceModule(const Job& job, const TargetDescription& target)
+std::unique_ptr<llvm::Module> empty_module_like(const llvm::Module& model, const TargetDescription& target) {
+  auto module = std::make_unique<llvm::Module>("sheaf", model.getContext());
+  module->setTargetTriple(target.machine->getTargetTriple());
+  module->setDataLayout(target.layout);
+  if (const llvm::NamedMDNode* units = model.getNamedMetadata("llvm.dbg.cu")) {
+    for (const llvm::MDNode* unit : units->operands()) {
+      module->getOrInsertNamedMetadata(units->getName())->addOperand(const_cast<llvm::MDNode*>(unit));
+    }
+  }
+  return module;
+}
+
+DeviceModule::DeviceModule(const Job& job, const TargetDescription& target, llvm::Module& module)
     : job(job),
       target(target),
       library(llvm::cantFail(llvm::getLazyBitcodeModule({target.library, "library"}, job.host->getContext()))),
-      module(std::make_unique<llvm::Module>("sheaf", job.host->getContext())),
-      optimizer(target.machine) {
-  module->setTargetTriple(target.machine.getTargetTriple());
-  module->setDataLayout(target.layout);
+      module(&module),
+      optimizer(*target.machine) {}
 
-  extract(*this);
-  use_math_intrinsics(*module);
-  flatten(*module, optimizer);
-  copy_value_parameters(*module);
-  bind_device_variables(*this);
-}
+void bind_target_math(DeviceModule& device) { bind_math(*device.module, *device.target.math); }
 
 void fold_math(llvm::Module& module, Optimizer& optimizer) {
   optimizer.run("function(instcombine<no-verify-fixpoint>)", module);

@@ -1,7 +1,4 @@
 // A job's device code on its way to one target.
-//
-// The constructor does what all targets share. It leaves a module in which pointers are generic (address space 0), the
-// built-ins are those of the target's device library, and the headers' layers of small functions are gone.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -13,6 +10,7 @@
 #include <memory>
 
 #include "compiler/lowering/lowering.hpp"
+#include "compiler/lowering/math.hpp"
 
 namespace sheaf::compiler {
 
@@ -25,14 +23,15 @@ inline constexpr llvm::StringLiteral kernel_attribute = "sheaf-kernel";
 // On the declaration of a function that another file supplies.
 inline constexpr llvm::StringLiteral imported_attribute = "sheaf-imported";
 
-class MathLibrary;
-
 struct TargetDescription {
-  llvm::TargetMachine& machine;
+  std::unique_ptr<llvm::TargetMachine> machine;
   llvm::DataLayout layout;  // It must place the members of every structure as the host's does.
   llvm::StringRef library;  // The bitcode of its file in targets/builtins.
-  MathLibrary& math;
+  std::unique_ptr<MathLibrary> math;
 };
+
+// It lists the compile units of `model`, whose source locations it is going to share.
+std::unique_ptr<llvm::Module> empty_module_like(const llvm::Module& model, const TargetDescription& target);
 
 // LLVM's analyses for one module, with no C library and none of the host's instrumentation.
 class Optimizer {
@@ -59,7 +58,7 @@ class Optimizer {
 };
 
 struct DeviceModule {
-  DeviceModule(const Job& job, const TargetDescription& target);
+  DeviceModule(const Job& job, const TargetDescription& target, llvm::Module& module);
 
   // Null if the root has been refused.
   llvm::Function* function_of(const Root& root) const { return module->getFunction(root.symbol); }
@@ -69,7 +68,7 @@ struct DeviceModule {
   const Job& job;
   const TargetDescription& target;
   std::unique_ptr<llvm::Module> library;
-  std::unique_ptr<llvm::Module> module;
+  llvm::Module* module;
   Optimizer optimizer;
   Lowered result;
 };

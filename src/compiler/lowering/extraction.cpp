@@ -3,6 +3,7 @@
 // A kernel's `void item(const void* closure)` gets a caller that takes the closure by value. Constants are copied.
 // Other variables of the host are only declared, so any use that survives optimisation can be reported.
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 
 #include "compiler/builtin_names.hpp"
@@ -27,7 +28,7 @@ class DeviceImporter : public Importer {
   bool wants_body(const llvm::Function& function) override {
     if (builtin_named(function.getName())) return false;
     const bool gives_way = function.getName().starts_with("__sheaf_") || function.hasAvailableExternallyLinkage();
-    return !gives_way || !(replacement_of(function, device_) || is_provided_math(function, device_.target.math));
+    return !gives_way || !(replacement_of(function, device_) || is_provided_math(function, *device_.target.math));
   }
 
   llvm::Constant* map_variable(llvm::GlobalVariable& variable) override {
@@ -122,7 +123,10 @@ void extract(DeviceModule& device) {
     link_device_library(device);
     bind_sub_group_size(*device.module, size);
   }
+  llvm::SmallPtrSet<const llvm::DISubprogram*, 32> described;
   for (llvm::Function& function : *device.module) {
+    // Only one copy of a function can have its source locations.
+    if (function.getSubprogram() && !described.insert(function.getSubprogram()).second) llvm::stripDebugInfo(function);
     const bool is_external = device.job.externals.contains(device.job.host->getFunction(function.getName()));
     if (is_external && function.isDeclaration()) function.addFnAttr(imported_attribute);
   }

@@ -55,7 +55,10 @@ void Importer::copy_body(llvm::Function& from, llvm::Function& to) {
   llvm::SmallVector<llvm::ReturnInst*> returns;
   llvm::CloneFunctionBodyInto(to, from, map_, llvm::RF_NoModuleLevelChanges, returns, "", nullptr, types_, this);
   to.setSubprogram(from.getSubprogram());
-  for (llvm::Instruction& instruction : llvm::instructions(to)) instruction.dropDbgRecords();
+  for (llvm::Instruction& instruction : llvm::instructions(to)) {
+    instruction.dropDbgRecords();
+    instruction.setMetadata(llvm::LLVMContext::MD_DIAssignID, nullptr);
+  }
   copied(to);
 }
 

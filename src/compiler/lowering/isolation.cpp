@@ -60,7 +60,7 @@ std::string written(Lowered lowered) {
 IsolatedLowering::IsolatedLowering(const GpuTarget& target, Job job)
     : target_(target),
       job_(std::move(job)),
-      child_(job_.host->getContext(), [&] { return written(target_.lower(job_)); }) {}
+      child_(job_.host->getContext(), [&] { return written(lower(target_, job_)); }) {}
 
 std::optional<Lowered> IsolatedLowering::wait() {
   const std::optional<std::string> result = child_.wait();

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "compiler/lowering/child_process.hpp"
-#include "compiler/lowering/lowering.hpp"
+#include "compiler/lowering/device_passes.hpp"
 
 namespace sheaf::compiler {
 

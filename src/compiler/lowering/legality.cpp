@@ -170,7 +170,7 @@ class Inspection {
     }
     if (llvm::is_contained({"malloc", "calloc", "realloc", "free"}, name)) return allocates.str();
     if (!math_name_of(function).empty())
-      return "it calls " + quoted(name) + ", which " + device_.target.math.why_missing();
+      return "it calls " + quoted(name) + ", which " + device_.target.math->why_missing();
     return "it calls " + quoted(name) + ", which is neither defined in this file nor declared SYCL_EXTERNAL";
   }
 

@@ -27,6 +27,8 @@ struct Root {
   std::uint32_t sub_group_size = 0;  // Zero if it is that of whichever kernel calls it.
 };
 
+inline constexpr llvm::StringLiteral slot_prefix = "__sheaf_slot_";
+
 struct Job {
   llvm::Module* host;
   std::vector<Root> roots;
@@ -62,13 +64,6 @@ struct Lowered {
   std::vector<std::string> asserting;  // The roots that can fail an assertion.
   std::vector<std::string> variables;  // The host's names of the device variables, in the order of their slots.
   std::vector<std::string> imports;    // The functions that other files must supply.
-};
-
-struct GpuTarget {
-  detail::image_format format;
-  Lowered (*lower)(const Job& job);
-
-  llvm::StringRef name() const { return detail::target_of(format).name; }
 };
 
 // Replaces what the assemblers do not take in a symbol.

@@ -29,6 +29,7 @@ void bind_device_variables(DeviceModule& device);
 // device_module.cpp: folds such calls as `pow(x, 2)` while LLVM still knows what they mean. It is the first step that
 // optimises accesses to memory.
 void fold_math(llvm::Module& module, Optimizer& optimizer);
+void bind_target_math(DeviceModule& device);
 
 // closure_pointers.cpp: casts the pointers in a kernel's closure to the global address space and back. Only
 // `infer-address-spaces` may run next, as other passes fold such casts away.

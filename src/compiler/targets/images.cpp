@@ -18,6 +18,7 @@
 #include "compiler/lowering/diagnostics.hpp"
 #include "compiler/lowering/isolation.hpp"
 #include "compiler/lowering/options.hpp"
+#include "compiler/named_passes.hpp"
 #include "compiler/targets/ptx/ptx.hpp"
 #include "compiler/targets/spirv/spirv.hpp"
 
@@ -25,10 +26,7 @@ namespace sheaf::compiler {
 namespace {
 
 // A target that finds slots by position comes first, so that its order is the image's.
-const GpuTarget gpu_targets[] = {
-    {detail::image_format::spirv, lower_to_spirv},
-    {detail::image_format::ptx, lower_to_ptx},
-};
+constexpr const GpuTarget* gpu_targets[] = {&spirv_target, &ptx_target};
 
 // The host's linker joins a caller's image to the callee's through a symbol of this name.
 constexpr llvm::StringLiteral export_prefix = "__sheaf_export.";
@@ -41,10 +39,10 @@ struct Outcome {
 std::vector<Outcome> lower_for_all_targets(const Job& job) {
   std::vector<Outcome> outcomes;
   std::list<IsolatedLowering> running;
-  for (const GpuTarget& target : gpu_targets) {
-    if (!options::targets.empty() && !llvm::is_contained(options::targets, target.name())) continue;
-    outcomes.push_back({&target, {}});
-    running.emplace_back(target, job);
+  for (const GpuTarget* target : gpu_targets) {
+    if (!options::targets.empty() && !llvm::is_contained(options::targets, target->name())) continue;
+    outcomes.push_back({target, {}});
+    running.emplace_back(*target, job);
   }
   for (auto [outcome, lowering] : llvm::zip_equal(outcomes, running)) outcome.lowered = lowering.finish();
   return outcomes;
@@ -142,6 +140,11 @@ llvm::StringMap<Objections> objections_by_root(llvm::ArrayRef<Outcome> outcomes)
   return objections;
 }
 
+// A pass that fails the verifier must not go by as a kernel that a target cannot run.
+bool is_error(const Objections& objections) {
+  return !options::targets.empty() || (verifies_passes && objections.text().find("LLVM failed") != std::string::npos);
+}
+
 // The letters and digits of the kernel's name, mangled as no function's name is. Profilers demangle it.
 std::string unique_entry(llvm::StringRef name, llvm::StringMap<unsigned>& taken) {
   constexpr std::size_t longest = 200;
@@ -186,7 +189,7 @@ void embed_kernels(Job job, llvm::ArrayRef<KernelRecord> all) {
     }
     if (against.empty()) continue;
     kernel.set_unsupported(against.text());
-    against.report(root, /*is_error=*/!options::targets.empty());
+    against.report(root, is_error(against));
   }
 }
 
@@ -208,7 +211,7 @@ void embed_exports(Job job) {
   for (const Root& root : job.roots) {
     auto* alias = llvm::GlobalAlias::create(llvm::GlobalValue::WeakAnyLinkage, export_prefix + root.symbol, image);
     alias->setVisibility(root.function->getVisibility());
-    objections[root.symbol].report(root, /*is_error=*/!options::targets.empty());
+    objections[root.symbol].report(root, is_error(objections[root.symbol]));
   }
 }
 
@@ -232,11 +235,15 @@ void embed_gpu_images(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels
     module.getContext().emitError("sheaf: '" + name + "' is not a target; the choices are " + llvm::join(names, ", "));
     return;
   }
-  Job job{&module, {}, {}, {}, "__sheaf_slot_"};
+  Job job{&module, {}, {}, {}, slot_prefix.str()};
   job.group_locals.insert_range(annotated_variables(module, group_local_annotation));
   job.externals.insert_range(annotated_values(module, external_annotation));
   embed_kernels(job, kernels);
   embed_exports(job);
+}
+
+void register_gpu_passes(llvm::PassBuilder& builder) {
+  for (const GpuTarget* target : gpu_targets) register_device_passes(builder, *target);
 }
 
 void mark_asserting_kernels(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels) {

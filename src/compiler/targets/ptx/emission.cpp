@@ -4,6 +4,7 @@
 
 #include "compiler/llvm_version.hpp"
 #include "compiler/lowering/options.hpp"
+#include "compiler/named_passes.hpp"
 #include "compiler/targets/ptx/cubins.hpp"
 #include "compiler/targets/ptx/parts.hpp"
 #include "compiler/targets/ptx/warp_reductions.hpp"
@@ -73,6 +74,7 @@ class PartWriter {
   std::string body_for(Dialect generation) const {
     const std::unique_ptr<llvm::Module> module = module_of(part_, device_);
     if (generation.architecture == baseline.architecture) expand_warp_reductions(*module);
+    verify_after("ptx-emit", *module);
     const std::string text =
         emit_code(*nvptx_machine(widened(generation)), *module, llvm::CodeGenFileType::AssemblyFile);
     return text.substr(text.find(".address_size"));
@@ -115,6 +117,11 @@ std::unique_ptr<llvm::TargetMachine> nvptx_machine(Dialect dialect) {
 
 void emit_ptx(DeviceModule& device) {
   llvm::StripDebugInfo(*device.module);
+  for (const Root& root : device.job.roots) {
+    // Several files may instantiate one template.
+    llvm::Function* function = device.function_of(root);
+    if (function && !root.is_kernel) function->setLinkage(llvm::GlobalValue::WeakODRLinkage);
+  }
   const std::optional<Ptxas> ptxas = options::architectures.empty() ? std::nullopt : Ptxas::find();
   for (const PtxPart& part : split_into_parts(device)) {
     PartWriter writer(part, device);

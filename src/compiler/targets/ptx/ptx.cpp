@@ -77,7 +77,8 @@ void declare_kernel(llvm::Function& kernel) {
   mark_closure_pointers(kernel);
 }
 
-void optimize(DeviceModule& device, NvptxMath& math) {
+void optimize(DeviceModule& device) {
+  auto& math = static_cast<NvptxMath&>(*device.target.math);
   llvm::Module& module = *device.module;
   Optimizer& optimizer = device.optimizer;
   optimizer.run("function(infer-address-spaces)", module);
@@ -88,61 +89,65 @@ void optimize(DeviceModule& device, NvptxMath& math) {
   if (bind_math(module, math)) optimizer.run("default<O1>", module);
 }
 
-}  // namespace
+void name_scopes(llvm::Module& module) { apply_scopes(module, {"block", "block", "block", "device", ""}); }
 
-Lowered lower_to_ptx(const Job& job) {
-  set_llvm_option("nvptx-short-ptr", "true");
-  // Twice the default, which leaves the usual inner loop unrolled by two where nvcc has four.
-  set_llvm_option("unroll-partial-threshold", "150");
-  const std::unique_ptr<llvm::TargetMachine> machine = nvptx_machine(detail::ptx::baseline);
-  NvptxMath math(job.host->getContext());
-  const TargetDescription target{*machine, machine->createDataLayout(),
-                                 std::string_view(sheaf_ptx_library, sheaf_ptx_library_end), math};
-  DeviceModule device(job, target);
-  llvm::Module& module = *device.module;
-
-  apply_scopes(module, {"block", "block", "block", "device", ""});
-  for (const Root& root : job.roots) {
-    if (root.is_kernel) read_parameters_in_place(*device.function_of(root));
-  }
-  converge_warps(module, device.optimizer);
-  fold_math(module, device.optimizer);
-  approximate_math(module);
+void use_short_math(DeviceModule& device) {
+  approximate_math(*device.module);
   link_device_library(device);
-  bind_math(module, math);
-  for (llvm::Function& function : module) mark_constant_loads(function);
-  lower_printf(module);
-  define_slots(device);
-  for (const Root& root : job.roots) {
-    if (root.is_kernel) declare_kernel(*device.function_of(root));
-  }
-  optimize(device, math);
-  place_single_use_scratch(device);
+}
 
+void refuse_what_ptx_lacks(DeviceModule& device) {
   const auto no_objection = [](const llvm::Instruction&) { return std::string(); };
-  const bool has_heap =
-      llvm::any_of(job.roots, [](const Root& root) { return root.function->hasFnAttribute(hip_device_attribute); });
+  const auto is_hip = [](const Root& root) { return root.function->hasFnAttribute(hip_device_attribute); };
+  const bool has_heap = llvm::any_of(device.job.roots, is_hip);
   const auto supplies = [&](const llvm::Function& function) {
     if (has_heap && (function.getName() == "malloc" || function.getName() == "free")) return true;
     return function.getName() == "vprintf" || function.getName().starts_with("llvm.nvvm.");
   };
   refuse_illegal_roots(device, {no_objection, supplies, largest_closure_bytes, largest_fixed_local_bytes, true});
-  if (device.result.refusals.size() == job.roots.size()) return std::move(device.result);
-
-  for (const Root& root : job.roots) {
-    // Several files may instantiate one template.
-    llvm::Function* function = device.function_of(root);
-    if (function && !root.is_kernel) function->setLinkage(llvm::GlobalValue::WeakODRLinkage);
-    if (function && root.is_kernel) version_for_aligned_rows(*function, device.optimizer);
-  }
-  for (llvm::Function& function : module) {
-    widen_copies(function);
-    pair_narrow_arithmetic(function, device.optimizer);
-    lower_nvptx_atomics(function);
-  }
-  finish_lockstep(module, device.optimizer);
-  emit_ptx(device);
-  return std::move(device.result);
 }
+
+void align_rows(DeviceModule& device) {
+  for (const Root& root : device.job.roots) {
+    if (root.is_kernel && device.function_of(root))
+      version_for_aligned_rows(*device.function_of(root), device.optimizer);
+  }
+}
+
+TargetDescription describe_nvptx(const llvm::Module& host) {
+  set_llvm_option("nvptx-short-ptr", "true");
+  // Twice the default, which leaves the usual inner loop unrolled by two where nvcc has four.
+  set_llvm_option("unroll-partial-threshold", "150");
+  std::unique_ptr<llvm::TargetMachine> machine = nvptx_machine(detail::ptx::baseline);
+  const llvm::DataLayout layout = machine->createDataLayout();
+  return {std::move(machine), layout, std::string_view(sheaf_ptx_library, sheaf_ptx_library_end),
+          std::make_unique<NvptxMath>(host.getContext())};
+}
+
+constexpr DevicePass ptx_passes[] = {
+    {"scopes", on_module<name_scopes>},
+    {"parameters-in-place", on_kernels<read_parameters_in_place>},
+    {"converge", with_optimizer<converge_warps>},
+    {"fold-math", with_optimizer<fold_math>},
+    {"approximate-math", use_short_math},
+    {"bind-math", bind_target_math},
+    {"constant-loads", on_functions<mark_constant_loads>},
+    {"printf", on_module<lower_printf>},
+    {"slots", define_slots},
+    {"kernels", on_kernels<declare_kernel>},
+    {"optimize", optimize},
+    {"single-use-scratch", place_single_use_scratch},
+    {"legality", refuse_what_ptx_lacks},
+    {"aligned-rows", align_rows},
+    {"widen-copies", on_functions<widen_copies>},
+    {"pair-narrow", with_optimizer<pair_narrow_arithmetic>},
+    {"atomics", on_functions<lower_nvptx_atomics>},
+    {"finish-lockstep", with_optimizer<finish_lockstep>},
+    {"emit", emit_ptx},
+};
+
+}  // namespace
+
+constinit const GpuTarget ptx_target = {detail::image_format::ptx, "ptx", describe_nvptx, ptx_passes, {}};
 
 }  // namespace sheaf::compiler

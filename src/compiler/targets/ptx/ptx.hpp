@@ -1,10 +1,10 @@
 // The lowering for NVIDIA GPUs. It gives PTX, which the driver compiles for the card that it finds.
 #pragma once
 
-#include "compiler/lowering/lowering.hpp"
+#include "compiler/lowering/device_passes.hpp"
 
 namespace sheaf::compiler {
 
-Lowered lower_to_ptx(const Job& job);
+extern const GpuTarget ptx_target;
 
 }  // namespace sheaf::compiler

@@ -133,11 +133,12 @@ void mark_constant_loads(llvm::Function& function) {
   }
 }
 
-void pair_narrow_arithmetic(llvm::Function& function, Optimizer& optimizer) {
+void pair_narrow_arithmetic(llvm::Module& module, Optimizer& optimizer) {
   const auto is_narrow = [](const llvm::Instruction& each) {
     return each.getType()->is16bitFPTy() && llvm::isa<llvm::BinaryOperator, llvm::IntrinsicInst>(each);
   };
-  if (llvm::any_of(llvm::instructions(function), is_narrow)) {
+  for (llvm::Function& function : module) {
+    if (llvm::none_of(llvm::instructions(function), is_narrow)) continue;
     optimizer.run("slp-vectorizer,instcombine<no-verify-fixpoint>", function);
   }
 }

@@ -18,6 +18,6 @@ void widen_copies(llvm::Function& function);
 void mark_constant_loads(llvm::Function& function);
 
 // Makes one instruction of like operations on both halves of a pair of 16-bit numbers.
-void pair_narrow_arithmetic(llvm::Function& function, Optimizer& optimizer);
+void pair_narrow_arithmetic(llvm::Module& module, Optimizer& optimizer);
 
 }  // namespace sheaf::compiler

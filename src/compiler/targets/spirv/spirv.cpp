@@ -5,11 +5,8 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
-#include "abi/spirv.hpp"
 #include "compiler/llvm_version.hpp"
-#include "compiler/lowering/child_process.hpp"
 #include "compiler/lowering/math.hpp"
 #include "compiler/lowering/steps.hpp"
 #include "compiler/targets/spirv/spirv_steps.hpp"
@@ -122,128 +119,47 @@ void refuse_what_spirv_lacks(DeviceModule& device) {
   refuse_illegal_roots(device, {objection, supplies, UINT32_MAX, UINT32_MAX, false});
 }
 
-void simplify(DeviceModule& device) {
-  llvm::Module& module = *device.module;
-  fold_math(module, device.optimizer);
-  bind_math(module, device.target.math);
-  lower_printf(device);
-  inline_frame_users(device);
+void name_scopes(llvm::Module& module) {
   apply_scopes(module, {"singlethread", "subgroup", "workgroup", "device", ""});
-  device.optimizer.run(
-      "function(lower-constant-intrinsics,loop(loop-rotate,loop-unroll-full),sccp,scalarizer<load-store>,sroa,early-"
-      "cse<memssa>,"
-      "instcombine<no-verify-fixpoint>,simplifycfg)",
+}
+
+void simplify(llvm::Module& module, Optimizer& optimizer) {
+  optimizer.run(
+      "function(lower-constant-intrinsics,loop(loop-rotate,loop-unroll-full),sccp,scalarizer<load-store>,sroa,"
+      "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)",
       module);
-  copy_pointer_tables(module);
-  bind_math(module, device.target.math);
-  for (llvm::Function& function : module) {
-    use_plain_operations(function);
-    widen_odd_integers(function);
-  }
-  device.optimizer.run("function(instsimplify,adce),globaldce", module);
 }
 
-// The first operand of a barrier or a group operation is its scope.
-bool uses_sub_groups(llvm::Module& module) {
-  constexpr unsigned sub_group_scope = 3;
-  return llvm::any_of(module, [](llvm::Function& function) {
-    const llvm::StringRef name = function.getName();
-    return (name.contains("__spirv_Group") || name.contains("__spirv_ControlBarrier")) &&
-           llvm::any_of(calls_of(&function), [](const llvm::CallInst* call) {
-             return llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->equalsInt(sub_group_scope);
-           });
-  });
+void remove_dead_code(llvm::Module& module, Optimizer& optimizer) {
+  optimizer.run("function(instsimplify,adce),globaldce", module);
 }
 
-// Attributes only tell the optimiser more, and the back end would turn some into decorations that drivers reject.
-void use_spirv_conventions(llvm::Function& function) {
-  if (function.isIntrinsic() || function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) return;
-  function.setCallingConv(llvm::CallingConv::SPIR_FUNC);
-  function.setAttributes({});
-  for (llvm::CallInst* call : calls_of(&function)) {
-    call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
-    call->setAttributes({});
-  }
+TargetDescription describe_spirv(const llvm::Module& host) {
+  set_llvm_option("spirv-ext", "+SPV_EXT_shader_atomic_float_add");
+  return {make_target_machine("spirv64v1.4-unknown-unknown", "", "", llvm::CodeGenOptLevel::None), host.getDataLayout(),
+          std::string_view(sheaf_spirv_library, sheaf_spirv_library_end), std::make_unique<SpirvMath>()};
 }
 
-// `roots` are one kernel, or all the functions that the job exports.
-void compile(llvm::ArrayRef<const Root*> roots, DeviceModule& device) {
-  llvm::TargetMachine* machine = &device.target.machine;
-  llvm::LLVMContext& context = device.module->getContext();
-  llvm::Module module("sheaf", context);
-  module.setTargetTriple(machine->getTargetTriple());
-  module.setDataLayout(machine->createDataLayout());
-  module.getOrInsertNamedMetadata("opencl.enable.FP_CONTRACT");
-  copy_with_generic_pointers(llvm::map_to_vector(roots, [&](const Root* root) { return device.function_of(*root); }),
-                             module);
-
-  Code code;
-  for (const llvm::Function& function : module) {
-    const bool is_imported = function.isDeclaration() && llvm::is_contained(device.result.imports, function.getName());
-    if (is_imported) code.imports.push_back(function.getName().str());
-  }
-  // A kernel cannot tell what the functions of other files do.
-  const bool may_be_one_row = !code.imports.empty() || uses_sub_groups(module);
-  if (may_be_one_row) code.traits |= detail::spirv::uses_sub_groups;
-  if (module.getNamedGlobal(detail::spirv::print_slot)) code.traits |= detail::spirv::prints;
-  bind_work_item_queries(module, may_be_one_row || !roots[0]->is_kernel);
-
-  if (roots[0]->is_kernel) {
-    code.kernels = {roots[0]->symbol};
-    llvm::Function& kernel = give_kernel_frame(*module.getFunction(roots[0]->symbol), *roots[0], device);
-    mark_closure_pointers(kernel);
-    if (!code.imports.empty()) export_sub_group_size(module, roots[0]->sub_group_size);
-    if (may_be_one_row) {
-      llvm::Constant* size = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), roots[0]->sub_group_size);
-      kernel.setMetadata("intel_reqd_sub_group_size", llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(size)));
-    }
-  }
-
-  llvm::ModulePassManager passes;
-  passes.addPass(llvm::createModuleToFunctionPassAdaptor(llvm::InferAddressSpacesPass(generic_space)));
-  llvm::cantFail(device.optimizer.builder().parsePassPipeline(passes, "function(early-cse,adce),globaldce"));
-  device.optimizer.run(std::move(passes), module);
-  for (llvm::Function& function : module) bind_ordered_access(function);
-  device.optimizer.run("function(instsimplify)", module);
-  for (llvm::Function& function : module) use_spirv_conventions(function);
-
-  // The back end keeps what it knows of a module in static variables, and gets the next one wrong.
-  ChildProcess child(context, [&] { return emit_code(*machine, module, llvm::CodeGenFileType::ObjectFile); });
-  if (std::optional<std::string> bytes = child.wait()) {
-    code.bytes = std::move(*bytes);
-    device.result.codes.push_back(std::move(code));
-    return;
-  }
-  for (const Root* root : roots) {
-    device.result.refusals.push_back({root->symbol, "LLVM failed to compile it: " + child.failure(), "", 0, 0});
-  }
-}
+constexpr DevicePass spirv_passes[] = {
+    {"fold-math", with_optimizer<fold_math>},
+    {"bind-math", bind_target_math},
+    {"printf", lower_printf},
+    {"inline-frame-users", inline_frame_users},
+    {"scopes", on_module<name_scopes>},
+    {"simplify", with_optimizer<simplify>},
+    {"pointer-tables", on_module<copy_pointer_tables>},
+    {"bind-math", bind_target_math},
+    {"plain-operations", on_functions<use_plain_operations>},
+    {"odd-integers", on_functions<widen_odd_integers>},
+    {"dead-code", with_optimizer<remove_dead_code>},
+    {"legality", refuse_what_spirv_lacks},
+    {"plain-memory", on_module<use_plain_memory>},
+    {"emit", emit_spirv},
+};
 
 }  // namespace
 
-Lowered lower_to_spirv(const Job& job) {
-  set_llvm_option("spirv-ext", "+SPV_EXT_shader_atomic_float_add");
-  const std::unique_ptr<llvm::TargetMachine> machine =
-      make_target_machine("spirv64v1.4-unknown-unknown", "", "", llvm::CodeGenOptLevel::None);
-  SpirvMath math;
-  const TargetDescription target{*machine, job.host->getDataLayout(),
-                                 std::string_view(sheaf_spirv_library, sheaf_spirv_library_end), math};
-  DeviceModule device(job, target);
-  simplify(device);
-  refuse_what_spirv_lacks(device);
-  use_plain_memory(*device.module);
-
-  llvm::SmallVector<const Root*> exports;
-  for (const Root& root : job.roots) {
-    if (!device.function_of(root)) continue;
-    if (root.is_kernel) {
-      compile({&root}, device);
-    } else {
-      exports.push_back(&root);
-    }
-  }
-  if (!exports.empty()) compile(exports, device);
-  return std::move(device.result);
-}
+const GpuTarget spirv_target = {detail::image_format::spirv, "spirv", describe_spirv, spirv_passes,
+                                spirv_module_passes()};
 
 }  // namespace sheaf::compiler

@@ -1,10 +1,10 @@
 // The lowering for SPIR-V devices. It knows nothing of the API that launches the code; see src/abi/spirv.hpp.
 #pragma once
 
-#include "compiler/lowering/lowering.hpp"
+#include "compiler/lowering/device_passes.hpp"
 
 namespace sheaf::compiler {
 
-Lowered lower_to_spirv(const Job& job);
+extern const GpuTarget spirv_target;
 
 }  // namespace sheaf::compiler

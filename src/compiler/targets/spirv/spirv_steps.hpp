@@ -3,7 +3,7 @@
 // LLVM's back end takes a narrower IR than the optimiser makes, and does not always say when it has been given more.
 #pragma once
 
-#include "compiler/lowering/device_module.hpp"
+#include "compiler/lowering/device_passes.hpp"
 
 namespace sheaf::compiler {
 
@@ -31,6 +31,10 @@ void use_plain_operations(llvm::Function& function);
 
 // plain_memory.cpp: fixes the host's layout of every object as bytes and offsets.
 void use_plain_memory(llvm::Module& module);
+
+// modules.cpp: takes each root through the steps below, in a module of its own, and compiles it.
+void emit_spirv(DeviceModule& device);
+llvm::ArrayRef<DevicePass> spirv_module_passes();
 
 // address_spaces.cpp: copies the roots into `module`, where address space 0 is private and not generic.
 void copy_with_generic_pointers(llvm::ArrayRef<llvm::Function*> roots, llvm::Module& module);

@@ -1,0 +1,146 @@
+// Moves each kernel, and the exported functions together, to a module of its own, and compiles that.
+#include <llvm/Support/SaveAndRestore.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+
+#include "abi/spirv.hpp"
+#include "compiler/llvm_version.hpp"
+#include "compiler/lowering/child_process.hpp"
+#include "compiler/lowering/steps.hpp"
+#include "compiler/named_passes.hpp"
+#include "compiler/targets/spirv/spirv.hpp"
+#include "compiler/targets/spirv/spirv_steps.hpp"
+
+namespace sheaf::compiler {
+namespace {
+
+// The first operand of a barrier or a group operation is its scope.
+bool uses_sub_groups(llvm::Module& module) {
+  constexpr unsigned sub_group_scope = 3;
+  return llvm::any_of(module, [](llvm::Function& function) {
+    const llvm::StringRef name = function.getName();
+    return (name.contains("__spirv_Group") || name.contains("__spirv_ControlBarrier")) &&
+           llvm::any_of(calls_of(&function), [](const llvm::CallInst* call) {
+             return llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->equalsInt(sub_group_scope);
+           });
+  });
+}
+
+// Attributes only tell the optimiser more, and the back end would turn some into decorations that drivers reject.
+void use_spirv_conventions(llvm::Function& function) {
+  if (function.isIntrinsic() || function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) return;
+  function.setCallingConv(llvm::CallingConv::SPIR_FUNC);
+  function.setAttributes({});
+  for (llvm::CallInst* call : calls_of(&function)) {
+    call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+    call->setAttributes({});
+  }
+}
+
+std::vector<std::string> imports_of(const DeviceModule& device) {
+  std::vector<std::string> imports;
+  for (const llvm::Function& function : *device.module) {
+    const bool is_imported = function.isDeclaration() && llvm::is_contained(device.result.imports, function.getName());
+    if (is_imported) imports.push_back(function.getName().str());
+  }
+  return imports;
+}
+
+// A kernel cannot tell what the functions of other files do.
+bool may_use_sub_groups(const DeviceModule& device) {
+  return !imports_of(device).empty() || uses_sub_groups(*device.module);
+}
+
+// Null in the module of the exported functions.
+const Root* kernel_of(const DeviceModule& device) {
+  const auto is_here = [&](const Root& root) { return root.is_kernel && device.function_of(root); };
+  const auto found = llvm::find_if(device.job.roots, is_here);
+  return found != device.job.roots.end() ? &*found : nullptr;
+}
+
+void bind_queries(DeviceModule& device) {
+  bind_work_item_queries(*device.module, may_use_sub_groups(device) || !kernel_of(device));
+}
+
+void frame_kernel(DeviceModule& device) {
+  const Root* root = kernel_of(device);
+  if (!root) return;
+  llvm::Function& kernel = give_kernel_frame(*device.function_of(*root), *root, device);
+  mark_closure_pointers(kernel);
+  if (!imports_of(device).empty()) export_sub_group_size(*device.module, root->sub_group_size);
+  if (may_use_sub_groups(device)) {
+    llvm::LLVMContext& context = kernel.getContext();
+    llvm::Constant* size = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), root->sub_group_size);
+    kernel.setMetadata("intel_reqd_sub_group_size", llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(size)));
+  }
+}
+
+void infer_spaces(llvm::Module& module, Optimizer& optimizer) {
+  llvm::ModulePassManager passes;
+  passes.addPass(llvm::createModuleToFunctionPassAdaptor(llvm::InferAddressSpacesPass(generic_space)));
+  llvm::cantFail(optimizer.builder().parsePassPipeline(passes, "function(early-cse,adce),globaldce"));
+  optimizer.run(std::move(passes), module);
+}
+
+void order_accesses(llvm::Module& module, Optimizer& optimizer) {
+  for (llvm::Function& function : module) bind_ordered_access(function);
+  optimizer.run("function(instsimplify)", module);
+}
+
+constexpr DevicePass module_passes[] = {
+    {"work-item-queries", bind_queries},
+    {"kernel-frame", frame_kernel},
+    {"infer-spaces", with_optimizer<infer_spaces>},
+    {"ordered-access", with_optimizer<order_accesses>},
+    {"conventions", on_functions<use_spirv_conventions>},
+};
+
+// `roots` are one kernel, or all the functions that the job exports.
+void compile(llvm::ArrayRef<const Root*> roots, DeviceModule& device) {
+  llvm::TargetMachine& machine = *device.target.machine;
+  const std::unique_ptr<llvm::Module> module = empty_module_like(*device.module, device.target);
+  module->setDataLayout(machine.createDataLayout());
+  module->getOrInsertNamedMetadata("opencl.enable.FP_CONTRACT");
+  copy_with_generic_pointers(llvm::map_to_vector(roots, [&](const Root* root) { return device.function_of(*root); }),
+                             *module);
+  verify_after("spirv-emit", *module);
+
+  const llvm::SaveAndRestore in_hand(device.module, module.get());
+  Code code;
+  if (roots[0]->is_kernel) code.kernels = {roots[0]->symbol};
+  code.imports = imports_of(device);
+  if (may_use_sub_groups(device)) code.traits |= detail::spirv::uses_sub_groups;
+  if (module->getNamedGlobal(detail::spirv::print_slot)) code.traits |= detail::spirv::prints;
+  run_passes(spirv_target, module_passes, device);
+
+  // The back end keeps what it knows of a module in static variables, and gets the next one wrong.
+  ChildProcess child(module->getContext(),
+                     [&] { return emit_code(machine, *module, llvm::CodeGenFileType::ObjectFile); });
+  if (std::optional<std::string> bytes = child.wait()) {
+    code.bytes = std::move(*bytes);
+    device.result.codes.push_back(std::move(code));
+    return;
+  }
+  for (const Root* root : roots) {
+    device.result.refusals.push_back({root->symbol, "LLVM failed to compile it: " + child.failure(), "", 0, 0});
+  }
+}
+
+}  // namespace
+
+llvm::ArrayRef<DevicePass> spirv_module_passes() { return module_passes; }
+
+void emit_spirv(DeviceModule& device) {
+  llvm::StripDebugInfo(*device.module);
+  llvm::SmallVector<const Root*> exports;
+  for (const Root& root : device.job.roots) {
+    if (!device.function_of(root)) continue;
+    if (root.is_kernel) {
+      compile({&root}, device);
+    } else {
+      exports.push_back(&root);
+    }
+  }
+  if (!exports.empty()) compile(exports, device);
+}
+
+}  // namespace sheaf::compiler
