@@ -115,7 +115,7 @@ SHEAF_UNARY(__habs, __habs2, std::fabs(a))
 SHEAF_FUNCTION(SHEAF_ONE, __hfma, (SHEAF_ONE a, SHEAF_ONE b, SHEAF_ONE c),
                SHEAF_RAW(){SHEAF_FORMAT::fma(a.__x, b.__x, c.__x)})
 SHEAF_ANY_FUNCTION SHEAF_TWO __hfma2(SHEAF_TWO a, SHEAF_TWO b, SHEAF_TWO c) {
-  return sheaf::detail::on_pairs([](auto x, auto y, auto z) { return __builtin_elementwise_fma(x, y, z); },
+  return sheaf::detail::on_pairs([](auto x, auto y, auto z) { return sheaf::detail::packed_fma(x, y, z); },
                                  [](SHEAF_ONE x, SHEAF_ONE y, SHEAF_ONE z) { return __hfma(x, y, z); }, a, b, c);
 }
 #define SHEAF_FUSED(T, two)                                                                           \

@@ -83,14 +83,36 @@ struct alignas(4) narrow_pair {
   Narrow x, y;
 };
 
+#ifdef __HIP_DEVICE_COMPILE__
+// A vector of two bfloat16, whose arithmetic is all one instruction. The host may have no code for `__bf16` itself.
+struct bfloat16_lanes {
+  static constexpr std::uint32_t one = 0x3f803f80, sign = 0x80008000;
+  std::uint32_t bits;
+};
+SHEAF_ANY_FUNCTION bfloat16_lanes packed_fma(bfloat16_lanes x, bfloat16_lanes y, bfloat16_lanes z) {
+  return {__sheaf_fma_bfloat162(x.bits, y.bits, z.bits)};
+}
+SHEAF_ANY_FUNCTION bfloat16_lanes operator+(bfloat16_lanes x, bfloat16_lanes y) { return packed_fma(x, {x.one}, y); }
+SHEAF_ANY_FUNCTION bfloat16_lanes operator-(bfloat16_lanes x, bfloat16_lanes y) {
+  return packed_fma(y, {x.one | x.sign}, x);
+}
+SHEAF_ANY_FUNCTION bfloat16_lanes operator*(bfloat16_lanes x, bfloat16_lanes y) { return packed_fma(x, y, {x.sign}); }
+#endif
+
+template <class Vector>
+SHEAF_ANY_FUNCTION Vector packed_fma(Vector x, Vector y, Vector z) {
+  return __builtin_elementwise_fma(x, y, z);
+}
+
 // Applies `packed` to pairs as vectors where the device has instructions for that, and else `single` to each half.
 template <class Packed, class Single, class T, class... More>
 SHEAF_ANY_FUNCTION constexpr T on_pairs([[maybe_unused]] Packed packed, Single single, T a, More... more) {
 #ifdef __HIP_DEVICE_COMPILE__
   using halves = _Float16 __attribute__((ext_vector_type(2)));
-  if constexpr (std::is_same_v<typename decltype(a.x)::format, half_format>) {
+  using lanes = std::conditional_t<std::is_same_v<typename decltype(a.x)::format, half_format>, halves, bfloat16_lanes>;
+  if constexpr (std::is_invocable_v<Packed, lanes, std::conditional_t<true, lanes, More>...>) {
     if (!__builtin_is_constant_evaluated() && __sheaf_target() == target::nvptx) {
-      return __builtin_bit_cast(T, packed(__builtin_bit_cast(halves, a), __builtin_bit_cast(halves, more)...));
+      return __builtin_bit_cast(T, packed(__builtin_bit_cast(lanes, a), __builtin_bit_cast(lanes, more)...));
     }
   }
 #endif
@@ -116,7 +138,7 @@ using if_pair = std::enable_if_t<std::is_same_v<typename T::pair_type, T>, T>;
   }                                                                                             \
   template <class T>                                                                            \
   SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_pair<T> operator op(T a, T b) {                \
-    const auto apply = [](auto x, auto y) { return x op y; };                                   \
+    const auto apply = [](auto x, auto y) -> decltype(x op y) { return x op y; };               \
     return sheaf::detail::on_pairs(apply, apply, a, b);                                         \
   }                                                                                             \
   template <class T>                                                                            \

@@ -116,6 +116,18 @@ constexpr std::uint16_t __sheaf_float_to_bfloat16(float value) noexcept {
   return static_cast<std::uint16_t>((is_nan ? bits | 0x00400000U : bits + 0x7fffU + (bits >> 16 & 1U)) >> 16);
 }
 
+// `x * y + z` on each half of three pairs of bfloat16.
+inline std::uint32_t __sheaf_fma_bfloat162(std::uint32_t x, std::uint32_t y, std::uint32_t z) noexcept {
+  std::uint32_t result = 0;
+  for (unsigned shift = 0; shift < 32; shift += 16) {
+    const float product =
+        __sheaf_bfloat16_to_float(x >> shift & 0xffffU) * __sheaf_bfloat16_to_float(y >> shift & 0xffffU);
+    result |= std::uint32_t{__sheaf_float_to_bfloat16(product + __sheaf_bfloat16_to_float(z >> shift & 0xffffU))}
+              << shift;
+  }
+  return result;
+}
+
 }  // extern "C"
 
 namespace sheaf::detail {

@@ -136,15 +136,23 @@ float SHEAF_REPLACE(__sheaf_native_dividef)(float x, float y) { return fast_divi
 float SHEAF_REPLACE(__sheaf_native_powrf)(float x, float y) { return fast_exp2(y * fast_log2(x)); }
 // Only fast math calls it. Unlike CUDA's `__powf` it takes a negative base to a whole power, and any base to 0.
 float SHEAF_REPLACE(__sheaf_native_powf)(float x, float y) {
-  const float size = y == 0 ? 1 : fast_exp2(y * fast_log2(__builtin_fabsf(x)));
-  const bool is_even = __builtin_truncf(y / 2) == y / 2;
-  const float negated = __builtin_truncf(y) == y ? -size : NAN;
-  return x < 0 && !is_even ? negated : size;
+  const float exponent = y * fast_log2(__builtin_fabsf(x));
+  const float size = fast_exp2(y == 0 ? 0 : exponent);
+  const float half = y / 2;
+  const float odd_sign = __builtin_truncf(y) == y ? -1 : NAN;
+  const float sign = __builtin_truncf(half) == half ? 1 : odd_sign;
+  return size * (x < 0 ? sign : 1);
 }
 
 float SHEAF_REPLACE(__sheaf_bfloat16_to_float)(std::uint16_t bits) { return __builtin_bit_cast(__bf16, bits); }
 std::uint16_t SHEAF_REPLACE(__sheaf_float_to_bfloat16)(float value) {
   return __builtin_bit_cast(std::uint16_t, static_cast<__bf16>(value));
+}
+uint32_t SHEAF_REPLACE(__sheaf_fma_bfloat162)(uint32_t x, uint32_t y, uint32_t z) {
+  using Pair = __bf16 __attribute__((ext_vector_type(2)));
+  return __builtin_bit_cast(
+      uint32_t,
+      __builtin_elementwise_fma(__builtin_bit_cast(Pair, x), __builtin_bit_cast(Pair, y), __builtin_bit_cast(Pair, z)));
 }
 
 }  // extern "C"
