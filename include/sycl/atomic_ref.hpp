@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include <sheaf/detail/builtins.hpp>
@@ -66,24 +67,28 @@ class atomic_ref {
   T load(memory_order order = default_read_order, memory_scope scope = DefaultScope) const noexcept {
     T value;
     __atomic_load(within(scope), &value, static_cast<int>(detail::read_part(order)));
+    report(value, value);
     return value;
   }
 
   T exchange(T value, memory_order order = DefaultOrder, memory_scope scope = DefaultScope) const noexcept {
     T old;
     __atomic_exchange(within(scope), &value, &old, static_cast<int>(order));
+    report(old, value);
     return old;
   }
 
-#define SHEAF_COMPARE_EXCHANGE(name, weak)                                                                         \
-  bool name(T& expected, T desired, memory_order success, memory_order failure, memory_scope scope = DefaultScope) \
-      const noexcept {                                                                                             \
-    return __atomic_compare_exchange(within(scope), &expected, &desired, weak, static_cast<int>(success),          \
-                                     static_cast<int>(detail::read_part(failure)));                                \
-  }                                                                                                                \
-  bool name(T& expected, T desired, memory_order order = DefaultOrder, memory_scope scope = DefaultScope)          \
-      const noexcept {                                                                                             \
-    return name(expected, desired, order, order, scope);                                                           \
+#define SHEAF_COMPARE_EXCHANGE(name, weak)                                                                           \
+  bool name(T& expected, T desired, memory_order success, memory_order failure, memory_scope scope = DefaultScope)   \
+      const noexcept {                                                                                               \
+    const bool done = __atomic_compare_exchange(within(scope), &expected, &desired, weak, static_cast<int>(success), \
+                                                static_cast<int>(detail::read_part(failure)));                       \
+    report(expected, done ? desired : expected);                                                                     \
+    return done;                                                                                                     \
+  }                                                                                                                  \
+  bool name(T& expected, T desired, memory_order order = DefaultOrder, memory_scope scope = DefaultScope)            \
+      const noexcept {                                                                                               \
+    return name(expected, desired, order, order, scope);                                                             \
   }
   SHEAF_COMPARE_EXCHANGE(compare_exchange_weak, true)
   SHEAF_COMPARE_EXCHANGE(compare_exchange_strong, false)
@@ -150,6 +155,16 @@ class atomic_ref {
   T operator--(int) const noexcept { return fetch_sub(1); }
 
  private:
+  // Lets other work-items run if this one is waiting for them. The plug-in finds such places by itself.
+  void report([[maybe_unused]] T found, [[maybe_unused]] T left) const noexcept {
+#ifndef __SHEAF_PLUGIN__
+    std::uint64_t bits[2] = {};
+    __builtin_memcpy(&bits[0], &found, sizeof(T));
+    __builtin_memcpy(&bits[1], &left, sizeof(T));
+    __sheaf_poll(nullptr, object_, bits[0], bits[1], "atomic_ref");
+#endif
+  }
+
   T* within(memory_scope scope) const noexcept {
     // No other group sees local memory, whatever scope the program asks for.
     if (Space == access::address_space::local_space && scope > memory_scope::work_group) {

@@ -1,8 +1,9 @@
-// What the span functions that the plug-in writes need from the runtime.
+// What the code that the plug-in writes for a CPU needs from the runtime.
 #pragma once
 
 #include <cstdint>
 
+#include <sheaf/detail/builtins.hpp>
 #include <sheaf/detail/export.hpp>
 #include <sheaf/detail/kernel_abi.hpp>
 
@@ -21,8 +22,18 @@ SHEAF_API extern sheaf::detail::cpu_level __sheaf_cpu_level;
 // At least `bytes` of page-aligned memory, which the calling thread has until its next call. Throws std::bad_alloc.
 SHEAF_API void* __sheaf_frame(std::uint64_t bytes);
 
-// Runs the units [begin, end) on fibers, for a span that cannot run them itself. Throws std::bad_alloc.
-SHEAF_API void __sheaf_run_on_fibers(sheaf::detail::item_function item, const void* closure, std::uint64_t begin,
-                                     std::uint64_t end);
+// Calls `part(context)` on fibers for each work-item of one group. Throws std::bad_alloc.
+SHEAF_API void __sheaf_run_region(sheaf::detail::item_function part, const void* context);
+
+// Where the running work-item made its latest call.
+SHEAF_API extern __thread const sheaf::detail::cpu_place* __sheaf_place __attribute__((tls_model("initial-exec")));
+
+// Waits until no lane of the sub-group is behind `place`, and returns those that are there.
+SHEAF_API std::uint32_t __sheaf_converge(const sheaf::detail::cpu_place* place) noexcept;
+// Does the same before an access, if the kernel runs in lockstep and `address` is null or in local memory.
+SHEAF_API void __sheaf_step(const sheaf::detail::cpu_place* place, const void* address) noexcept;
+
+// Ends the program, for a kernel that cannot go on rightly.
+[[noreturn]] SHEAF_API void __sheaf_stop(const char* message) noexcept;
 
 }  // extern "C"

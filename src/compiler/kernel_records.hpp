@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
 #include <cstddef>
@@ -32,11 +33,16 @@ class KernelRecord {
   llvm::Function* span() const { return function(offsetof(Layout, span)); }
 
   void add_flags(std::uint32_t flags) const { add_bits(offsetof(Layout, flags), flags); }
+  void set_flag(std::uint32_t flag, bool value) const {
+    llvm::Type* type = llvm::Type::getInt32Ty(variable_->getContext());
+    set(offsetof(Layout, flags), llvm::ConstantInt::get(type, value ? flags() | flag : flags() & ~flag));
+  }
   void add_format(detail::image_format format) const {
     add_bits(offsetof(Layout, formats), 1U << static_cast<unsigned>(format));
   }
   // `offset` is that of one of the `required_` fields.
   void add_requirement(std::size_t offset, std::uint64_t value) const { add_bits(offset, value, 64); }
+  void set_stack_bytes(std::uint32_t bytes) const { add_bits(offsetof(Layout, stack_bytes), bytes); }
   void set_item(llvm::Function* item) const { set(offsetof(Layout, item), item); }
   void set_span(llvm::Function* span) const { set(offsetof(Layout, span), span); }
   void set_image(llvm::Constant* image) const { set(offsetof(Layout, image), image); }

@@ -27,6 +27,13 @@ void before_vectorizers(llvm::PassBuilder& builder, Add add) {
       [add](llvm::ModulePassManager& passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase) { add(passes); });
 }
 
+// Has `add(passes)` called once the code is optimised, before sanitizers instrument it.
+template <class Add>
+void before_sanitizers(llvm::PassBuilder& builder, Add add) {
+  builder.registerOptimizerLastEPCallback(
+      [add](llvm::ModulePassManager& passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase) { add(passes); });
+}
+
 // For the settings of a back end that have no other interface.
 inline void set_llvm_option(llvm::StringRef name, llvm::StringRef value) {
   if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name)) option->addOccurrence(0, name, value);

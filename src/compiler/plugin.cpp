@@ -36,16 +36,15 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
  public:
   explicit CompileKernels(llvm::OptimizationLevel level) : level_(level) {}
 
-  llvm::PreservedAnalyses run(llvm::Module& module, [[maybe_unused]] llvm::ModuleAnalysisManager& analyses) {
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
     for (const NamedPass& pass : frontend_passes) {
       pass.run(module, analyses);
       verify_after(pass.suffix, module);
     }
     const llvm::SmallVector<KernelRecord> kernels = find_kernels(module);
-    hip::guard_shared_variables(module);
 
     // Then the CPU's passes, which may rewrite them.
-    cpu::prepare_kernels(module, kernels, level_);
+    cpu::prepare_kernels(module, kernels, level_, analyses);
 
     drop_annotations(module);
     return llvm::PreservedAnalyses::none();
@@ -64,6 +63,8 @@ void register_passes(llvm::PassBuilder& builder) {
     passes.addPass(CompileKernels(level));
   });
   before_vectorizers(builder, [](llvm::ModulePassManager& passes) { passes.addPass(cpu::WriteSpans()); });
+  before_sanitizers(builder, [](llvm::ModulePassManager& passes) { passes.addPass(cpu::FinishKernels()); });
+  register_named_passes(builder, cpu::named_passes());
 }
 
 }  // namespace

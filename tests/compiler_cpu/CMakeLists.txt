@@ -6,10 +6,10 @@ endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(SHEAF_FILECHECK NAMES FileCheck-22 REQUIRED)
 set(SHEAF_FIRST_SEED 0 CACHE STRING "The seed of the first kernel that the differential test generates")
-set(SHEAF_SEEDS 24 CACHE STRING "How many kernels the differential test generates")
+set(SHEAF_SEEDS 44 CACHE STRING "How many kernels the differential test generates")
 
 set(compile $<TARGET_FILE:sheaf_driver> --sheaf-targets=cpu -std=c++20 -I${PROJECT_SOURCE_DIR}/tests
-            -fverify-intermediate-code)
+            -fverify-intermediate-code -Xclang -mllvm -Xclang -sheaf-verify)
 
 function(compile_kernels object source)
   add_custom_command(OUTPUT ${object}
@@ -17,13 +17,20 @@ function(compile_kernels object source)
     DEPENDS ${source} sheaf_driver sheaf_plugin DEPFILE ${object}.d VERBATIM)
 endfunction()
 
-add_custom_command(OUTPUT generated.cpp
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_kernels.py generated.cpp ${SHEAF_FIRST_SEED}
-          ${SHEAF_SEEDS}
-  DEPENDS generate_kernels.py VERBATIM)
-compile_kernels(generated.o ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp -O2 -w -ffp-contract=off)
+add_custom_command(OUTPUT generated.cpp generated.hip models.cpp
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate_kernels.py . ${SHEAF_FIRST_SEED} ${SHEAF_SEEDS}
+  DEPENDS generate_kernels.py kernel_tree.py random_code.py random_kernel.py VERBATIM)
+set_source_files_properties(models.cpp PROPERTIES COMPILE_OPTIONS "-O0;-w;-ffp-contract=off")
+set(generated models.cpp)
+foreach(language cpp hip)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/generated.${language})
+  compile_kernels(optimised_${language}.o ${source} -DMODE=optimised -O2 -w -ffp-contract=off)
+  compile_kernels(unoptimised_${language}.o ${source} -DMODE=unoptimised -O0 -g -w -ffp-contract=off)
+  list(APPEND generated optimised_${language}.o unoptimised_${language}.o)
+endforeach()
 compile_kernels(corner_cases.o ${CMAKE_CURRENT_SOURCE_DIR}/corner_cases.cpp -O3 -g -Wall -Wextra -Werror)
-sheaf_add_test(compiler_cpu INTERNAL SOURCES differential_test.cpp corner_cases_test.cpp generated.o corner_cases.o)
+sheaf_add_test(compiler_cpu INTERNAL
+  SOURCES corner_cases_test.cpp differential_test.cpp model.cpp corner_cases.o ${generated})
 
 # Has FileCheck match the lines of emitted_code.cpp that have `prefix` against what the compiler prints for it.
 function(check_output name prefix)
@@ -40,3 +47,30 @@ check_output(LetsSanitizersSeeAccesses ASAN -O1 -fsanitize=address -o -)
 check_output(RemarksOnEachKernel REMARK -O2 -Rpass=sheaf -o /dev/null)
 check_output(LeavesCheckedArraysToFibers SANITIZED -O1 -fsanitize=address -Rpass=sheaf -o /dev/null)
 check_output(LeavesUnoptimisedKernelsToFibers O0 -O0 -Rpass=sheaf -o /dev/null)
+
+# Has `opt` run the passes on passes/NAME.ll, and FileCheck match that file's lines with `prefix`.
+find_program(SHEAF_OPT NAMES opt-22 REQUIRED)
+function(check_passes name prefix)
+  list(TRANSFORM ARGN PREPEND sheaf-cpu-)
+  list(JOIN ARGN , passes)
+  add_test(NAME compiler_cpu.pass.${prefix}
+    COMMAND bash -o pipefail -c [["${@:3}" "$1" 2>&1 | "$0" --check-prefix="$2" "$1"]]
+            ${SHEAF_FILECHECK} ${CMAKE_CURRENT_SOURCE_DIR}/passes/${name}.ll ${prefix}
+            ${SHEAF_OPT} -load-pass-plugin $<TARGET_FILE:sheaf_passes> -verify-each -S -passes=${passes})
+endfunction()
+
+foreach(pass prepare-kernels copy-kernels fiber-items)
+  check_passes(kernel ${pass} ${pass})
+endforeach()
+check_passes(kernel write-spans prepare-kernels write-spans)
+check_passes(kernel finish-kernels prepare-kernels finish-kernels)
+foreach(pass lockstep fiber-steps)
+  check_passes(lockstep ${pass} ${pass})
+endforeach()
+check_passes(waits waits waits)
+check_passes(barriers flatten flatten)
+check_passes(barriers cut-barriers flatten cut-barriers)
+check_passes(barriers idle-items flatten cut-barriers idle-items)
+foreach(pass split-values atomics private-arrays fiber-regions merge-accesses prepare-lanes vectorize group-loops versions)
+  check_passes(region ${pass} ${pass})
+endforeach()

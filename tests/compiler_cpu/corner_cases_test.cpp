@@ -94,11 +94,7 @@ TEST(Lockstep, ALockIsNotHeldWhileOtherLanesSpin) {
 }
 
 TEST(Lockstep, VolatileLocalMemoryKeepsASubGroupTogether) {
-  if (__sheaf_cpu_level == detail::cpu_level::baseline) GTEST_SKIP() << "needs AVX2";
-  u32 sum = 0;
-  const Arrays arrays{nullptr, &sum, 0};
-  run_span(volatile_reduction, &arrays, groups(1, 64));
-  EXPECT_EQ(sum, 63U * 64 / 2);
+  expect_output<u32>(volatile_reduction, groups(1, 64), {}, 1, [](u32) { return 63 * 64 / 2; });
 }
 
 TEST(Lockstep, LanesMeetAgainAfterABranch) {

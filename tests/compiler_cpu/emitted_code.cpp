@@ -106,8 +106,8 @@ RANGE_KERNEL(inner_loop, Args) {
   k.data[k.n + global_x()] = sum;
 }
 
-// IR-LABEL: define {{.*}}shuffles_body{{.*}}.span(
-// IR: call void @__sheaf_run_on_fibers(
+// IR-LABEL: define {{.*}}shuffles_body{{.*}}.fiber(
+// IR: @__sheaf_shuffle(
 // IR-LABEL: define {{.*}}shuffles_body{{.*}}.avx512(
 // IR-NOT: __sheaf_shuffle
 // IR: vpermi2var
@@ -116,6 +116,7 @@ GROUP_KERNEL(shuffles, Args) { k.counts[global_x()] = __sheaf_shuffle(~0U, k.cou
 
 // IR-LABEL: define {{.*}}local_atomic_body{{.*}}.span(
 // IR-NOT: atomicrmw
+// IR-LABEL: define {{.*}}stray_body{{.*}}.span(
 // REMARK: kernel 'local_atomic' runs as 1 loop over work-items, 0 vectorised: most of its work would be done a lane
 GROUP_KERNEL(local_atomic, Args) { __atomic_fetch_add(tile() + k.counts[local_x()], 1, __ATOMIC_RELAXED); }
 
@@ -123,6 +124,33 @@ GROUP_KERNEL(local_atomic, Args) { __atomic_fetch_add(tile() + k.counts[local_x(
 GROUP_KERNEL(stray, Args) {
   if (local_x() < 3) __sheaf_group_barrier();
   __sheaf_group_barrier();
+}
+
+// REMARK: kernel 'polling' runs as 2 loops over work-items, 1 on fibers, 1 vectorised: a loop in it may wait
+GROUP_KERNEL(polling, Args) {
+  while (local_x() == 0 && __atomic_load_n(k.counts, __ATOMIC_ACQUIRE) == 0) {
+  }
+  __sheaf_group_barrier();
+  tile()[local_x()] = __sheaf_shuffle(~0U, k.counts[global_x()], 0);
+}
+
+// Neither of these loops needs another work-item to end.
+// REMARK: kernel 'queue' runs as 1 loop over work-items, vectorised
+GROUP_KERNEL(queue, Args) {
+  for (;;) {
+    u32 first = 0;
+    if (local_x() % 32 == 0) first = __atomic_fetch_add(k.counts, 32, __ATOMIC_RELAXED);
+    first = __sheaf_shuffle(~0U, first, 0);
+    if (first >= static_cast<u32>(k.n)) break;
+    k.data[first + local_x() % 32] += 1;
+  }
+}
+
+// REMARK: kernel 'retrying' runs as 1 loop over work-items, vectorised
+GROUP_KERNEL(retrying, Args) {
+  u32 seen = __sheaf_ballot(~0U, local_x() < 3);
+  while (!__atomic_compare_exchange_n(k.counts, &seen, seen * 3, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
 }
 
 // REMARK: kernel 'external' runs on fibers: it calls 'defined_elsewhere()', whose code is not in this file

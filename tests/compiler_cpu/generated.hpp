@@ -1,37 +1,54 @@
-// What the kernels of generate_kernels.py work on.
+// What a generated kernel needs, in HIP or on the built-ins, and the list of those that the test is linked with.
 #pragma once
 
-#include <vector>
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
 
-#include "compiler_cpu/test_kernel.hpp"
+#include "compiler_cpu/generated_data.hpp"
 
 namespace sheaf::test {
 
-inline constexpr u32 input_size = 1 << 15;  // More than four times the work-items of a launch.
-inline constexpr u32 output_rows = 8;       // Each with a cell for every work-item.
-inline constexpr u32 counter_count = 2048;
-inline constexpr u32 tile_bytes = 2 * detail::max_group_size * sizeof(u32);
-
-struct Data {
-  const u32* in;
-  u32* out;
-  u8* bytes;  // One for each work-item.
-  u32* counters;
-  u32 items;
-  u32 small[3];  // From 1 to 40.
+// Each source is compiled in several modes, into a namespace `MODE`.
+struct Entry {
+  Entry(u32 seed, const char* mode, const detail::kernel_record& record);
+  Entry(u32 seed, const char* mode, void (*hip_kernel)(Data));
 };
 
-struct Pair {
-  u32 key;
-  u8 tag;
-  float weight;
-};
-
-struct Generated {
-  const detail::kernel_record* record;
-  bool free;
-};
-
-extern const std::vector<Generated> generated_kernels;
+#ifdef __HIP__
+#define SHEAF_LOCAL_VARIABLE __shared__
+#define SHEAF_IN_LOCKSTEP
+SHEAF_TEST_FUNCTION u32 lane_count() { return warpSize; }
+SHEAF_TEST_FUNCTION u32 shuffle(u32 mask, u32 value, u32 lane) { return __shfl_sync(mask, value, lane); }
+SHEAF_TEST_FUNCTION u32 shuffle(u32 value, u32 lane) { return __shfl(value, lane); }
+SHEAF_TEST_FUNCTION u32 ballot(u32 mask, bool vote) { return __ballot_sync(mask, vote); }
+SHEAF_TEST_FUNCTION u32 ballot(bool vote) { return __ballot(vote); }
+#else
+#define SHEAF_LOCAL_VARIABLE SHEAF_GROUP_LOCAL static thread_local
+#define SHEAF_IN_LOCKSTEP volatile
+SHEAF_TEST_FUNCTION u32 lane_count() { return __sheaf_sub_group_size(); }
+SHEAF_TEST_FUNCTION u32 shuffle(u32 mask, u32 value, u32 lane) { return __sheaf_shuffle(mask, value, lane); }
+SHEAF_TEST_FUNCTION u32 shuffle(u32 value, u32 lane) { return shuffle(__sheaf_active_lanes(), value, lane); }
+SHEAF_TEST_FUNCTION u32 ballot(u32 mask, bool vote) { return __sheaf_ballot(mask, vote); }
+SHEAF_TEST_FUNCTION u32 ballot(bool vote) { return ballot(__sheaf_active_lanes(), vote); }
+#endif
+SHEAF_TEST_FUNCTION void barrier() { __sheaf_group_barrier(); }
 
 }  // namespace sheaf::test
+
+#define SHEAF_TEXT_OF(name) #name
+#define SHEAF_EXPANDED_TEXT_OF(name) SHEAF_TEXT_OF(name)
+#define MODE_NAME SHEAF_EXPANDED_TEXT_OF(MODE)
+
+#define SHEAF_KERNEL_VARIABLES                                                                                     \
+  const u32 x = __sheaf_local_id(0), y = __sheaf_local_id(1), lanes = lane_count();                                \
+  const u32 size = __sheaf_local_size(0) * __sheaf_local_size(1) * __sheaf_local_size(2);                          \
+  const u32 me = x + __sheaf_local_size(0) * (y + __sheaf_local_size(1) * __sheaf_local_id(2));                    \
+  const u32 group = __sheaf_group_id(0) +                                                                          \
+                    __sheaf_group_count(0) * (__sheaf_group_id(1) + __sheaf_group_count(1) * __sheaf_group_id(2)); \
+  const u32 id = group * size + me;                                                                                \
+  u32* tile = static_cast<u32*>(__sheaf_local_memory());                                                           \
+  SHEAF_LOCAL_VARIABLE u32 mine[1024] __attribute__((aligned(8)));                                                 \
+  SHEAF_LOCAL_VARIABLE SHEAF_IN_LOCKSTEP u32 cells[1024];                                                          \
+  SHEAF_LOCAL_VARIABLE u32 sync[sync_words], first, second;                                                        \
+  SHEAF_ITEM_VARIABLES

@@ -103,4 +103,94 @@ END
   expect log needs_fgpu_rdc
 }
 
+LargeArraysTakeNoThreadsMemory() {
+  cat > tiles.hip << 'END'
+#include <hip/hip_runtime.h>
+__global__ void mirror(int* out) {
+  __shared__ int fixed[9000];
+  extern __shared__ int dynamic[];
+  int own[100000];
+  for (int i = 0; i < 100000; i += 997) own[i] = fixed[threadIdx.x] = dynamic[threadIdx.x] = 41 + threadIdx.x;
+  __syncthreads();
+  if (threadIdx.x == 1) *out = own[997 * fixed[0]] + dynamic[2];
+}
+int main() {
+  int* out;
+  if (hipMallocManaged(&out, sizeof(int))) return 2;
+  mirror<<<1, 3, 12>>>(out);
+  return hipDeviceSynchronize() || *out != 85 || hipFree(out);
+}
+END
+  local flags size
+  for flags in -O2 '-O1 -g' '-O0 -g'; do
+    # shellcheck disable=SC2086
+    "$compiler" --sheaf-targets=cpu -Xclang -mllvm -Xclang -sheaf-verify $flags tiles.hip -o tiles
+    ./tiles
+    size=$(readelf -lW tiles | awk '$1 == "TLS" { print $6 }')
+    ((${size:-0} <= 8))
+  done
+  gdb -batch -ex 'break tiles.hip:8' -ex run -ex 'print fixed[1]' ./tiles > log 2>&1
+  expect log '= 42'
+}
+
+WhatCannotRunStops() {
+  cat > stops.hip << 'END'
+#include <hip/hip_runtime.h>
+__global__ void huge(int* data) {
+  volatile int own[1 << 20];
+  own[*data] = 1;
+}
+__global__ void late(int* data) {
+  const int skips = __shfl_xor(int(threadIdx.x), 1) % 2;
+  for (int round = 0; round < *data + 2; ++round) {
+    if (round != skips) data[1 + threadIdx.x] += __shfl_sync(~0ULL, round, 0);
+  }
+}
+int main(int count, char**) {
+  int* data;
+  if (hipMalloc(&data, 256) || hipMemset(data, 0, 256)) return 0;
+  (count == 1 ? huge : late)<<<1, 32>>>(data);
+  puts(hipGetErrorString(hipDeviceSynchronize()));
+  return hipFree(data) || count == 1;
+}
+END
+  "$compiler" --sheaf-targets=cpu -O0 stops.hip -o stops
+  fails ./stops
+  expect log "'huge(int*)' needs 4096 KiB of stack"
+  ./stops late
+  grep -qw avx2 /proc/cpuinfo || return 0
+  "$compiler" --sheaf-targets=cpu -O2 stops.hip -o stops
+  fails ./stops late
+  expect log 'sheaf: stops.hip:9: the mask of a sub-group operation names lanes that have gone another way'
+}
+
+WarpsKeepInStepAcrossFilesAndUnderSanitizers() {
+  cat > step.hip << 'END'
+#include <hip/hip_runtime.h>
+__device__ void add_up(int* cells, int lane) {
+  for (int gap = 16; gap > 0; gap /= 2) cells[lane] += cells[lane ^ gap];
+}
+END
+  cat > main.hip << 'END'
+#include <hip/hip_runtime.h>
+__device__ void add_up(int* cells, int lane);
+__global__ void sum(int* out) {
+  __shared__ int cells[32];
+  cells[threadIdx.y] = threadIdx.y;
+  add_up(cells, threadIdx.y);
+  atomicAdd(out, cells[31 - threadIdx.y]);
+}
+int main() {
+  int* out;
+  if (hipMallocManaged(&out, sizeof(int)) || hipMemset(out, 0, sizeof(int))) return 2;
+  sum<<<2, dim3(1, 32)>>>(out);
+  return hipDeviceSynchronize() || *out != 64 * 496 || hipFree(out);
+}
+END
+  "$compiler" --sheaf-targets=cpu -fgpu-rdc main.hip step.hip -o sum
+  ./sum
+  "$compiler" --sheaf-targets=cpu -O1 -fsanitize=address -include step.hip main.hip -o sum
+  ./sum
+}
+
 "$2"

@@ -134,6 +134,30 @@ TEST(Executor, AShuffleGoesOnWithoutLanesAtTheBarrier) {
   EXPECT_EQ(results({.local = {4, 1, 1}}, kernel), (Values{11, 10, 2, 3}));
 }
 
+TEST(Executor, AWorkItemThatPollsGivesWay) {
+  const auto kernel = [](std::uint32_t id) {
+    auto* turn = static_cast<std::uint32_t*>(__sheaf_local_memory());
+    if (id == 0) *turn = 69;
+    __sheaf_group_barrier();
+    while (*turn != id) __sheaf_poll(nullptr, turn, *turn, *turn, "here");
+    return (*turn)--;
+  };
+  EXPECT_EQ(results({.local = {70, 1, 1}}, kernel), tabulate(70, [](auto i) { return i; }));
+}
+
+TEST(Executor, EachKeyHasAnAlignedVariableOfItsOwn) {
+  const auto kernel = [](std::uint32_t id) -> std::uint32_t {
+    static char keys[2];
+    auto* small = static_cast<char*>(__sheaf_group_variable(&keys[0], 3, 1));
+    auto* wide = static_cast<std::uint32_t*>(__sheaf_group_variable(&keys[1], 4, 256));
+    small[id] = 1;
+    if (id == 2) *wide = 700;
+    __sheaf_group_barrier();
+    return *wide + small[2 - id] + reinterpret_cast<std::uintptr_t>(wide) % 256;
+  };
+  EXPECT_EQ(results({.local = {3, 1, 1}}, kernel), Values(3, 701));
+}
+
 TEST(Executor, AThreadMayLaunchWhileItEnds) {
   struct LaunchAtExit {
     Values* out;
@@ -156,6 +180,17 @@ TEST(ExecutorDeathTest, AFailedAssertNamesItsWorkItem) {
   EXPECT_DEATH(run({.groups = {1, 3, 1}, .local = {4, 2, 1}}, kernel, nullptr),
                R"(executor_test.cpp.*global id: \[3,5,0\], local id: \[3,1,0\] Assertion `__sheaf_group_id)");
   EXPECT_DEATH(assert(all == 0), "Assertion `all == 0' failed");
+}
+
+TEST(ExecutorDeathTest, AFrameThatStepsOverTheGuardIsReported) {
+  const auto kernel = [](const void*) {
+    __sheaf_group_barrier();
+    if (linear_id() != 3) return;
+    void* volatile array = __builtin_alloca(400 * 1024);
+    __sheaf_group_barrier();
+    static_cast<void>(array);
+  };
+  EXPECT_DEATH(run({.local = {4, 1, 1}}, kernel, nullptr), "overflowed its stack");
 }
 
 TEST(ExecutorDeathTest, AStackOverflowFaultsInsteadOfReachingAnotherFiber) {

@@ -39,6 +39,14 @@ struct cpu_work_item {
   std::uint32_t sub_group_size;
 };
 
+// How far a work-item on a fiber has got: a list with a link for each call and loop that it is in, innermost first.
+// Work-items that have come the same way have equal lists, and the one that is behind has the lesser.
+struct cpu_place {
+  const cpu_place* outer;
+  std::uint64_t round;  // For a loop: how often it has gone round. For a call: which function it is.
+  std::uint64_t order;  // Of the step, call or inner loop that it is at.
+};
+
 // The size of `__sheaf_group_scratch()`: on a CPU four slots for each work-item, elsewhere two for each sub-group.
 // It is aligned as a slot is.
 inline constexpr std::size_t group_slot_bytes = 32;
@@ -69,6 +77,9 @@ inline std::uint32_t __sheaf_sub_group_size() noexcept { return __sheaf_item->su
 // The group's `launch_shape::local_bytes`. Local memory of a fixed size is a `static thread_local` variable with no
 // initialiser that carries SHEAF_GROUP_LOCAL.
 inline void* __sheaf_local_memory() noexcept { return __sheaf_item->local_memory; }
+// On a CPU: the running group's instance of the variable that `key` stands for, or null outside kernels. The plug-in
+// turns SHEAF_GROUP_LOCAL variables into calls of this, so that they take no thread-local storage.
+SHEAF_API void* __sheaf_group_variable(const void* key, std::size_t bytes, std::size_t alignment) noexcept;
 // Local memory for group collectives to pass values through.
 inline void* __sheaf_group_scratch() noexcept { return __sheaf_item->group_scratch; }
 // Null, or else local memory that the group has not used and will not use again, so that it needs no barrier before it
@@ -93,12 +104,18 @@ inline std::uint32_t __sheaf_shuffle_down(std::uint32_t mask, std::uint32_t valu
   return __sheaf_shuffle(mask, value, own + distance < __sheaf_sub_group_size() ? own + distance : own);
 }
 SHEAF_API std::uint32_t __sheaf_ballot(std::uint32_t mask, bool vote) noexcept;
-// The lanes that are making this call together, for sub-group operations in divergent code. Fibers tell calls apart
-// by their return address, so a wrapper must be `always_inline`, and the compiler must not copy or merge the call.
+// The lanes that are making this call together, for sub-group operations in divergent code. Without the plug-in,
+// calls are told apart by their return address, so a wrapper must be `always_inline`.
 #ifdef __clang__
 __attribute__((convergent, nomerge))
 #endif
 SHEAF_API std::uint32_t __sheaf_active_lanes() noexcept;
+
+// On a CPU: reports an atomic or volatile access that found one value and left another, or the same. If the work-item
+// keeps finding the same values, others get to run. `place` may be null. `where` is the source line, or null if the
+// access is known not to be how a loop waits. The plug-in adds these calls; without it `atomic_ref` makes them.
+SHEAF_API void __sheaf_poll(const sheaf::detail::cpu_place* place, const void* address, std::uint64_t found,
+                            std::uint64_t left, const char* where) noexcept;
 
 // Returns `address`. An `__atomic_*` operation on the result needs to be atomic only within the scope.
 inline void* __sheaf_atomic_scope(void* address, sheaf::detail::scope) noexcept { return address; }

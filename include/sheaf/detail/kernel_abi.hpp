@@ -116,7 +116,9 @@ struct kernel_record {
     one_item = 2,
     // Set by the plug-in: `span` puts a work-item's ids in `__sheaf_item` before that fails an `assert`.
     publishes_ids = 4,
-    is_analysed = 8,  // Set by the plug-in: `specializations` and the requirements have been filled in.
+    is_analysed = 8,   // Set by the plug-in: `specializations` and the requirements have been filled in.
+    never_waits = 16,  // Set by the plug-in: no work-item waits for another in a lock or a poll.
+    in_lockstep = 32,  // Set by the plug-in: the order of a sub-group's accesses to local memory may matter.
   };
 
   // Set by the headers.
@@ -130,9 +132,10 @@ struct kernel_record {
 
   // Set by the plug-in.
   const module_image* image;
-  const char* entry;        // The kernel's symbol in `image`. Its one parameter is the closure, by value.
-  const char* unsupported;  // Why a format that was asked for lacks this kernel, or null.
-  std::uint32_t formats;    // Bit n is set if the code in `image_format` n has this kernel.
+  const char* entry;          // The kernel's symbol in `image`. Its one parameter is the closure, by value.
+  const char* unsupported;    // Why a format that was asked for lacks this kernel, or null.
+  std::uint32_t formats;      // Bit n is set if the code in `image_format` n has this kernel.
+  std::uint32_t stack_bytes;  // What its variables take of a CPU's stack, recursion aside. Saturates.
   // What its attributes require, or zero. The group's sizes are digits to the base `most_required + 1`, in SYCL's
   // order.
   static constexpr std::uint64_t most_required = (1 << 21) - 1;

@@ -8,8 +8,6 @@
 namespace sheaf::detail::cpu {
 namespace {
 
-constexpr std::size_t stack_stride = guard_bytes + FiberPool::stack_bytes;
-
 // Stacks that all began at one offset in a page would fight over a few sets of the cache.
 constexpr std::size_t stagger(std::size_t index) { return index * 5 % 64 * 64; }
 
@@ -19,6 +17,7 @@ void Fiber::create(std::byte* stack, std::size_t size, Body body, void* argument
   context_ = boost::context::detail::make_fcontext(stack + size, size, enter);
   stack_ = stack;
   stack_size_ = size;
+  stack_limit_ = reinterpret_cast<std::uintptr_t>(stack);
   fake_stack_ = nullptr;
   tsan_ = __tsan_create_fiber ? __tsan_create_fiber(0) : nullptr;
   body_ = body;
@@ -51,22 +50,24 @@ void Fiber::switch_watched(Fiber& next) noexcept { arrive(leave(next, &fake_stac
 FiberPool::~FiberPool() {
   for (std::uint32_t i = 0; i < fiber_count_; ++i) fibers_[i].destroy();
   for (std::uint32_t i = 0; i < slab_count_; ++i) {
-    unmap_memory(slabs_[i].start, slab_stacks * stack_stride, slabs_[i].split_guards);
+    unmap_memory(slabs_[i].start, slab_stacks * stack_stride(), slabs_[i].split_guards);
   }
 }
 
+std::size_t FiberPool::stack_stride() const noexcept { return guard_bytes + stack_bytes_; }
+
 void FiberPool::reserve(std::uint32_t count) {
   for (; slab_count_ * slab_stacks < count; ++slab_count_) {
-    slabs_[slab_count_] = {map_memory(slab_stacks * stack_stride), 0};
+    slabs_[slab_count_] = {map_memory(slab_stacks * stack_stride()), 0};
   }
 }
 
 Fiber& FiberPool::create() noexcept {
   const std::uint32_t index = fiber_count_++;
   Slab& slab = slabs_[index / slab_stacks];
-  std::byte* guard = slab.start + index % slab_stacks * stack_stride;
+  std::byte* guard = slab.start + index % slab_stacks * stack_stride();
   if (install_guard(guard)) ++slab.split_guards;
-  fibers_[index].create(guard + guard_bytes, stack_bytes - stagger(index), body_, argument_);
+  fibers_[index].create(guard + guard_bytes, stack_bytes_ - stagger(index), body_, argument_);
   return fibers_[index];
 }
 

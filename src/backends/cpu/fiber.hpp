@@ -37,6 +37,10 @@ class Fiber {
     if (next.body_ != nullptr) return start(next);
     jump_and_call(next.context_, this, save_context);
   }
+  // The caller runs on this fiber. A frame that is larger than the guard can step over it.
+  [[gnu::always_inline]] bool has_overflowed() const noexcept {
+    return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) < stack_limit_;
+  }
   void exit_to(Fiber& next) noexcept { leave(next, nullptr); }
 
  private:
@@ -70,6 +74,7 @@ class Fiber {
   Fiber* previous_;  // The one that last switched to this.
   const void* stack_;
   std::size_t stack_size_;
+  std::uintptr_t stack_limit_;  // Zero for an adopted stack.
   void* fake_stack_;
   void* tsan_;
   Body body_;  // Null once it has started.
@@ -79,9 +84,9 @@ class Fiber {
 // Fibers are made when first taken, and live until the pool dies.
 class FiberPool {
  public:
-  static constexpr std::size_t stack_bytes = std::size_t{256} * 1024;
-
-  FiberPool(Fiber::Body body, void* argument) : body_(body), argument_(argument) {}
+  // `stack_bytes` is a multiple of `guard_bytes`.
+  FiberPool(Fiber::Body body, void* argument, std::size_t stack_bytes)
+      : body_(body), argument_(argument), stack_bytes_(stack_bytes) {}
   FiberPool(const FiberPool&) = delete;
   FiberPool& operator=(const FiberPool&) = delete;
   // Every fiber must have exited.
@@ -92,6 +97,7 @@ class FiberPool {
 
   Fiber& take() noexcept { return idle_count_ != 0 ? *idle_[--idle_count_] : create(); }
   void give_back(Fiber& fiber) noexcept { idle_[idle_count_++] = &fiber; }
+  std::size_t stack_bytes() const noexcept { return stack_bytes_; }
   bool has_idle() const noexcept { return idle_count_ != 0; }
 
  private:
@@ -103,9 +109,11 @@ class FiberPool {
   };
 
   Fiber& create() noexcept;
+  std::size_t stack_stride() const noexcept;
 
   Fiber::Body body_;
   void* argument_;
+  std::size_t stack_bytes_;
   std::uint32_t slab_count_ = 0;
   std::uint32_t fiber_count_ = 0;
   std::uint32_t idle_count_ = 0;

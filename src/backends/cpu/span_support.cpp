@@ -12,6 +12,7 @@
 
 #include "backends/cpu/executor.hpp"
 #include "backends/cpu/mapping.hpp"
+#include "support/error.hpp"
 
 namespace sheaf::detail::cpu {
 namespace {
@@ -76,6 +77,6 @@ void* __sheaf_frame(std::uint64_t bytes) {
   return cpu::frame;
 }
 
-void __sheaf_run_on_fibers(item_function item, const void* closure, std::uint64_t begin, std::uint64_t end) {
-  cpu::run_on_fibers(item, closure, begin, end);
-}
+void __sheaf_run_region(item_function part, const void* context) { cpu::run_region(part, context); }
+
+void __sheaf_stop(const char* message) noexcept { fatal(message); }

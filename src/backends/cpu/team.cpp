@@ -57,13 +57,15 @@ void Team::lead(const backend::Operation& operation) {
 void Team::share(const backend::Operation& operation, std::uint64_t begin, std::uint64_t end, unsigned size) {
   const std::uint64_t length = round_take((end - begin) / size);
   const std::uint64_t longer = length < 4 * take_multiple ? (end - begin) % size : 0;
+  const std::uint64_t ordered = ordered_take(operation);
   for (unsigned index = 0; index < size; ++index) {
     slices_[index].cursor.store(begin, std::memory_order_relaxed);
-    begin = index + 1 == size ? end : begin + length + (index < longer ? 1 : 0);
+    begin = index + 1 == size || ordered != 0 ? end : begin + length + (index < longer ? 1 : 0);
     slices_[index].end = begin;
   }
   operation_ = &operation;
   least_take_ = std::max<std::uint64_t>(round_take(length / 32), 1);
+  most_take_ = ordered != 0 ? std::min(ordered, least_take_) : end;
   size_.store(size, std::memory_order_relaxed);
   drained_.store(false, std::memory_order_relaxed);
   state_.store(open + 1, std::memory_order_release);
@@ -115,7 +117,7 @@ void Team::work() noexcept {
     Slice& slice = slices_[(home + step) % size];
     for (std::uint64_t begin = slice.cursor.load(std::memory_order_relaxed); begin < slice.end;) {
       const std::uint64_t left = slice.end - begin;
-      const std::uint64_t end = begin + std::min(left, std::max(round_take(left / 4), least_take_));
+      const std::uint64_t end = begin + std::min({left, std::max(round_take(left / 4), least_take_), most_take_});
       if (!slice.cursor.compare_exchange_weak(begin, end, std::memory_order_relaxed)) continue;
       invite();
       try {

@@ -3,6 +3,7 @@
 // The units are cut into one slice for each thread, with a cursor of its own, so no counter is shared by all. A thread
 // starts on the slice of the processor that it runs on, which keeps data in the same cache from one launch to the
 // next, and then takes from the others. Each thread that joins invites two more, so a short launch wakes few.
+// Units that may wait for earlier ones are all in the first slice, and are taken a few at a time.
 #pragma once
 
 #include <atomic>
@@ -55,6 +56,7 @@ class Team final : private Task {
   // Written by the leader while the team is closed and empty.
   const backend::Operation* operation_ = nullptr;
   std::uint64_t least_take_ = 1;
+  std::uint64_t most_take_ = 1;
   std::atomic<unsigned> size_{0};  // Relaxed; also read by threads that then fail to join.
 
   // The `open` and `leader_asleep` bits, and the number of members. Opening releases the fields above and joining

@@ -82,6 +82,10 @@ std::uint64_t unit_count(const backend::Operation& operation) {
   }
 }
 
+std::uint64_t ordered_take(const backend::Operation& operation) {
+  return operation.kind == Kind::launch ? ordered_take(operation.function->record, operation.shape) : 0;
+}
+
 float expected_unit_ns(const backend::Operation& operation) {
   if (operation.kind != Kind::launch) return copy_unit_ns;
   return static_cast<const Function*>(operation.function)->unit_ns.load(std::memory_order_relaxed);

@@ -1,4 +1,4 @@
-// Does part of an operation on the calling thread. An operation is a row of units, which may run in any order.
+// Does part of an operation on the calling thread. An operation is a row of units, which mostly may run in any order.
 #pragma once
 
 #include <atomic>
@@ -37,6 +37,9 @@ class Scratch {
 };
 
 std::uint64_t unit_count(const backend::Operation& operation);
+
+// As `ordered_take` of executor.hpp.
+std::uint64_t ordered_take(const backend::Operation& operation);
 
 // How long a unit is likely to take, or 0 if that is unknown.
 float expected_unit_ns(const backend::Operation& operation);

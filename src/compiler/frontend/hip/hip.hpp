@@ -15,7 +15,4 @@ void merge_device_code(llvm::Module& host);
 // Once the GPUs' images are made: turns what only a GPU can run, such as inline PTX, into a failed assertion.
 void remove_gpu_only_code(llvm::Module& host);
 
-// After that, under AddressSanitizer: puts poisoned bytes around each `__shared__` variable of fixed size.
-void guard_shared_variables(llvm::Module& host);
-
 }  // namespace sheaf::compiler::hip

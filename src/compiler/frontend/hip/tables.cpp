@@ -138,8 +138,8 @@ class TableWriter {
     llvm::GlobalVariable* variable = global(llvm::ConstantStruct::getAnon(
         {builder_.getInt32(detail::abi_version), builder_.getInt32(0), builder_.getInt32(closure.size),
          builder_.getInt32(closure.alignment.value()), text_constant(merge_.device, name), item, null(), null(), null(),
-         null(), builder_.getInt32(0), builder_.getInt64(0), builder_.getInt64(0), builder_.getInt64(0), null(),
-         null()}));
+         null(), builder_.getInt32(0), builder_.getInt32(0), builder_.getInt64(0), builder_.getInt64(0),
+         builder_.getInt64(0), null(), null()}));
     merge_.annotations.emplace_back(variable, kernel_annotation);
     return variable;
   }

@@ -79,6 +79,10 @@ void redirect(GlobalVariable& variable, llvm::function_ref<llvm::Value*(llvm::IR
     llvm::Value*& known = addresses[user->getFunction()];
     if (!known) {
       llvm::IRBuilder<> builder(&*user->getFunction()->front().getFirstNonPHIOrDbgOrAlloca());
+      // A call that may be inlined must have a place.
+      if (llvm::DISubprogram* scope = user->getFunction()->getSubprogram()) {
+        builder.SetCurrentDebugLocation(llvm::DILocation::get(scope->getContext(), 0, 0, scope));
+      }
       known = address(builder);
     }
     use->set(known);

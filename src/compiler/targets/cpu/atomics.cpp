@@ -5,6 +5,7 @@
 // are marked first and lowered last, as the lanes of a vector still have to take turns.
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "compiler/targets/cpu/memory.hpp"
 #include "compiler/targets/cpu/passes.hpp"
 
 namespace sheaf::compiler::cpu {
@@ -15,6 +16,13 @@ constexpr unsigned table_entries = 1024;
 
 bool is_on_one_thread(const Instruction& instruction) {
   return getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread;
+}
+
+// Whether the address is known to be neither in local memory nor on the work-item's stack, so that a late addition to
+// it cannot be missed by a blind instruction, or outlive its target.
+bool is_global(const Value* address, const Memory& memory, Function& item) {
+  const auto may_be_in = [&](const AllocaInst* array) { return memory.may_overlap(array, address); };
+  return !memory.may_be_local(address) && none_of(all<AllocaInst>(item), may_be_in);
 }
 
 // Whether it makes no difference to the instruction that some addition to global memory has not yet happened.
@@ -30,12 +38,14 @@ bool is_blind(Instruction& instruction) {
 // So they may happen late if nothing synchronises and their own work-item looks at nothing afterwards.
 void mark_deferred(Function& item) {
   SmallVector<Instruction*> additions, barriers;
+  const Memory memory(item);
   for (Instruction& instruction : instructions(item)) {
     auto* update = dyn_cast<AtomicRMWInst>(&instruction);
     if (is_barrier(instruction)) barriers.push_back(&instruction);
     if (is_on_one_thread(instruction) || marker_of(instruction) || is_blind(instruction)) continue;
     if (update != nullptr && update->getOperation() == AtomicRMWInst::Add && update->use_empty() &&
         update->getOrdering() == AtomicOrdering::Monotonic && !update->isVolatile() &&
+        is_global(update->getPointerOperand(), memory, item) &&
         (additions.empty() || additions[0]->getType() == update->getType())) {
       additions.push_back(update);
     } else if (instruction.isAtomic() || instruction.isVolatile() || isa<CallBase>(instruction)) {

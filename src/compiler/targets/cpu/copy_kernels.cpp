@@ -1,16 +1,11 @@
-// Turns each kernel's `item` into a copy that calls markers in place of the built-ins, for LLVM to simplify.
-//
-// This runs before any inlining. Only the functions that lead to a built-in are copied, once for each sub-group size,
-// and they will be inlined. The originals stay as they are, for the fibers.
-#include <llvm/Analysis/LoopInfo.h>
+#include "compiler/targets/cpu/copy_kernels.hpp"
+
 #include <llvm/IR/ConstantRange.h>
-
-#include <map>
-
-#include "compiler/targets/cpu/passes.hpp"
 
 namespace sheaf::compiler::cpu {
 namespace {
+
+constexpr unsigned max_expanded_instructions = 200'000;
 
 // The other built-ins are right as they are defined.
 std::optional<Builtin> replaced_builtin(const Function& function) {
@@ -19,11 +14,12 @@ std::optional<Builtin> replaced_builtin(const Function& function) {
   return builtin;
 }
 
-Function* marker_for(Function& original, Builtin builtin) {
-  const std::string name = (marker_prefix + original.getName()).str();
-  if (Function* known = original.getParent()->getFunction(name)) return known;
-  Function* marker =
-      Function::Create(original.getFunctionType(), GlobalValue::ExternalLinkage, name, original.getParent());
+}  // namespace
+
+Function* marker_for(Module& module, Builtin builtin, FunctionType* type) {
+  const std::string name = (marker_prefix + symbol_of(builtin)).str();
+  if (Function* known = module.getFunction(name)) return known;
+  Function* marker = Function::Create(type, GlobalValue::ExternalLinkage, name, module);
   marker->setDoesNotThrow();
   marker->setWillReturn();
   if (is_collective(builtin)) {
@@ -56,92 +52,105 @@ void drop_unroll_requests(Function& function) {
   }
 }
 
-class Copier {
- public:
-  Copier(Module& module, unsigned sub_group_size) : sub_group_size_(sub_group_size) {
-    SmallVector<Function*> work;
-    for (Function& function : module) {
-      if (replaced_builtin(function)) work.push_back(&function);
+Copier::Copier(Module& module, unsigned sub_group_size, const FunctionSet* expanded, const Passes& passes)
+    : sub_group_size_(sub_group_size), expanded_(expanded), passes_(passes) {
+  for (Function& function : module) {
+    if (replaced_builtin(function)) leads_to_builtin_.insert(&function);
+  }
+  add_all_callers(leads_to_builtin_);
+}
+
+Function* Copier::copy_kernel(const KernelRecord& kernel) {
+  Function* root = nullptr;
+  copy(*kernel.item(), root);
+  finished_.pop_back();
+  root->removeFnAttr(Attribute::AlwaysInline);
+  root->addParamAttr(0, Attribute::NoAlias);
+  root->addParamAttr(0, Attribute::getWithAlignment(root->getContext(), Align(kernel.closure_alignment())));
+  if (kernel.closure_size() != 0) root->addDereferenceableParamAttr(0, kernel.closure_size());
+  return root;
+}
+
+void Copier::erase_unused() {
+  for (Function* copy : reverse(finished_)) {
+    if (copy->use_empty()) {
+      passes_.erase(*copy);
+    } else {
+      drop_provisional_edges(*copy);
     }
-    while (!work.empty()) {
-      for (User* user : work.pop_back_val()->users()) {
-        auto* call = dyn_cast<CallBase>(user);
-        if (call != nullptr && leads_to_builtin_.insert(call->getFunction()).second)
-          work.push_back(call->getFunction());
-      }
-    }
   }
+}
 
-  Function* copy_kernel(const KernelRecord& kernel) {
-    Function* root = copy(*kernel.item());
-    root->removeFnAttr(Attribute::AlwaysInline);
-    root->addParamAttr(0, Attribute::NoAlias);
-    root->addParamAttr(0, Attribute::getWithAlignment(root->getContext(), Align(kernel.closure_alignment())));
-    if (kernel.closure_size() != 0) root->addDereferenceableParamAttr(0, kernel.closure_size());
-    while (!unfinished_.empty()) redirect_calls(*unfinished_.pop_back_val());
-    return root;
+bool Copier::is_copied(const Function& function) const {
+  if (function.isDeclaration() || function.isInterposable()) return false;
+  if (leads_to_builtin_.contains(&function)) return true;
+  if (expanded_ == nullptr || function.doesNotReturn() || function.isVarArg()) return false;
+  const auto may_hold_pointer = [](const Type* type) { return type->isPointerTy() || type->isAggregateType(); };
+  return expanded_->contains(&function) || any_of(function.getFunctionType()->subtypes(), may_hold_pointer);
+}
+
+Function* Copier::copy(Function& original, Function*& known) {
+  if (known != nullptr) return known;
+  Function* copy = known = internal_copy(original);
+  copy->setConvergent();
+  for (const auto kind : {Attribute::NoInline, Attribute::OptimizeNone, Attribute::Memory}) copy->removeFnAttr(kind);
+  copy->addFnAttr(Attribute::AlwaysInline);
+  // Other work-items write to what a `restrict` pointer points at while this one waits at a barrier.
+  for (Argument& argument : copy->args()) argument.removeAttr(Attribute::NoAlias);
+  drop_unroll_requests(*copy);
+  for (InvokeInst* invoke : all<InvokeInst>(*copy)) changeToCall(invoke);
+  EliminateUnreachableBlocks(*copy);
+  for (CallInst* call : all<CallInst>(*copy)) redirect(*call);
+  if (expanded_ != nullptr) expand(*copy);
+  verify_after("cpu-copy-kernels", *copy);
+  finished_.insert(copy);
+  return copy;
+}
+
+void Copier::redirect(CallInst& call) {
+  auto* callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+  if (callee == nullptr || callee->getFunctionType() != call.getFunctionType()) return;
+  const std::optional<Builtin> builtin = replaced_builtin(*callee);
+  if (builtin == Builtin::target || builtin == Builtin::sub_group_size) {
+    const unsigned value = builtin == Builtin::target ? unsigned(detail::target::cpu_loops) : sub_group_size_;
+    call.replaceAllUsesWith(ConstantInt::get(call.getType(), value));
+    call.eraseFromParent();
+  } else if (builtin) {
+    call.setCalledFunction(marker_for(*call.getModule(), *builtin, call.getFunctionType()));
+    call.setAttributes({});
+  } else if (is_copied(*callee)) {
+    call.setCalledFunction(copy(*callee, copies_[callee]));
+    call.removeFnAttr(Attribute::NoInline);
+    call.removeFnAttr(Attribute::Memory);
   }
+}
 
- private:
-  Function* copy(Function& original) {
-    ValueToValueMapTy values;
-    Function* copy = CloneFunction(&original, values);
-    copy->setLinkage(GlobalValue::InternalLinkage);
-    copy->setComdat(nullptr);
-    copy->setConvergent();
-    for (const auto kind : {Attribute::NoInline, Attribute::OptimizeNone, Attribute::Memory}) copy->removeFnAttr(kind);
-    copy->addFnAttr(Attribute::AlwaysInline);
-    // Other work-items write to what a `restrict` pointer points at while this one waits at a barrier.
-    for (Argument& argument : copy->args()) argument.removeAttr(Attribute::NoAlias);
-    drop_unroll_requests(*copy);
-    unfinished_.push_back(copy);
-    return copy;
-  }
-
-  void redirect_calls(Function& function) {
-    for (InvokeInst* invoke : all<InvokeInst>(function)) changeToCall(invoke);
-    EliminateUnreachableBlocks(function);
+// The callees have been through this. Promoting variables may show where a call through a pointer goes.
+void Copier::expand(Function& function) {
+  extend_loops(function, provisional_false);
+  for (bool again = true; std::exchange(again, false);) {
+    unsigned size = function.getInstructionCount();
     for (CallInst* call : all<CallInst>(function)) {
       Function* callee = call->getCalledFunction();
-      if (callee == nullptr) continue;
-      const std::optional<Builtin> builtin = replaced_builtin(*callee);
-      if (builtin == Builtin::target || builtin == Builtin::sub_group_size) {
-        const unsigned value = builtin == Builtin::target ? unsigned(detail::target::cpu_loops) : sub_group_size_;
-        call->replaceAllUsesWith(ConstantInt::get(call->getType(), value));
-        call->eraseFromParent();
-      } else if (builtin) {
-        call->setCalledFunction(marker_for(*callee, *builtin));
-        call->setAttributes({});
-      } else if (leads_to_builtin_.contains(callee) && !callee->isInterposable()) {
-        Function*& known = copies_[callee];
-        if (known == nullptr) known = copy(*callee);
-        call->setCalledFunction(known);
-        call->removeFnAttr(Attribute::NoInline);
-        call->removeFnAttr(Attribute::Memory);
-      }
+      if (!finished_.contains(callee) || size > max_expanded_instructions || is_recursive(*callee)) continue;
+      size += callee->getInstructionCount();
+      InlineFunctionInfo info;
+      static_cast<void>(InlineFunction(*call, info));
+    }
+    SmallVector<WeakVH> indirect;
+    for (CallInst* call : all<CallInst>(function)) {
+      if (call->isIndirectCall()) indirect.emplace_back(call);
+    }
+    passes_.run(function, "sroa<preserve-cfg>,instsimplify");
+    for (BasicBlock& block : function) ConstantFoldTerminator(&block, true);
+    EliminateUnreachableBlocks(function);
+    for (Value* each : indirect) {
+      auto* call = cast_or_null<CallInst>(each);
+      if (call == nullptr || call->isIndirectCall()) continue;
+      redirect(*call);
+      again = true;
     }
   }
-
-  unsigned sub_group_size_;
-  SmallPtrSet<Function*, 32> leads_to_builtin_;
-  DenseMap<Function*, Function*> copies_;
-  SmallVector<Function*> unfinished_;
-};
-
-}  // namespace
-
-SmallVector<Function*> copy_kernels(Module& module, ArrayRef<KernelRecord> kernels) {
-  for (GlobalVariable* local : annotated_variables(module, group_local_annotation)) {
-    local->setMetadata(group_local_annotation, MDNode::get(module.getContext(), {}));
-  }
-  for (Function& function : module) {
-    if (function.hasFnAttribute(hip_device_attribute)) drop_unroll_requests(function);
-  }
-  std::map<unsigned, Copier> copiers;
-  return map_to_vector(kernels, [&](const KernelRecord& kernel) {
-    const unsigned size = kernel.sub_group_size();
-    return copiers.try_emplace(size, module, size).first->second.copy_kernel(kernel);
-  });
 }
 
 }  // namespace sheaf::compiler::cpu

@@ -8,17 +8,13 @@
 namespace sheaf::compiler::cpu {
 namespace {
 
-// Pairs of a record and its kernel's copy, or null. Being external, it keeps LLVM from changing or dropping them.
-constexpr StringLiteral pending_table = "sheaf.cpu.pending";
-
 // The outermost function of the user's own that is inlined in `item`.
 const DISubprogram* users_function(Function& item) {
   for (Instruction& instruction : instructions(item)) {
     const DISubprogram* outermost = nullptr;
     for (const DILocation* place = instruction.getDebugLoc(); place != nullptr; place = place->getInlinedAt()) {
-      const StringRef file = place->getFilename();
-      if (!file.contains("include/sycl/") && !file.contains("include/sheaf/"))
-        outermost = place->getScope()->getSubprogram();
+      const DISubprogram* function = place->getScope()->getSubprogram();
+      if (!is_sheafs_header(place->getFilename()) && function->getScopeLine() != 0) outermost = function;
     }
     if (outermost != nullptr) return outermost;
   }
@@ -41,6 +37,21 @@ bool is_sanitized(const Function& function) {
          function.hasFnAttribute(Attribute::SanitizeMemory) || function.hasFnAttribute(Attribute::SanitizeHWAddress);
 }
 
+// Finds the regions in which work-items depend on each other, and says why the kernel cannot be cut, if so.
+Fallback classify_regions(Kernel& kernel) {
+  for (Region& region : kernel.regions) {
+    region.lockstep = any_of(instructions(*region.function), is_sub_group_operation);
+    region.waits = !find_waits(*region.function).empty();
+    if (region.waits && !kernel.in_step) return "a loop in it may wait for a work-item that is at another barrier";
+    for (CallBase* call : all<CallBase>(*region.function)) {
+      if (!may_poll(*call)) continue;
+      if (!kernel.free) return quoted(*call->getCalledFunction()) + " synchronises and cannot be inlined";
+      region.waits = true;
+    }
+  }
+  return {};
+}
+
 // Says why some region has no vector form, if one has none.
 Fallback prepare_regions(Kernel& kernel, const Passes& passes) {
   if (kernel.sanitized) return "a sanitizer cannot check vector code";
@@ -48,28 +59,45 @@ Fallback prepare_regions(Kernel& kernel, const Passes& passes) {
   Fallback why;
   for (Region& region : kernel.regions) {
     if (Fallback fallback = prepare_lanes(kernel, region, passes)) why = std::move(fallback);
+    if (region.lanes != nullptr) verify_after("cpu-prepare-lanes", *region.lanes);
   }
   return why;
+}
+
+std::string describe(const Kernel& kernel, const Fallback& scalar) {
+  const std::size_t loops = kernel.regions.size();
+  const auto vectors = count_if(kernel.regions, [](const Region& region) { return region.lanes != nullptr; });
+  const auto fibers = count_if(kernel.regions, [](const Region& region) { return region.on_fiber && !region.lanes; });
+  std::string outcome = "runs as " + std::to_string(loops) + (loops == 1 ? " loop" : " loops") + " over work-items, ";
+  if (!kernel.in_step) outcome += "which may wait at different barriers, ";
+  if (fibers != 0) outcome += std::to_string(fibers) + " on fibers, ";
+  return outcome + (scalar ? std::to_string(vectors) + " vectorised: " + *scalar : "vectorised");
 }
 
 // Returns what the remark is to say.
 std::string compile(Kernel& kernel, Function& copy, const KernelRecord& record, const Passes& passes) {
   if (const Fallback why = flatten(copy, kernel, passes)) return refused(record, *why);
+  verify_after("cpu-flatten", *kernel.item);
+  const bool waits = may_wait(*kernel.item);
   mark_atomics(kernel);
+  verify_after("cpu-atomics", *kernel.item);
   if (const Fallback why = cut_barriers(kernel, passes)) return refused(record, *why);
+  if (const Fallback why = classify_regions(kernel)) return refused(record, *why);
   for (Region& region : kernel.regions) {
+    verify_after("cpu-cut-barriers", *region.function);
     if (kernel.regions.size() > 1) region.is_busy = find_idle_items(*region.function);
+    if (region.is_busy != nullptr) verify_after("cpu-idle-items", *region.is_busy);
+    if (kernel.free || !(region.lockstep || region.waits)) continue;
+    region.on_fiber = outline_for_fibers(kernel, region, passes);
+    verify_after("cpu-fiber-regions", *region.on_fiber);
   }
   const Fallback scalar = prepare_regions(kernel, passes);
-  if (scalar && kernel.uses_sub_groups) return refused(record, "it has sub-group operations, and " + *scalar);
-  record.set_span(build_span(kernel, record, passes));
+  if (kernel.free && kernel.regions[0].waits) lower_for_fibers(*kernel.regions[0].function);
+  record.set_span(build_span(kernel, passes));
   record.add_flags(detail::kernel_record::publishes_ids);
-
-  const std::size_t loops = kernel.regions.size();
-  const auto vectors = count_if(kernel.regions, [](const Region& region) { return region.lanes != nullptr; });
-  std::string outcome = "runs as " + std::to_string(loops) + (loops == 1 ? " loop" : " loops") + " over work-items, ";
-  if (!kernel.in_step) outcome += "which may wait at different barriers, ";
-  return outcome + (scalar ? std::to_string(vectors) + " vectorised: " + *scalar : "vectorised");
+  const bool region_waits = any_of(kernel.regions, [](const Region& region) { return region.waits; });
+  record.set_flag(detail::kernel_record::never_waits, !waits && !region_waits);
+  return describe(kernel, scalar);
 }
 
 void write_span(const KernelRecord& record, Function* copy, const Passes& passes) {
@@ -89,34 +117,16 @@ void write_span(const KernelRecord& record, Function* copy, const Passes& passes
     passes.erase(*kernel.item);
     passes.erase(*copy);
   }
-  if (given == nullptr || given != record.span() || given->isDeclaration() || is_sanitized(*given)) return;
+  if (given == nullptr || given != record.span() || given->isDeclaration()) return;
+  record.set_flag(detail::kernel_record::never_waits, !may_wait(*given));
+  if (is_sanitized(*given)) return;
   if (Function* span = multiply_span(*given, passes)) record.set_span(span);
 }
 
 }  // namespace
 
-void prepare_kernels(Module& module, ArrayRef<KernelRecord> kernels, OptimizationLevel level) {
-  SmallVector<KernelRecord> copied;
-  SmallVector<Constant*> pending;
-  PointerType* pointer = PointerType::getUnqual(module.getContext());
-  for (const KernelRecord& record : kernels) {
-    const Function* item = record.item();
-    const bool from_item = item != nullptr && !item->isDeclaration() &&
-                           (record.span() == nullptr || (record.flags() & detail::kernel_record::one_item) != 0);
-    if (level == OptimizationLevel::O0) {
-      if (from_item) remark(record, item->getSubprogram(), refused(record, "it is compiled without optimisation"));
-    } else if (from_item) {
-      copied.push_back(record);
-    } else if (record.span() != nullptr) {
-      pending.append({&record.variable(), ConstantPointerNull::get(pointer)});
-    }
-  }
-  if (!copied.empty()) mark_reciprocal_roots(module);
-  for (const auto [record, copy] : zip(copied, copy_kernels(module, copied)))
-    pending.append({&record.variable(), copy});
-  if (pending.empty()) return;
-  ArrayType* type = ArrayType::get(pointer, pending.size());
-  module.getOrInsertGlobal(pending_table, type)->setInitializer(ConstantArray::get(type, pending));
+void remark_fallback(const KernelRecord& record, const DISubprogram* place, const Twine& why) {
+  remark(record, place, refused(record, why));
 }
 
 PreservedAnalyses WriteSpans::run(Module& module, ModuleAnalysisManager& analyses) {
@@ -132,6 +142,7 @@ PreservedAnalyses WriteSpans::run(Module& module, ModuleAnalysisManager& analyse
     if (copy != nullptr) copy->removeDeadConstantUsers();
     write_span(KernelRecord(*cast<GlobalVariable>(pending[i])), copy, passes);
   }
+  verify_after("cpu-versions", module);
   return PreservedAnalyses::none();
 }
 

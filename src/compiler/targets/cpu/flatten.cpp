@@ -1,7 +1,5 @@
 // Turns a kernel's simplified copy into one work-item function: its calls are inlined, and what it asked of the
 // built-ins it gets from its parameters. Refuses a kernel that could reach a built-in in some other way.
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/DebugInfo.h>
 
@@ -12,46 +10,12 @@ namespace {
 
 constexpr unsigned max_inlined_instructions = 20000;
 
-std::string quoted(const Function& function) { return "'" + demangle(function.getName()) + "'"; }
-
-bool is_recursive(Function& function) {
-  SetVector<Function*> reached;
-  reached.insert(&function);
-  for (unsigned i = 0; i < reached.size(); ++i) {
-    for (CallBase* call : all<CallBase>(*reached[i])) {
-      if (call->getCalledFunction() == &function) return true;
-      if (call->getCalledFunction() != nullptr) reached.insert(call->getCalledFunction());
-    }
-  }
-  return false;
-}
-
 bool should_inline(const CallBase& call) {
   Function* callee = call.getCalledFunction();
   return callee != nullptr && !callee->isDeclaration() && !callee->isInterposable() && !callee->isVarArg() &&
          !callee->hasOptNone() && !call.doesNotReturn() &&
          callee->getFnAttribute("target-features") == call.getCaller()->getFnAttribute("target-features") &&
          !is_recursive(*callee);
-}
-
-// Whether a function whose code is elsewhere is sure not to use the built-ins.
-bool is_harmless(const Function& function) {
-  if (function.isIntrinsic() || function.doesNotReturn() || is_math_function(function.getName())) return true;
-  static constexpr StringLiteral known[] = {"__sheaf_global_address",
-                                            "__mulsc3",
-                                            "__muldc3",
-                                            "__divsc3",
-                                            "__divdc3",
-                                            "__errno_location",
-                                            "lgammaf_r",
-                                            "lgamma_r",
-                                            "__printf_chk",
-                                            "__sheaf_clock",
-                                            "__sheaf_wall_clock",
-                                            "__asan_poison_memory_region"};
-  const TargetLibraryInfoImpl library(function.getParent()->getTargetTriple());
-  LibFunc which{};
-  return is_contained(known, function.getName()) || TargetLibraryInfo(library).getLibFunc(function.getName(), which);
 }
 
 Fallback check_calls(Function& kernel) {
@@ -71,9 +35,10 @@ Fallback check_calls(Function& kernel) {
       if (callee->getName() == "__assert_fail" && i != 0 && !reached[i]->doesNotReturn()) {
         return quoted(*reached[i]) + " has an assertion and cannot be inlined";
       }
+      const std::optional<Builtin> builtin = builtin_named(callee->getName());
       if (!callee->isDeclaration() && !callee->isInterposable()) {
         reached.insert(callee);
-      } else if (!is_harmless(*callee)) {
+      } else if (is_unknown_call(*call) || (builtin && is_collective(*builtin))) {
         return "it calls " + quoted(*callee) + ", whose code is not in this file";
       }
     }
@@ -141,7 +106,7 @@ Value* parameter_for(CallInst& call, Builtin builtin) {
 void publish_ids(CallInst& failure) {
   Builder builder(&failure);
   Function* item = failure.getFunction();
-  Value* running = load_running_item(builder);
+  Value* running = builder.CreateLoad(builder.getPtrTy(), thread_variable(builder, "__sheaf_item"));
   for (unsigned axis = 0; axis < 3; ++axis) {
     const auto publish = [&](unsigned first, std::size_t offset) {
       Value* id = item->getArg(first + axis);
@@ -213,18 +178,16 @@ Fallback flatten(Function& copy, Kernel& kernel, const Passes& passes) {
     } else if (kernel.free) {
       return "it waits for other work-items, but has no work-group";
     } else {
-      kernel.uses_sub_groups |= builtin != Builtin::group_barrier;
+      kernel.lockstep |= builtin != Builtin::group_barrier;
     }
   }
   split_values(item, passes);
+  verify_after("cpu-split-values", item);
 
   kernel.has_rows = !item.getArg(param::local_id + 1)->use_empty() || !item.getArg(param::local_id + 2)->use_empty();
-  kernel.lockstep = kernel.uses_sub_groups;
   for (Instruction& instruction : instructions(item)) {
     Value* address = getLoadStorePointerOperand(&instruction);
     if (address == nullptr) continue;
-    // Programs from before sub-group barriers count on lockstep, and say so by making their local memory volatile.
-    kernel.lockstep |= instruction.isVolatile() && is_local(address);
     if (isa<LoadInst>(instruction) && getUnderlyingObject(address, 0) == item.getArg(param::closure)) {
       instruction.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(item.getContext(), {}));
     }

@@ -2,6 +2,7 @@
 // around each region. For a kernel without groups it runs a range of work-items, row by row.
 #include <llvm/IR/DIBuilder.h>
 
+#include "compiler/targets/cpu/memory.hpp"
 #include "compiler/targets/cpu/passes.hpp"
 
 namespace sheaf::compiler::cpu {
@@ -41,11 +42,9 @@ class LoopBuilder {
     loops.addFnAttr(Attribute::NoInline);
     loops.addParamAttrs(0,
                         AttrBuilder(loops.getContext(), kernel_.item->getAttributes().getParamAttrs(param::closure)));
+    loops.removeParamAttr(0, Attribute::Captures);  // Regions on fibers get it through memory.
     for (const unsigned memory : {4, 5, 6}) loops.addParamAttr(memory, Attribute::NoAlias);
     start_function(builder_, loops, *kernel_.item);
-    for (const Region& region : kernel_.regions) {
-      bodies_.push_back(target_ != nullptr && region.lanes != nullptr ? vector_form(*region.lanes) : region.function);
-    }
     read_parameters(loops);
     kernel_.free ? run_rows(loops.getArg(2), loops.getArg(3)) : run_groups(loops.getArg(2), loops.getArg(3));
     builder_.CreateRetVoid();
@@ -54,11 +53,14 @@ class LoopBuilder {
       InlineFunctionInfo info;
       static_cast<void>(InlineFunction(*call, info));
     }
-    for (const auto [body, region] : zip(bodies_, kernel_.regions)) {
-      if (body != region.function) passes_.erase(*body);
+    for (Function* vector : vectors_) passes_.erase(*vector);
+    // Type-based alias tags hold within a work-item and between barriers, and the loops have neither.
+    for (Instruction& instruction : instructions(loops)) {
+      if (!kernel_.free) instruction.setAAMetadata(AAMDNodes());
     }
     lower_marked_atomics(loops);
     if (target_ != nullptr) compile_for(loops, *target_);
+    verify_after("cpu-group-loops", loops);
     passes_.run(loops,
                 "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce,sink,"
                 "loop-mssa(licm)");
@@ -68,12 +70,22 @@ class LoopBuilder {
  private:
   bool is_packed() const { return target_ != nullptr && target_->packed; }
 
-  Function* vector_form(Function& lanes) {
-    Function* scalar = is_packed() ? pack_lanes(lanes) : &lanes;
-    Function* vector = vectorize(kernel_, *scalar, *target_);
-    if (is_packed()) passes_.erase(*scalar);
+  // How a region's work-items are taken.
+  struct Body {
+    Function* function;
+    unsigned width;  // 1 for a single work-item.
+    bool packed;
+  };
+
+  Body body_of(const Region& region, bool packed) {
+    if (target_ == nullptr || region.lanes == nullptr) return {region.function, 1, false};
+    const unsigned width = target_->lanes(kernel_, region);
+    Function* scalar = packed ? pack_lanes(*region.lanes) : region.lanes;
+    Function* vector = vectors_.emplace_back(vectorize(kernel_, *scalar, *target_, width));
+    if (packed) passes_.erase(*scalar);
+    verify_after("cpu-vectorize", *vector);
     passes_.run(*vector, "mem2reg,instsimplify,adce,simplifycfg");
-    return vector;
+    return {vector, width, packed};
   }
 
   void read_parameters(Function& loops) {
@@ -98,10 +110,6 @@ class LoopBuilder {
       builder_.CreateStore(axis == 2 ? unit : builder_.CreateURem(unit, count), position_[axis]);
       if (axis < 2) unit = builder_.CreateUDiv(unit, count);
     }
-    if (!is_packed()) return;
-    for (const unsigned axis : {0, 1}) {
-      arguments_[param::local_id + axis + 1] = reciprocal(builder_, arguments_[param::local_size + axis]);
-    }
   }
 
   // Sets the arguments from `first` on to a position, and moves the position on by `step` within `limits`.
@@ -124,17 +132,16 @@ class LoopBuilder {
     Value* length = builder_.CreateBinaryIntrinsic(
         Intrinsic::umin, builder_.CreateSub(arguments_[param::group_count], x), builder_.CreateSub(end, unit));
     take_position(position_, param::group_id, param::group_count, length);
-    for_each_piece(0, length, [&](Value* offset, Value* mask) {
+    const Body body = body_of(kernel_.regions[0], false);
+    for_each_piece(body, length, [&](Value* offset, Value* mask) {
       arguments_[param::group_id] = builder_.CreateAdd(x, offset);
-      call(bodies_[0], mask);
+      call(body.function, mask);
     });
     Value* next = builder_.CreateAdd(unit, length);
     unit->addIncoming(begin, before);
     unit->addIncoming(next, builder_.CreateCondBr(builder_.CreateICmpULT(next, end), row, done)->getParent());
     builder_.SetInsertPoint(done);
   }
-
-  bool is_wide(unsigned region) const { return bodies_[region] != kernel_.regions[region].function; }
 
   // `mask` is null for a single work-item.
   Value* call(Function* callee, Value* mask) {
@@ -144,11 +151,11 @@ class LoopBuilder {
   }
 
   // Calls `visit(offset, mask)` for each of the pieces in which a region takes a row.
-  void for_each_piece(unsigned region, Value* length, function_ref<void(Value*, Value*)> visit,
+  void for_each_piece(const Body& body, Value* length, function_ref<void(Value*, Value*)> visit,
                       function_ref<Value*(Value*)> goes_on = {}) {
     Value* zero = Constant::getNullValue(length->getType());
-    if (!is_wide(region)) return repeat(builder_, zero, length, 1, [&](Value* x) { visit(x, nullptr); }, goes_on);
-    const unsigned width = target_->lanes(kernel_);
+    if (body.width == 1) return repeat(builder_, zero, length, 1, [&](Value* x) { visit(x, nullptr); }, goes_on);
+    const unsigned width = body.width;
     const auto visit_masked = [&](Value* x) {
       Value* count = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(length, x),
                                                     ConstantInt::get(length->getType(), width));
@@ -156,7 +163,7 @@ class LoopBuilder {
       visit(x, builder_.CreateICmpULT(
                    lanes, builder_.CreateVectorSplat(width, builder_.CreateTrunc(count, builder_.getInt32Ty()))));
     };
-    if (is_packed() || bodies_[region]->getInstructionCount() > max_duplicated_instructions) {
+    if (body.packed || body.function->getInstructionCount() > max_duplicated_instructions) {
       return repeat(builder_, zero, length, width, visit_masked, goes_on);
     }
     const auto visit_whole = [&](Value* x) { visit(x, builder_.getAllOnesMask(ElementCount::getFixed(width))); };
@@ -172,7 +179,6 @@ class LoopBuilder {
 
   // Calls `visit(row)` with the local ids along the other axes set.
   void for_each_row(function_ref<void(Value*)> visit) {
-    if (is_packed()) return visit(builder_.getInt32(0));
     AllocaInst* position[] = {variable(builder_, builder_.getInt32Ty()), variable(builder_, builder_.getInt32Ty())};
     for (AllocaInst* coordinate : position) builder_.CreateStore(builder_.getInt32(0), coordinate);
     repeat(builder_, builder_.getInt32(0), row_count(), 1, [&](Value* row) {
@@ -181,43 +187,75 @@ class LoopBuilder {
     });
   }
 
-  // In the frame each row starts a block.
+  // How many work-items apart rows lie in the frame. Each starts a block, unless vectors run across rows.
+  Value* row_pitch() {
+    Value* length = arguments_[param::local_size];
+    const unsigned items = kernel_.frame.block_items;
+    return is_packed() ? length : builder_.CreateAnd(builder_.CreateAdd(length, builder_.getInt32(items - 1)), -items);
+  }
+
   void place_item(Value* row, Value* x) {
     // The mask changes nothing, but tells LLVM that no sum with the id wraps round.
     arguments_[param::local_id] = builder_.CreateAnd(x, detail::max_group_size - 1);
-    if (kernel_.regions.size() == 1) return;  // Nothing is kept, so all can use one block.
-    const unsigned items = kernel_.frame.block_items;
-    const auto bytes = [&](Value* count) {
-      return builder_.CreateMul(builder_.CreateZExt(builder_.CreateAnd(count, -items), builder_.getInt64Ty()),
-                                builder_.getInt64(kernel_.frame.item_bytes()));
+    if (!kernel_.keeps_items()) return;  // All can use one block.
+    Value* start = frame_;
+    if (is_packed()) {
+      x = builder_.CreateAdd(builder_.CreateMul(row, row_pitch()), x);
+    } else {
+      Value* pitch = builder_.CreateZExt(row_pitch(), builder_.getInt64Ty());
+      pitch = builder_.CreateMul(pitch, builder_.getInt64(kernel_.frame.item_bytes()));
+      start = builder_.CreatePtrAdd(start, builder_.CreateMul(builder_.CreateZExt(row, pitch->getType()), pitch));
+    }
+    std::tie(arguments_[param::block], arguments_[param::slot]) = place_in_frame(builder_, kernel_.frame, start, x);
+  }
+
+  void run_packed(const Region& region) {
+    const Body body = body_of(region, true);
+    for (const unsigned axis : {0, 1}) {
+      arguments_[param::local_id + axis + 1] = reciprocal(builder_, arguments_[param::local_size + axis]);
+    }
+    for_each_piece(body, builder_.CreateMul(arguments_[param::local_size], row_count()), [&](Value* x, Value* mask) {
+      place_item(builder_.getInt32(0), x);
+      call(body.function, mask);
+    });
+  }
+
+  void run_by_rows(const Region& region) {
+    const Body body = body_of(region, false);
+    Value* length = arguments_[param::local_size];
+    const auto run = [&](Value* row, Value* x, Value* mask) {
+      place_item(row, x);
+      call(body.function, mask);
     };
-    Value* pitch = bytes(builder_.CreateAdd(arguments_[param::local_size], builder_.getInt32(items - 1)));
-    Value* start = builder_.CreatePtrAdd(frame_, builder_.CreateMul(builder_.CreateZExt(row, pitch->getType()), pitch));
-    arguments_[param::block] = builder_.CreatePtrAdd(start, bytes(x));
-    arguments_[param::slot] = builder_.CreateAnd(x, items - 1);
+    if (body.width != 1 && region.is_busy == nullptr && rows_share_loads(*region.function)) {
+      return for_each_piece(body, length,
+                            [&](Value* x, Value* mask) { for_each_row([&](Value* row) { run(row, x, mask); }); });
+    }
+    for_each_row([&](Value* row) {
+      const auto goes_on = [&](Value* x) -> Value* {
+        if (region.is_busy == nullptr) return builder_.getTrue();
+        place_item(row, x);
+        return call(region.is_busy, nullptr);
+      };
+      for_each_piece(body, length, [&](Value* x, Value* mask) { run(row, x, mask); }, goes_on);
+    });
   }
 
   // Runs a region for the whole group.
   void run_items(unsigned index) {
     const Region& region = kernel_.regions[index];
-    Value* length = arguments_[param::local_size];
-    if (is_packed()) length = builder_.CreateMul(length, row_count());
-    const auto run = [&](Value* row, Value* x, Value* mask) {
-      place_item(row, x);
-      call(bodies_[index], mask);
-    };
-    if (is_wide(index) && region.is_busy == nullptr && rows_share_loads(*region.function)) {
-      return for_each_piece(index, length,
-                            [&](Value* x, Value* mask) { for_each_row([&](Value* row) { run(row, x, mask); }); });
-    }
-    for_each_row([&](Value* row) {
-      const auto goes_on = [&](Value* x) -> Value* {
-        if (region.is_busy == nullptr || is_packed()) return builder_.getTrue();
-        place_item(row, x);
-        return call(region.is_busy, nullptr);
-      };
-      for_each_piece(index, length, [&](Value* x, Value* mask) { run(row, x, mask); }, goes_on);
-    });
+    for (unsigned axis = 0; axis < 3; ++axis) arguments_[param::local_id + axis] = builder_.getInt32(0);
+    arguments_[param::block] = frame_;
+    arguments_[param::slot] = builder_.getInt32(0);
+    const bool has_vectors = target_ != nullptr && region.lanes != nullptr;
+    if (!has_vectors && region.on_fiber != nullptr) return run_on_fibers(builder_, region, arguments_, row_pitch());
+    if (!has_vectors || !is_packed()) return run_by_rows(region);
+    if (region.lockstep) return run_packed(region);
+    // Rows of whole vectors are faster, and no vector of theirs straddles two blocks of the frame.
+    Value* rest = builder_.CreateAnd(arguments_[param::local_size], target_->lanes(kernel_, region) - 1);
+    either(
+        builder_, builder_.CreateIsNull(rest), [&]() -> Value* { return run_by_rows(region), nullptr; },
+        [&]() -> Value* { return run_packed(region), nullptr; });
   }
 
   // Lets the work-items on past a barrier, and returns `shared::next` as they left it.
@@ -232,7 +270,8 @@ class LoopBuilder {
   void run_in_step() {
     BasicBlock* done = new_block(builder_, "group.done");
     SmallVector<BasicBlock*> starts;
-    for (unsigned region = 0; region < bodies_.size(); ++region) starts.push_back(new_block(builder_, "region"));
+    for (unsigned region = 0; region < kernel_.regions.size(); ++region)
+      starts.push_back(new_block(builder_, "region"));
     builder_.CreateBr(starts[0]);
     for (const auto [index, region] : enumerate(kernel_.regions)) {
       builder_.SetInsertPoint(starts[index]);
@@ -254,7 +293,7 @@ class LoopBuilder {
     Value* wanted = pass_barrier();
     builder_.CreateCondBr(builder_.CreateIsNull(wanted), done, regions);
     builder_.SetInsertPoint(regions);
-    for (unsigned region = 1; region < bodies_.size(); ++region) {
+    for (unsigned region = 1; region < kernel_.regions.size(); ++region) {
       only_if(builder_, builder_.CreateIsNotNull(builder_.CreateAnd(wanted, std::uint64_t{1} << region % 64)),
               [&] { run_items(region); });
     }
@@ -276,7 +315,7 @@ class LoopBuilder {
   const Target* target_;
   const Passes& passes_;
   Builder builder_;
-  SmallVector<Function*> bodies_;  // For each region: its function, or that vectorised.
+  SmallVector<Function*> vectors_;
   SmallVector<CallInst*> calls_;
   Value* arguments_[param::count] = {};
   Value* frame_ = nullptr;
@@ -284,13 +323,6 @@ class LoopBuilder {
 };
 
 }  // namespace
-
-Value* load_running_item(Builder& builder) {
-  Module& module = *builder.GetInsertBlock()->getModule();
-  GlobalVariable* running = module.getOrInsertGlobal("__sheaf_item", builder.getPtrTy());
-  running->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
-  return builder.CreateLoad(builder.getPtrTy(), builder.CreateThreadLocalAddress(running));
-}
 
 Value* load_shape(Builder& builder, Value* shape, unsigned parameter) {
   if (parameter < param::local_size) {

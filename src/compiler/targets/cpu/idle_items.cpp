@@ -43,12 +43,16 @@ bool rises(Value* value, bool is_signed) {
     return false;
   }
   Value *left = instruction->getOperand(0), *right = instruction->getOperand(instruction->getNumOperands() - 1);
+  // A promise of no overflow holds only for the work-items that get here, and earlier ones may be far below zero.
+  const auto rises_from_zero = [&](Value* operand) {
+    return rises(operand, is_signed) && (!is_signed || isKnownNonNegative(operand, instruction->getDataLayout()));
+  };
   switch (instruction->getOpcode()) {
-    case Instruction::Trunc: return rises(left, is_signed);
-    case Instruction::Shl: return is_fixed(right) && rises(left, is_signed);
-    case Instruction::Mul: return match(right, m_StrictlyPositive()) && rises(left, is_signed);
+    case Instruction::Trunc: return rises_from_zero(left);
+    case Instruction::Shl: return is_fixed(right) && rises_from_zero(left);
+    case Instruction::Mul: return match(right, m_StrictlyPositive()) && rises_from_zero(left);
     case Instruction::Add:
-      return (is_fixed(right) && rises(left, is_signed)) || (is_fixed(left) && rises(right, is_signed));
+      return (is_fixed(right) && rises_from_zero(left)) || (is_fixed(left) && rises_from_zero(right));
     default: return false;
   }
 }

@@ -180,9 +180,55 @@ bool follows(Instruction* from, function_ref<bool(Instruction&)> found, function
   return false;
 }
 
+bool precedes(Instruction* to, function_ref<bool(Instruction&)> found, function_ref<bool(Instruction&)> stop) {
+  SmallPtrSet<BasicBlock*, 16> seen;
+  SmallVector<Instruction*> work;
+  const auto go_before = [&](Instruction* instruction) {
+    if (Instruction* previous = instruction->getPrevNode()) return work.push_back(previous);
+    for (BasicBlock* block : predecessors(instruction->getParent())) {
+      if (seen.insert(block).second) work.push_back(block->getTerminator());
+    }
+  };
+  for (go_before(to); !work.empty();) {
+    Instruction* instruction = work.pop_back_val();
+    if (found(*instruction)) return true;
+    if (!stop(*instruction)) go_before(instruction);
+  }
+  return false;
+}
+
 Value* address_of(Instruction& instruction) {
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return instruction.getOperand(0);
   return getLoadStorePointerOperand(&instruction);
+}
+
+Function* internal_copy(Function& original) {
+  ValueToValueMapTy values;
+  Function* copy = CloneFunction(&original, values);
+  copy->setLinkage(GlobalValue::InternalLinkage);
+  copy->setComdat(nullptr);
+  return copy;
+}
+
+CallInst* call_runtime(Builder& builder, StringRef name, Type* result, ArrayRef<Value*> arguments) {
+  const auto types = map_to_vector(arguments, [](Value* argument) { return argument->getType(); });
+  Module& module = *builder.GetInsertBlock()->getModule();
+  return builder.CreateCall(module.getOrInsertFunction(name, FunctionType::get(result, types, false)), arguments);
+}
+
+Value* thread_variable(Builder& builder, StringRef name) {
+  GlobalVariable* variable = builder.GetInsertBlock()->getModule()->getOrInsertGlobal(name, builder.getPtrTy());
+  variable->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+  return builder.CreateThreadLocalAddress(variable);
+}
+
+std::string source_line(const Instruction& instruction) {
+  const DILocation* place = instruction.getDebugLoc();
+  while (place != nullptr && place->getInlinedAt() != nullptr && is_sheafs_header(place->getFilename())) {
+    place = place->getInlinedAt();
+  }
+  if (place == nullptr) return instruction.getModule()->getSourceFileName();
+  return (place->getFilename() + ":" + Twine(place->getLine())).str();
 }
 
 }  // namespace sheaf::compiler::cpu

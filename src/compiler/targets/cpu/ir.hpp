@@ -7,6 +7,7 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -88,6 +89,20 @@ void repeat(Builder& builder, Value* begin, Value* end, unsigned step, function_
 
 // Whether `found` holds for an instruction that can run after `from` with none between them for which `stop` does.
 bool follows(Instruction* from, function_ref<bool(Instruction&)> found, function_ref<bool(Instruction&)> stop);
+
+// The same for an instruction that can run before `to`.
+bool precedes(Instruction* to, function_ref<bool(Instruction&)> found, function_ref<bool(Instruction&)> stop);
+
+Function* internal_copy(Function& original);
+CallInst* call_runtime(Builder& builder, StringRef name, Type* result, ArrayRef<Value*> arguments);
+// The address of a thread-local pointer of the runtime's.
+Value* thread_variable(Builder& builder, StringRef name);
+
+inline bool is_sheafs_header(StringRef file) {
+  return file.contains("include/sycl/") || file.contains("include/sheaf/") || file.contains("include/hip/");
+}
+// "FILE:LINE" in the user's own code, for a message.
+std::string source_line(const Instruction& instruction);
 
 // The address that a load, store or atomic operation accesses, or null.
 Value* address_of(Instruction& instruction);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/cpu_span.hpp"
+#include "compiler/named_passes.hpp"
 #include "compiler/targets/cpu/work_item.hpp"
 
 namespace sheaf::compiler::cpu {
@@ -16,11 +17,55 @@ struct Target {
 
   unsigned vector_bits() const { return level == detail::cpu_level::avx512 ? 512 : 256; }
   StringRef name() const { return packed ? "packed" : level == detail::cpu_level::avx512 ? "avx512" : "avx2"; }
-  unsigned lanes(const Kernel& kernel) const { return kernel.lockstep ? kernel.sub_group_size : vector_bits() / 32; }
+  unsigned lanes(const Kernel& kernel, const Region& region) const {
+    return region.lockstep ? kernel.sub_group_size : vector_bits() / 32;
+  }
 };
 
-// copy_kernels.cpp. Returns a copy of each kernel's `item`.
-SmallVector<Function*> copy_kernels(Module& module, ArrayRef<KernelRecord> kernels);
+// Pairs of a record and its kernel's copy, or null. Being external, it keeps LLVM from changing or dropping them.
+inline constexpr StringLiteral pending_table = "sheaf.cpu.pending";
+
+// cpu_compiler.cpp
+void remark_fallback(const KernelRecord& record, const DISubprogram* place, const Twine& why);
+
+// calls.cpp
+std::string quoted(const Function& function);
+// Whether the instruction calls code that is not at hand, and that might use the built-ins or wait.
+bool is_unknown_call(const Instruction& instruction);
+// `root` and the definitions that it calls, directly or not.
+SetVector<Function*> reachable_functions(Function& root);
+bool is_recursive(Function& function);
+
+// copy_kernels.cpp
+void drop_unroll_requests(Function& function);
+
+// lockstep.cpp. Says whether any access needs lockstep. Without `orders_all`, only volatile ones ask for it.
+bool mark_lockstep(Function& function, bool orders_all);
+// Makes each loop hold all of its body in the source, by edges under the condition that `never` emits, which is false.
+void extend_loops(Function& function, function_ref<Value*(Builder&)> never);
+// Such a condition that lasts through inlining, until `mark_lockstep` or the next function removes it.
+Value* provisional_false(Builder& builder);
+void drop_provisional_edges(Function& function);
+
+// waits.cpp. Whether the instruction can learn what another work-item does meanwhile.
+bool may_poll(Instruction& instruction);
+// Those that do so in loops that may wait.
+SetVector<Instruction*> find_waits(Function& function);
+// Whether there are any in the kernel or in what it calls.
+bool may_wait(Function& kernel);
+
+// fiber_steps.cpp
+struct Steps {
+  SmallVector<Instruction*> accesses;
+  SmallVector<Instruction*> convergences;
+  SmallVector<Instruction*> calls;                   // Of functions that may have steps.
+  SmallVector<std::pair<Instruction*, bool>> polls;  // With whether a loop may wait on each.
+};
+void add_steps(Function& function, const Steps& steps);
+// Whether a kernel that may wait tells the runtime of this instruction.
+bool is_reported(const Instruction& instruction);
+// Turns a function's markers into steps and built-ins, and has it report its polls.
+void lower_for_fibers(Function& function);
 
 // flatten.cpp. Sets `kernel.item`, and leaves `copy` without a body.
 Fallback flatten(Function& copy, Kernel& kernel, const Passes& passes);
@@ -65,13 +110,19 @@ Fallback prepare_lanes(const Kernel& kernel, Region& region, const Passes& passe
 Function* pack_lanes(Function& lanes);
 Value* reciprocal(Builder& builder, Value* size);
 
+// fiber_regions.cpp. The first returns what `Region::on_fiber` is to be. The second runs that for a group, whose rows
+// lie `pitch` work-items apart in the frame. `param::block` is the frame's start.
+Function* outline_for_fibers(const Kernel& kernel, const Region& region, const Passes& passes);
+void run_on_fibers(Builder& builder, const Region& region, ArrayRef<Value*> arguments, Value* pitch);
+// The `param::block` and `param::slot` of the work-item that is `index`th in the frame.
+std::pair<Value*, Value*> place_in_frame(Builder& builder, const Frame& layout, Value* frame, Value* index);
+
 // vectorize.cpp. The result takes the first lane's parameters, and then a mask of the lanes to run.
-Function* vectorize(const Kernel& kernel, Function& lanes, const Target& target);
+Function* vectorize(const Kernel& kernel, Function& lanes, const Target& target, unsigned width);
 
 // group_loops.cpp. The result takes a span's parameters, and then the local memory, group scratch and frame.
 // With no target it runs one work-item at a time.
 Function* build_loops(const Kernel& kernel, const Target* target, const Passes& passes);
-Value* load_running_item(Builder& builder);
 Value* load_shape(Builder& builder, Value* shape, unsigned param);
 // Gives a function that we make up a place in the debug information, beside `model`, and points `builder` there.
 void start_function(Builder& builder, Function& function, const Function& model);
@@ -79,7 +130,7 @@ void start_function(Builder& builder, Function& function, const Function& model)
 // versions.cpp. Each returns the kernel's new span, or null.
 SmallVector<Target, 2> targets_of(const Function& function);
 void compile_for(Function& function, const Target& target);
-Function* build_span(const Kernel& kernel, const KernelRecord& record, const Passes& passes);
+Function* build_span(const Kernel& kernel, const Passes& passes);
 Function* multiply_span(Function& span, const Passes& passes);
 
 }  // namespace sheaf::compiler::cpu

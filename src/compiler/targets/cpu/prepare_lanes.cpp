@@ -1,6 +1,7 @@
 // Turns a region into a copy that is ready to be vectorised, or says why its work-items are better run one by one.
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "compiler/targets/cpu/lane_masks.hpp"
 #include "compiler/targets/cpu/passes.hpp"
 #include "compiler/targets/cpu/widener.hpp"
 
@@ -9,45 +10,6 @@ namespace {
 
 // Enough for a product with a reciprocal to give the exact quotient of any local id, and few enough for 32 bits.
 constexpr unsigned reciprocal_bits = 21;
-
-// Whether the instruction could be how a loop waits for another work-item. An addition to a counter is not, nor is
-// an exchange that retries with the value it found: one lane or another gets on each time.
-bool polls(const Instruction& instruction, const Loop& loop) {
-  if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
-    return loop.isLoopInvariant(exchange->getCompareOperand());
-  }
-  if (instruction.use_empty() || (!instruction.isAtomic() && !instruction.isVolatile())) return false;
-  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
-  const auto* amount = update != nullptr ? dyn_cast<ConstantInt>(update->getValOperand()) : nullptr;
-  return amount == nullptr || amount->isZero() || update->getOperation() != AtomicRMWInst::Add;
-}
-
-// Whether `value` has a part in a branch that decides how long `loop` runs. Branches nested deeper are let off.
-bool steers(const Instruction& value, const Loop& loop, const LoopInfo& loops) {
-  SetVector<const Instruction*> affected;
-  affected.insert(&value);
-  for (unsigned i = 0; i < affected.size(); ++i) {
-    const BasicBlock* block = affected[i]->getParent();
-    if (affected[i]->isTerminator() && (loops.getLoopFor(block) == &loop || loop.isLoopExiting(block))) return true;
-    if (isa<AtomicCmpXchgInst>(affected[i]) && i != 0) continue;  // It is judged by itself.
-    for (const User* user : affected[i]->users()) {
-      if (loop.contains(cast<Instruction>(user))) affected.insert(cast<Instruction>(user));
-    }
-  }
-  return false;
-}
-
-// In lockstep a lane that has taken a lock would wait, after the loop, for the lanes that wait for the lock.
-bool can_deadlock(const Schedule& schedule) {
-  for (const Schedule::Step& step : schedule.steps()) {
-    const Loop* loop = schedule.loops().getLoopFor(step.block);
-    if (step.ends_loop || loop == nullptr) continue;
-    for (const Instruction& instruction : *step.block) {
-      if (polls(instruction, *loop) && steers(instruction, *loop, schedule.loops())) return true;
-    }
-  }
-  return false;
-}
 
 // What vector code saves on an instruction for each work-item, in scalar instructions.
 double gain(Instruction& instruction, const Shapes& shapes) {
@@ -82,13 +44,13 @@ bool is_worthwhile(const Shapes& shapes) {
   return total >= 0;
 }
 
-Fallback check_lanes(const Kernel& kernel, Function& lanes) {
+Fallback check_lanes(const Kernel& kernel, const Region& region, Function& lanes) {
   for (Instruction& instruction : instructions(lanes)) {
     if (instruction.getType()->isX86_FP80Ty()) return "it computes with long double";
   }
   const Shapes shapes = Shapes::in_vector(lanes, kernel, kernel.frame.block_items);
-  if (can_deadlock(shapes.schedule())) return "a loop in it may wait for another work-item";
-  if (!kernel.lockstep && !is_worthwhile(shapes)) return "most of its work would be done a lane at a time";
+  if (splits_full_masks(lanes, shapes, kernel.sub_group_size)) return "lanes may reach an operation at different times";
+  if (!region.lockstep && !is_worthwhile(shapes)) return "most of its work would be done a lane at a time";
   return {};
 }
 
@@ -117,6 +79,7 @@ Function* pack_lanes(Function& lanes) {
 }
 
 Fallback prepare_lanes(const Kernel& kernel, Region& region, const Passes& passes) {
+  if (region.waits) return "a loop in it may wait for another work-item";
   Function& lanes = *copy_from(*region.function, split_off_variables(*region.function));
   Instruction* place = lanes.getEntryBlock().getSingleSuccessor()->getTerminator();
   for (AllocaInst* array : all<AllocaInst>(lanes)) {
@@ -127,9 +90,11 @@ Fallback prepare_lanes(const Kernel& kernel, Region& region, const Passes& passe
     wide->setMetadata(all_lanes_mark, MDNode::get(lanes.getContext(), {}));
     spread_array(*array, wide, place, copies);
   }
+  verify_after("cpu-private-arrays", lanes);
   passes.normalize(lanes);
   merge_accesses(kernel, lanes, passes);
-  Fallback fallback = check_lanes(kernel, lanes);
+  verify_after("cpu-merge-accesses", lanes);
+  Fallback fallback = check_lanes(kernel, region, lanes);
   if (fallback) {
     passes.erase(lanes);
   } else {

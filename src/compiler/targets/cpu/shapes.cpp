@@ -25,21 +25,12 @@ Shape strided(const Type* type, std::uint64_t stride, Shape::Test test = Shape::
   return step < -largest || step > largest ? varying_shape : Shape{Shape::strided, step, test};
 }
 
-// LLVM may run a load that only one work-item needs in all of them, where it then races with that one's store.
-bool is_overwritten(LoadInst& load) {
-  const Value* object = getUnderlyingObject(load.getPointerOperand(), 0);
-  const auto overwrites = [&](Instruction& later) {
-    const Value* address = isa<MemIntrinsic>(later) ? later.getOperand(0) : address_of(later);
-    return address != nullptr && later.mayWriteToMemory() && getUnderlyingObject(address, 0) == object;
-  };
-  return follows(&load, overwrites, is_barrier);
-}
-
 // Whether the instruction can tell a work-item that others have got somewhere, as taking a lock does.
 bool may_synchronize(Instruction& instruction) {
   if (isa<CallBase>(instruction)) {
     return !isa<IntrinsicInst>(instruction) && !marker_of(instruction) && instruction.mayReadFromMemory();
   }
+  if (isa<FenceInst>(instruction)) return true;
   return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
 }
 
@@ -58,7 +49,10 @@ SmallPtrSet<const Value*, 16> settled_loads(Function& function) {
 
 Shapes::Shapes(Function& function, unsigned lane_param, unsigned lanes, bool race_free)
     : lane_param_(lane_param), lanes_(lanes), schedule_(function) {
-  if (lanes == 0 && race_free) settled_ = settled_loads(function);
+  if (lanes == 0 && race_free) {
+    settled_ = settled_loads(function);
+    memory_.emplace(function);
+  }
   for (bool changed = true; std::exchange(changed, false);) {
     for (const auto [index, step] : enumerate(schedule_.steps())) {
       if (step.ends_loop) {
@@ -128,6 +122,30 @@ Shape Shapes::of_choice(Type* type, ArrayRef<Value*> choices, bool diverges) con
   return strided(type, *stride, diverges || (any_uniform && stride != 0) ? Shape::lanes : Shape::operands);
 }
 
+// A load that all work-items make has no race with a store between the same barriers. But where memory is known to be
+// there, LLVM may run in all of them a load that only the one which stores needs, and some kernels do so themselves.
+bool Shapes::is_overwritten(LoadInst& load) const {
+  const auto [known, is_new] = overwritten_.try_emplace(&load, false);
+  if (!is_new) return known->second;
+  const Value* address = load.getPointerOperand();
+  const Value* object = getUnderlyingObject(address, 0);
+  const bool is_speculable =
+      memory_->may_be_local(address) || isa<GlobalValue>(object) || isSafeToSpeculativelyExecute(&load);
+  const auto overwrites = [&](Instruction& other) {
+    const auto* call = dyn_cast<CallInst>(&other);
+    if (call != nullptr && !isa<IntrinsicInst>(call) && !marker_of(*call)) {
+      return is_speculable && call->mayWriteToMemory() && !call->doesNotReturn();
+    }
+    return any_of(accesses_of(other), [&](const Access& access) {
+      if (!access.writes) return false;
+      if (is_speculable) return memory_->may_overlap(access.address, address);
+      return getUnderlyingObject(access.address, 0) == object;
+    });
+  };
+  known->second = follows(&load, overwrites, is_barrier) || (is_speculable && precedes(&load, overwrites, is_barrier));
+  return known->second;
+}
+
 Shape Shapes::of_load(LoadInst& load) const {
   if (!load.isSimple()) return varying_shape;
   const Shape address = of(load.getPointerOperand());
@@ -144,6 +162,7 @@ Shape Shapes::of_load(LoadInst& load) const {
 Shape Shapes::of_call(CallInst& call) const {
   const auto is_uniform = [&](Value* argument) { return of(argument).is_uniform(); };
   if (const std::optional<Builtin> builtin = marker_of(call)) {
+    if (is_placeholder(call)) return uniform_shape;
     if (builtin == Builtin::shuffle) {
       return is_uniform(call.getArgOperand(2)) ? strided(call.getType(), 0, Shape::lanes) : varying_shape;
     }

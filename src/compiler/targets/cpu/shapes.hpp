@@ -1,6 +1,7 @@
 // How each value of a work-item function differs between work-items that compute it together.
 #pragma once
 
+#include "compiler/targets/cpu/memory.hpp"
 #include "compiler/targets/cpu/schedule.hpp"
 #include "compiler/targets/cpu/work_item.hpp"
 
@@ -49,6 +50,7 @@ class Shapes {
   Shape compute(Instruction& instruction) const;
   Shape of_choice(Type* type, ArrayRef<Value*> choices, bool diverges) const;
   Shape of_load(LoadInst& load) const;
+  bool is_overwritten(LoadInst& load) const;
   Shape of_call(CallInst& call) const;
   Shape of_address(GetElementPtrInst& address) const;
   Shape of_arithmetic(Instruction& instruction) const;
@@ -57,6 +59,8 @@ class Shapes {
   unsigned lane_param_;
   unsigned lanes_;  // Zero across a group, where nothing is strided.
   SmallPtrSet<const Value*, 16> settled_;
+  std::optional<Memory> memory_;
+  mutable DenseMap<const LoadInst*, bool> overwritten_;
   Schedule schedule_;
   DenseMap<const Value*, Shape> shapes_;
 };

@@ -2,6 +2,7 @@
 //
 // Each step has a variable with the mask of the lanes that wait at it, and one for each of its phis. An edge adds its
 // lanes to them. A step that may find no lane waiting is skipped if so. LLVM then promotes the variables.
+#include "compiler/targets/cpu/lane_masks.hpp"
 #include "compiler/targets/cpu/widener.hpp"
 
 namespace sheaf::compiler::cpu {
@@ -9,9 +10,10 @@ namespace {
 
 class Vectorizer {
  public:
-  Vectorizer(const Kernel& kernel, Function& scalar, const Target& target)
+  Vectorizer(const Kernel& kernel, Function& scalar, const Target& target, unsigned width)
       : scalar_(scalar),
-        width_(target.lanes(kernel)),
+        width_(width),
+        late_lanes_(scalar),
         shapes_(Shapes::in_vector(scalar, kernel, width_)),
         schedule_(shapes_.schedule()),
         builder_(scalar.getContext()),
@@ -96,9 +98,34 @@ class Vectorizer {
     for (const unsigned child : place.children) reset(child);
     for (Instruction& instruction : make_range(step.block->getFirstNonPHIIt(), step.block->end())) {
       builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
+      check_mask(instruction, place.running);
       if (!instruction.isTerminator()) widener_.widen(instruction);
     }
     emit_branch(index);
+  }
+
+  void check_mask(Instruction& call, Value* running) {
+    const SmallVector<unsigned> steps = late_lanes_.steps_for(call, schedule_);
+    if (steps.empty()) return;
+    Value* late = builder_.CreateOr(map_to_vector(steps, [&](unsigned step) { return load(places_[step].mask); }));
+    late = builder_.CreateZExt(builder_.CreateBitCast(late, builder_.getIntNTy(width_)), builder_.getInt32Ty());
+    Value* mask = call.getOperand(0);
+    Value* misses = nullptr;
+    if (shapes_.of(mask).is_uniform()) {
+      misses = builder_.CreateIsNotNull(builder_.CreateAnd(widener_.first(mask), late));
+    } else {
+      Value* named = builder_.CreateAnd(widener_.lanes(mask), builder_.CreateVectorSplat(width_, late));
+      misses = widener_.any(builder_.CreateLogicalAnd(running, builder_.CreateIsNotNull(named)));
+    }
+    only_if(builder_, misses, [&] {
+      const std::string message = source_line(call) +
+                                  ": the mask of a sub-group operation names lanes that have gone another way. Vector "
+                                  "code cannot wait for them; give it the mask of the lanes that make this call";
+      CallInst* stop =
+          call_runtime(builder_, "__sheaf_stop", builder_.getVoidTy(), text_constant(*scalar_.getParent(), message));
+      stop->setDoesNotReturn();
+      stop->addFnAttr(Attribute::Cold);
+    });
   }
 
   // Clears what an earlier round of a loop left, which also keeps LLVM from carrying it round.
@@ -170,6 +197,7 @@ class Vectorizer {
 
   Function& scalar_;
   unsigned width_;
+  LateLanes late_lanes_;
   Shapes shapes_;
   const Schedule& schedule_;
   Builder builder_;
@@ -181,8 +209,8 @@ class Vectorizer {
 
 }  // namespace
 
-Function* vectorize(const Kernel& kernel, Function& lanes, const Target& target) {
-  return Vectorizer(kernel, lanes, target).run();
+Function* vectorize(const Kernel& kernel, Function& lanes, const Target& target, unsigned width) {
+  return Vectorizer(kernel, lanes, target, width).run();
 }
 
 }  // namespace sheaf::compiler::cpu

@@ -49,11 +49,6 @@ class Dispatcher {
     builder_.CreateRetVoid();
   }
 
-  FunctionCallee runtime(StringRef name, Type* result, ArrayRef<Value*> arguments) const {
-    const auto types = map_to_vector(arguments, [](Value* argument) { return argument->getType(); });
-    return span_->getParent()->getOrInsertFunction(name, FunctionType::get(result, types, false));
-  }
-
  private:
   Builder builder_;
   Function* span_;
@@ -64,13 +59,13 @@ Value* get_frame(Dispatcher& dispatcher, const Kernel& kernel, Value* length, Va
   if (kernel.frame.block_bytes == 0) return ConstantPointerNull::get(builder.getPtrTy());
   const unsigned block_items = kernel.frame.block_items;
   Value* items = builder.getInt32(block_items);
-  if (kernel.regions.size() > 1) {
+  if (kernel.keeps_items()) {
     items = builder.CreateMul(
         rows, builder.CreateAnd(builder.CreateAdd(length, builder.getInt32(block_items - 1)), -block_items));
   }
   Value* bytes =
       builder.CreateMul(builder.CreateZExt(items, builder.getInt64Ty()), builder.getInt64(kernel.frame.item_bytes()));
-  return builder.CreateCall(dispatcher.runtime("__sheaf_frame", builder.getPtrTy(), bytes), bytes);
+  return call_runtime(builder, "__sheaf_frame", builder.getPtrTy(), bytes);
 }
 
 }  // namespace
@@ -103,7 +98,7 @@ void compile_for(Function& function, const Target& target) {
   function.addFnAttr("target-features", StringRef(features + ",+fast-gather").ltrim(','));
 }
 
-Function* build_span(const Kernel& kernel, const KernelRecord& record, const Passes& passes) {
+Function* build_span(const Kernel& kernel, const Passes& passes) {
   const bool has_vectors = any_of(kernel.regions, [](const Region& region) { return region.lanes != nullptr; });
   SmallVector<Target, 2> targets = kernel.sanitized ? SmallVector<Target, 2>() : targets_of(*kernel.item);
   // Scalar code gains from AVX2's other instructions, but not from wider vectors.
@@ -120,13 +115,15 @@ Function* build_span(const Kernel& kernel, const KernelRecord& record, const Pas
   Value* height = load_shape(builder, arguments[1], param::local_size + 1);
   Value* rows = builder.CreateMul(height, load_shape(builder, arguments[1], param::local_size + 2));
   Value* fits = builder.CreateICmpUGE(length, ConstantInt::get(length->getType(), has_vectors ? min_vector_row : 0));
-  if (kernel.uses_sub_groups) {
+  const bool has_lockstep =
+      any_of(kernel.regions, [](const Region& region) { return region.lockstep && region.lanes; });
+  if (has_lockstep) {
     // A vector is part of a row, and has to be a sub-group.
     Value* whole = builder.CreateIsNull(builder.CreateAnd(length, kernel.sub_group_size - 1));
     fits = builder.CreateOr(whole, builder.CreateICmpEQ(rows, builder.getInt32(1)));
   }
 
-  Value* running = load_running_item(builder);
+  Value* running = builder.CreateLoad(builder.getPtrTy(), thread_variable(builder, "__sheaf_item"));
   for (const std::size_t field :
        {offsetof(detail::cpu_work_item, local_memory), offsetof(detail::cpu_work_item, group_scratch)}) {
     arguments.push_back(builder.CreateLoad(builder.getPtrTy(), offset_by(builder, running, field)));
@@ -135,14 +132,11 @@ Function* build_span(const Kernel& kernel, const KernelRecord& record, const Pas
   for (const Target& target : targets) {
     dispatcher.when(builder.CreateAnd(fits, dispatcher.runs(target)), build_loops(kernel, &target, passes), arguments);
   }
-  if (kernel.uses_sub_groups) {
+  if (has_lockstep && kernel.has_rows) {
     const Target packed{targets.back().level, targets.back().assumed, true};
-    if (kernel.has_rows) dispatcher.when(dispatcher.runs(packed), build_loops(kernel, &packed, passes), arguments);
-    arguments = {record.item(), arguments[0], arguments[2], arguments[3]};
-    dispatcher.otherwise(dispatcher.runtime("__sheaf_run_on_fibers", builder.getVoidTy(), arguments), arguments);
-  } else {
-    dispatcher.otherwise(build_loops(kernel, nullptr, passes), arguments);
+    dispatcher.when(dispatcher.runs(packed), build_loops(kernel, &packed, passes), arguments);
   }
+  dispatcher.otherwise(build_loops(kernel, nullptr, passes), arguments);
   return dispatcher.span();
 }
 
@@ -153,11 +147,8 @@ Function* multiply_span(Function& span, const Passes& passes) {
   if (targets.empty() || targets[0].assumed || is_single_task) return nullptr;
   SmallVector<Function*, 2> versions;
   for (const Target& target : targets) {
-    ValueToValueMapTy values;
-    Function* version = versions.emplace_back(CloneFunction(&span, values));
+    Function* version = versions.emplace_back(internal_copy(span));
     version->setName(span.getName() + "." + target.name());
-    version->setLinkage(GlobalValue::InternalLinkage);
-    version->setComdat(nullptr);
     if (inline_calls(*version)) passes.run(*version, "sroa<modify-cfg>,early-cse,simplifycfg");
     purify_math_calls(*version);
     if (passes_wide_vectors(*version)) {

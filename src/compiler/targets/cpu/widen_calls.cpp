@@ -102,6 +102,7 @@ Value* Widener::permute(Value* values, Value* sources) {
 Wide Widener::widen_sub_group(CallInst& call, Builtin builtin) {
   Value* result = nullptr;
   if (builtin == Builtin::sub_group_barrier) return {};
+  if (is_placeholder(call)) return {builder_.getInt32(0)};
   if (builtin == Builtin::shuffle) {
     // A lane that asks for an idle one gets its own value.
     Value* values = builder_.CreateFreeze(lanes(call.getArgOperand(1)));

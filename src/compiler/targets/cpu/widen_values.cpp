@@ -226,7 +226,7 @@ Value* Widener::widen_part(Instruction& instruction) {
 }
 
 // x86 divides only floating-point vectors. A `double` quotient of 32-bit integers truncates to the right integer, and
-// a division by zero in an idle lane does not trap.
+// a division by zero in an idle lane does not trap, as the runtime masks floating-point exceptions.
 Value* Widener::divide(Instruction& division) {
   const unsigned opcode = division.getOpcode();
   Value *left = lanes(division.getOperand(0)), *right = lanes(division.getOperand(1));

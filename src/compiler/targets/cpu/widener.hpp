@@ -3,6 +3,7 @@
 // The mask is never empty, so what is uniform runs once as it stands. Lanes outside it may hold poison.
 #pragma once
 
+#include "compiler/targets/cpu/memory.hpp"
 #include "compiler/targets/cpu/passes.hpp"
 #include "compiler/targets/cpu/shapes.hpp"
 

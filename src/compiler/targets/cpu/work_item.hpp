@@ -55,6 +55,11 @@ struct Region {
   // If not null, it takes a work-item's parameters and returns false if neither that nor any later in the row has
   // anything to do.
   Function* is_busy = nullptr;
+  // Runs the work-item that a fiber has, given an array of the group's parameters. Null unless they must take turns
+  // in some version.
+  Function* on_fiber = nullptr;
+  bool lockstep = false;  // A vector is to be a sub-group, and without vectors it needs fibers.
+  bool waits = false;     // A work-item may wait in it for another.
 };
 
 // `param::shared_in` and `param::shared_out` point at these fields, which the group's uniform values follow.
@@ -71,14 +76,15 @@ struct Kernel {
   bool free = false;         // It has no groups, and `param::group_id` is the work-item's id.
   unsigned sub_group_size = detail::sub_group_size;
   bool sanitized = false;
-  bool uses_sub_groups = false;  // It is only right with a sub-group to a vector.
-  bool has_rows = false;         // It asks for local ids along more than one axis.
-  bool lockstep = false;         // A vector is to be a sub-group.
-  bool in_step = true;           // Work-items that have not returned always wait at the same barrier.
+  bool has_rows = false;  // It asks for local ids along more than one axis.
+  bool lockstep = false;  // Some region is.
+  bool in_step = true;    // Work-items that have not returned always wait at the same barrier.
   Frame frame;
   std::uint64_t shared_bytes = shared::values;
   std::vector<Region> regions;
 
+  // Whether each work-item needs a place of its own in the frame.
+  bool keeps_items() const { return regions.size() > 1 || regions[0].on_fiber != nullptr; }
   // The parameter that counts up from one lane of a vector to the next.
   unsigned lane_param() const { return free ? param::group_id : param::local_id; }
 };
@@ -96,19 +102,28 @@ inline std::optional<Builtin> marker_of(const Value& value) {
   return name.consume_front(marker_prefix) ? builtin_named(name) : std::nullopt;
 }
 
-inline bool is_barrier(Instruction& instruction) { return marker_of(instruction) == Builtin::group_barrier; }
+inline bool is_barrier(const Instruction& instruction) { return marker_of(instruction) == Builtin::group_barrier; }
 
-// Whether `address` is known to be in the group's local memory, which no other thread sees.
-inline bool is_local(const Value* address) {
-  SmallVector<const Value*> objects;
-  getUnderlyingObjects(address, objects, nullptr, 0);
-  return all_of(objects, [](const Value* object) {
-    if (const auto* argument = dyn_cast<Argument>(object)) {
-      return argument->getArgNo() == param::local_memory || argument->getArgNo() == param::group_scratch;
-    }
-    const auto* global = dyn_cast<GlobalVariable>(object);
-    return global != nullptr && global->hasMetadata(group_local_annotation);
-  });
+// The declaration that stands for a built-in.
+Function* marker_for(Module& module, Builtin builtin, FunctionType* type);
+
+// Whether the lanes of a sub-group do the instruction together.
+inline bool is_sub_group_operation(const Instruction& instruction) {
+  const std::optional<Builtin> builtin = marker_of(instruction);
+  return builtin && is_collective(*builtin) && builtin != Builtin::group_barrier;
+}
+
+// A sub-group operation with an empty mask waits for no lane and yields zero. The passes add these because LLVM
+// neither moves, copies nor folds them: a barrier is a step of lockstep, and a ballot a branch that is never taken.
+inline bool is_placeholder(const Instruction& instruction) {
+  return is_sub_group_operation(instruction) && marker_of(instruction) != Builtin::active_lanes &&
+         PatternMatch::match(instruction.getOperand(0), PatternMatch::m_Zero());
+}
+
+// Whether the instruction waits for the lanes of a mask.
+inline bool has_mask(const Instruction& instruction) {
+  return is_sub_group_operation(instruction) && marker_of(instruction) != Builtin::active_lanes &&
+         !is_placeholder(instruction);
 }
 
 // Whether the instruction reads something that stays the same for the whole launch.

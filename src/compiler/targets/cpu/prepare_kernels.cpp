@@ -1,0 +1,218 @@
+// The first of the compiler's steps: copies each kernel, and settles how its lanes keep together on fibers.
+//
+// Most kernels have nothing that tells in what order their work-items run between barriers, and are only copied. The
+// others are expanded into one function and analysed before LLVM moves anything.
+#include "compiler/targets/cpu/copy_kernels.hpp"
+#include "compiler/targets/cpu/cpu_compiler.hpp"
+#include "compiler/targets/cpu/fiber_items.hpp"
+#include "compiler/targets/cpu/memory.hpp"
+
+namespace sheaf::compiler::cpu {
+namespace {
+
+using detail::kernel_record;
+
+bool is_hip(const Function& function) { return function.hasFnAttribute(hip_device_attribute); }
+
+bool is_call_of(const Instruction& instruction, Builtin builtin) {
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  return call != nullptr && call->getCalledOperand()->getName() == symbol_of(builtin);
+}
+
+// HIP orders all of a warp's accesses to local memory, and SYCL the volatile ones.
+bool asks_for_lockstep(const Instruction& instruction) {
+  if (instruction.isVolatile()) return true;
+  if (!is_hip(*instruction.getFunction())) return false;
+  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+  const bool is_variable = call != nullptr && call->getIntrinsicID() == Intrinsic::threadlocal_address;
+  return is_call_of(instruction, Builtin::local_memory) || (is_variable && is_local(call));
+}
+
+bool is_indirect_call(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  return call != nullptr && call->isIndirectCall();
+}
+
+FunctionSet functions_reaching(Module& module, function_ref<bool(const Instruction&)> matches) {
+  FunctionSet found;
+  for (const Function& function : module) {
+    if (any_of(instructions(function), matches)) found.insert(&function);
+  }
+  add_all_callers(found);
+  return found;
+}
+
+class Preparer {
+ public:
+  Preparer(Module& module, ArrayRef<KernelRecord> kernels, bool optimizes, const Passes& passes)
+      : module_(module), optimizes_(optimizes), passes_(passes) {
+    lockstep_ = functions_reaching(module, asks_for_lockstep);
+    find_entries(kernels);
+    if (any_of(entries_, [&](const Function* entry) { return lockstep_.contains(entry); })) {
+      lockstep_.insert_range(functions_reaching(module, is_indirect_call));
+    }
+    ordered_ = functions_reaching(
+        module, [](const Instruction& each) { return is_reported(each) || is_call_of(each, Builtin::active_lanes); });
+    ordered_.insert_range(lockstep_);
+  }
+
+  // Returns the copy that is to become the kernel's span, or null.
+  Function* prepare(const KernelRecord& record) {
+    Function* item = record.item();
+    const bool has_item = item != nullptr && !item->isDeclaration();
+    if (!has_item || record.span() != nullptr) {
+      const bool is_copied = has_item && (record.flags() & kernel_record::one_item) != 0;
+      if (optimizes_) return is_copied ? copier(record, false).copy_kernel(record) : nullptr;
+      if (is_copied) remark_fallback(record, item->getSubprogram(), unoptimised);
+      if (record.span() != nullptr && !may_wait(*record.span())) record.add_flags(kernel_record::never_waits);
+      return nullptr;
+    }
+    if (!optimizes_) remark_fallback(record, item->getSubprogram(), unoptimised);
+    if (ordered_.contains(item)) return prepare_ordered(record);
+    if (may_wait(*item)) {
+      record.add_flags(kernel_record::in_lockstep);
+      set_item(record, fiber_items(true).with_steps(*item));
+    } else {
+      record.add_flags(kernel_record::never_waits);
+    }
+    return optimizes_ ? copier(record, false).copy_kernel(record) : nullptr;
+  }
+
+  void finish() {
+    for (auto& [key, each] : copiers_) each.erase_unused();
+    for (Function* entry : entries_) fiber_items(true).replace_entry(*entry);
+    // Without optimisation nothing else would, and a debugger would find each function twice.
+    for (bool erased = true; std::exchange(erased, false);) {
+      replaced_.remove_if([&](Function* function) {
+        function->removeDeadConstantUsers();
+        if (!function->isDefTriviallyDead() || function->getName().starts_with("__sheaf_")) return false;
+        passes_.erase(*function);
+        return erased = true;
+      });
+    }
+  }
+
+ private:
+  static constexpr StringLiteral unoptimised = "it is compiled without optimisation";
+
+  // The functions that a kernel can reach from another file, or through a pointer.
+  void find_entries(ArrayRef<KernelRecord> kernels) {
+    for (Function& function : module_) {
+      if (is_hip(function) && function.hasAddressTaken()) entries_.insert(&function);
+    }
+    for (GlobalValue* value : annotated_values(module_, external_annotation)) {
+      if (auto* function = dyn_cast<Function>(value)) entries_.insert(function);
+    }
+    for (const KernelRecord& record : kernels) entries_.remove(record.item());
+  }
+
+  Copier& copier(const KernelRecord& record, bool expands) {
+    const unsigned size = record.sub_group_size();
+    return copiers_.try_emplace({size, expands}, module_, size, expands ? &ordered_ : nullptr, passes_).first->second;
+  }
+
+  FiberItems& fiber_items(bool lockstep) { return fiber_items_.try_emplace(lockstep, module_, lockstep).first->second; }
+
+  void set_item(const KernelRecord& record, Function* item) {
+    if (!optimizes_) replaced_.insert_range(reachable_functions(*record.item()));
+    record.set_item(item);
+  }
+
+  // Says why some accesses that are to be in lockstep may lie outside `copy`, if they may.
+  static Fallback check_expansion(Function& copy) {
+    const Memory memory(copy);
+    for (CallBase* call : all<CallBase>(copy)) {
+      if (call->isIndirectCall()) return "it calls through a function pointer";
+      Function* callee = call->getCalledFunction();
+      if (callee == nullptr || callee->isDeclaration() || call->doesNotReturn()) continue;
+      const auto is_given = [&](const Access& access) { return memory.may_be_local(access.address); };
+      const auto reaches_local = [&](Function* function) {
+        return any_of(instructions(*function), [&](Instruction& each) {
+          return asks_for_lockstep(each) ||
+                 (memory.local_escapes() && isa<LoadInst>(each) && each.getType()->isPointerTy());
+        });
+      };
+      if (any_of(accesses_of(*call), is_given) || any_of(reachable_functions(*callee), reaches_local)) {
+        return quoted(*callee) + " may use local memory and cannot be inlined";
+      }
+    }
+    return {};
+  }
+
+  static bool calls_out(Function& copy) {
+    return any_of(all<CallBase>(copy), [](CallBase* call) {
+      const Function* callee = call->getCalledFunction();
+      return may_poll(*call) || (callee != nullptr && !callee->isDeclaration() && callee->isConvergent());
+    });
+  }
+
+  Function* prepare_ordered(const KernelRecord& record) {
+    Function& item = *record.item();
+    Function* copy = copier(record, true).copy_kernel(record);
+    const Fallback why = lockstep_.contains(&item) ? check_expansion(*copy) : std::nullopt;
+    const bool is_whole = !why && !calls_out(*copy);
+    const bool lockstep = mark_lockstep(*copy, is_hip(item)) || !is_whole;
+    const bool waits = may_wait(*copy);
+    if (lockstep) record.add_flags(kernel_record::in_lockstep);
+    if (!waits) record.add_flags(kernel_record::never_waits);
+
+    const auto converges = [](Instruction& each) { return marker_of(each) == Builtin::active_lanes; };
+    if (!is_whole || lockstep || waits || any_of(instructions(*copy), converges)) {
+      const bool from_copy = is_whole && optimizes_;
+      Function* stepped = from_copy ? internal_copy(*copy) : fiber_items(lockstep).with_steps(item);
+      if (from_copy) lower_for_fibers(*stepped);
+      set_item(record, stepped);
+    }
+    if (optimizes_ && !why) return copy;
+    if (optimizes_) remark_fallback(record, item.getSubprogram(), *why);
+    passes_.erase(*copy);
+    return nullptr;
+  }
+
+  Module& module_;
+  bool optimizes_;
+  const Passes& passes_;
+  FunctionSet lockstep_;
+  FunctionSet ordered_;  // The functions that can tell in what order work-items run.
+  SetVector<Function*> entries_;
+  SetVector<Function*> replaced_;
+  std::map<std::pair<unsigned, bool>, Copier> copiers_;
+  std::map<bool, FiberItems> fiber_items_;
+};
+
+}  // namespace
+
+void prepare_kernels(Module& module, ArrayRef<KernelRecord> kernels, OptimizationLevel level,
+                     ModuleAnalysisManager& analyses) {
+  MDNode* mark = MDNode::get(module.getContext(), {});
+  for (GlobalVariable* local : annotated_variables(module, group_local_annotation)) {
+    local->setMetadata(group_local_annotation, mark);
+  }
+  if (kernels.empty() && annotated_values(module, external_annotation).empty()) return;
+  const bool optimizes = level != OptimizationLevel::O0;
+  if (optimizes) {
+    mark_reciprocal_roots(module);
+    for (Function& function : module) {
+      if (is_hip(function)) drop_unroll_requests(function);
+    }
+  }
+  analyses.invalidate(module, PreservedAnalyses::none());
+  const Passes passes(analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager());
+  Preparer preparer(module, kernels, optimizes, passes);
+  SmallVector<Constant*> pending;
+  for (const KernelRecord& record : kernels) {
+    record.variable().setMetadata(kernel_annotation, mark);
+    if (Function* copy = preparer.prepare(record)) {
+      pending.append({&record.variable(), copy});
+    } else if (optimizes && record.span() != nullptr) {
+      pending.append({&record.variable(), ConstantPointerNull::get(record.variable().getType())});
+    }
+  }
+  preparer.finish();
+  verify_after("cpu-prepare-kernels", module);
+  if (pending.empty()) return;
+  ArrayType* type = ArrayType::get(pending[0]->getType(), pending.size());
+  module.getOrInsertGlobal(pending_table, type)->setInitializer(ConstantArray::get(type, pending));
+}
+
+}  // namespace sheaf::compiler::cpu

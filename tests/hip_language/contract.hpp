@@ -1,0 +1,154 @@
+// How threads run together: lockstep, coming together again, and waiting for each other. These are built with and
+// without optimisation, and run with and without vector code.
+#pragma once
+
+#include "run.hpp"
+
+namespace {
+
+const dim3 blocks_of_96[] = {{96}, {1, 96}, {4, 8, 3}, {16, 6}, {1, 2, 48}};
+
+template <class Function>
+std::vector<int> tabulate(int count, Function value_at) {
+  std::vector<int> values(count);
+  for (int i = 0; i < count; ++i) values[i] = value_at(i);
+  return values;
+}
+
+// Zeroed device memory.
+class Words {
+ public:
+  explicit Words(int count) {
+    EXPECT_EQ(hipMalloc(&start_, count * sizeof(int)), hipSuccess);
+    EXPECT_EQ(hipMemset(start_, 0, count * sizeof(int)), hipSuccess);
+  }
+  Words(const Words&) = delete;
+  ~Words() { EXPECT_EQ(hipFree(start_), hipSuccess); }
+
+  int* get() const { return start_; }
+
+ private:
+  int* start_ = nullptr;
+};
+
+struct Scratch {
+  int* cells;
+};
+
+__device__ __attribute__((noinline)) void scan_warp(const Scratch& scratch, int i) {
+  for (int gap = 1; gap < warpSize; gap *= 2) {
+    if (i % warpSize >= gap) scratch.cells[i] += scratch.cells[i - gap];
+  }
+}
+
+TEST(Lockstep, AWarpScansSharedMemoryWithNoBarrier) {
+  const auto scan = [] __device__(int i) {
+    extern __shared__ int cells[];
+    cells[i] = i;
+    scan_warp({cells}, i);
+    return cells[i ^ 31];
+  };
+  const auto expected = [](int i) { return ((i ^ 31) + i / 32 * 32) * ((i ^ 31) % 32 + 1) / 2; };
+  for (const dim3 block : blocks_of_96) EXPECT_EQ(run(block, scan, 1, 96 * sizeof(int)), tabulate(96, expected));
+}
+
+TEST(Lockstep, AStoreDoesNotHideOneThatAnotherLaneReads) {
+  const auto twice = [] __device__(int i) {
+    __shared__ int cells[97];
+    cells[i] = i;
+    const int first = cells[i | 1];
+    cells[i] = -i;
+    return 1000 * first + cells[i | 1];
+  };
+  for (const dim3 block : blocks_of_96) EXPECT_EQ(run(block, twice), tabulate(96, [](int i) { return 999 * (i | 1); }));
+}
+
+TEST(Convergence, AWarpIsWholeAgainInEachRound) {
+  const auto count = [] __device__(int i) {
+    int sum = 0;
+    for (unsigned round = 0; round < 3 + gridDim.x; ++round) {
+      sum += __popcll(__activemask());
+      if ((i + round) % 4 == 0) continue;
+      sum += 100 * __popcll(__ballot(true));
+    }
+    return sum;
+  };
+  for (const dim3 block : blocks_of_96) EXPECT_THAT(run(block, count), Each(4 * 32 + 3 * 2400));
+}
+
+TEST(Convergence, LanesThatLeaveALoopInDifferentRoundsVoteApart) {
+  const auto peers = [] __device__(int i) {
+    for (int round = 0;; ++round) {
+      if (i % 3 == round) return static_cast<int>(__popcll(__activemask()));
+    }
+  };
+  EXPECT_EQ(run(30, peers), std::vector<int>(30, 10));
+}
+
+TEST(Convergence, LanesMeetAfterALoopThatOnlyABreakLeaves) {
+  const auto all = [] __device__(int i) {
+    for (int round = 0;; ++round) {
+      if (i % 3 == round) break;
+    }
+    return static_cast<int>(__popcll(__activemask()));
+  };
+  EXPECT_THAT(run(30, all), Each(30));
+}
+
+TEST(Convergence, AFullMaskWaitsForLanesOnTheOtherSideOfABranch) {
+  const auto swap = [] __device__(int i) {
+    if (i % 2 == 0) return __shfl_xor_sync(~0ULL, i, 1);
+    return -__shfl_xor_sync(~0ULL, 10 * i, 1);
+  };
+  EXPECT_EQ(run(64, swap), tabulate(64, [](int i) { return i % 2 == 0 ? 10 * (i + 1) : 1 - i; }));
+}
+
+TEST(Waiting, ALockGuardsSharedMemoryAndTheWarpThenMeetsAgain) {
+  const Words lock(1);
+  const auto count = [lock = lock.get()] __device__(int i) {
+    __shared__ volatile int total;
+    if (i % 64 == 0) total = 0;
+    __syncthreads();
+    for (bool done = false; !done;) {
+      if (atomicCAS(lock, 0, 1) != 0) continue;
+      total = total + 1;
+      __threadfence();
+      atomicExch(lock, 0);
+      done = true;
+    }
+    __syncthreads();
+    return 100 * total + static_cast<int>(__popcll(__ballot(true)));
+  };
+  EXPECT_THAT(run(64, count, 3), Each(6432));
+}
+
+TEST(Waiting, AWarpWaitsForALaterOne) {
+  const auto relay = [] __device__(int i) {
+    __shared__ volatile int turn;
+    if (i == 0) turn = 3;
+    __syncthreads();
+    while (turn > i / 32) {
+    }
+    const int whole = __all(true) * static_cast<int>(__popcll(__activemask()));
+    if (i % 32 == 0) turn = i / 32 - 1;
+    return whole;
+  };
+  EXPECT_THAT(run(128, relay), Each(32));
+}
+
+TEST(Waiting, ABlockWaitsForTheOneBeforeIt) {
+  constexpr int blocks = 700;
+  const Words totals(blocks);
+  const auto look_back = [totals = totals.get()] __device__(int) {
+    int before = 0;
+    if (threadIdx.x == 0) {
+      while (blockIdx.x > 0 && (before = atomicAdd(totals + blockIdx.x - 1, 0)) == 0) {
+      }
+      atomicExch(totals + blockIdx.x, before + 3);
+    }
+    return __shfl(before, 0);
+  };
+  EXPECT_EQ(run(32, look_back, blocks), tabulate(32 * blocks, [](int i) { return i / 32 * 3; }));
+}
+
+}  // namespace
