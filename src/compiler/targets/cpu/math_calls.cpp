@@ -1,5 +1,6 @@
 // Turns calls of libm into calls with no side effect, and finds their vector forms in glibc's libmvec or among ours.
 #include <dlfcn.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
 #include "compiler/targets/cpu/accurate_math.hpp"
@@ -48,9 +49,10 @@ bool libmvec_has(const std::string& symbol) {
 }
 
 // Null if libmvec lacks it.
-Function* libmvec_function(const CallInst& call, StringRef stem, const Target& target, unsigned lanes) {
+Function* libmvec_function(const CallInst& call, StringRef stem, unsigned lanes) {
   Type* type = call.getType();
-  const std::string symbol = ("_ZGV" + Twine(target.vector_bits() == 512 ? "e" : "d") + "N" + Twine(lanes) +
+  const bool is_avx512 = lanes * type->getScalarSizeInBits() == 512;
+  const std::string symbol = ("_ZGV" + Twine(is_avx512 ? "e" : "d") + "N" + Twine(lanes) +
                               std::string(call.arg_size(), 'v') + "_" + stem + (type->isFloatTy() ? "f" : ""))
                                  .str();
   if (!libmvec_has(symbol)) return nullptr;
@@ -130,8 +132,17 @@ VectorMath vector_math_function(const CallInst& call, const Target& target, unsi
   if (const Emitter emit = must_be_accurate ? replacement_for(stem, type->isFloatTy()) : nullptr) {
     return [emit](Builder& builder, ArrayRef<Value*> arguments) { return emit(builder, arguments[0]); };
   }
-  Function* function = libmvec_function(call, stem, target, lanes);
+  // glibc's own tests find 3 ulp in this function's form for AVX-512, and 1 in that for AVX2.
+  const bool in_halves = must_be_accurate && stem == "exp10" && type->isFloatTy() && target.vector_bits() == 512;
+  Function* function = libmvec_function(call, stem, in_halves ? lanes / 2 : lanes);
   if (function == nullptr) return nullptr;
+  if (in_halves) {
+    return [function, half = lanes / 2](Builder& builder, ArrayRef<Value*> arguments) {
+      Value* low = builder.CreateShuffleVector(arguments[0], createSequentialMask(0, half, 0));
+      Value* high = builder.CreateShuffleVector(arguments[0], createSequentialMask(half, half, 0));
+      return concatenateVectors(builder, {builder.CreateCall(function, low), builder.CreateCall(function, high)});
+    };
+  }
   // `sycl::cbrt` refines a `double` itself, as the scalar function needs that too.
   const bool is_refined = must_be_accurate && stem == "cbrt" && type->isFloatTy();
   return [function, is_refined](Builder& builder, ArrayRef<Value*> arguments) {
