@@ -10,13 +10,13 @@
 
 namespace sycl {
 
+// No device has the last two. They are here so that programs which ask compile.
+#define SHEAF_BACKENDS(X) X(ext_sheaf_cpu) X(ext_oneapi_cuda) X(opencl) X(ext_oneapi_level_zero) X(ext_oneapi_hip)
+
 enum class backend : char {
-  ext_sheaf_cpu,
-  ext_oneapi_cuda,
-  opencl,
-  // No device has these. They are here so that programs which ask compile.
-  ext_oneapi_level_zero,
-  ext_oneapi_hip,
+#define SHEAF_BACKEND_NAME(name) name,
+  SHEAF_BACKENDS(SHEAF_BACKEND_NAME)
+#undef SHEAF_BACKEND_NAME
 };
 
 SHEAF_API std::ostream& operator<<(std::ostream& out, backend which);

@@ -33,10 +33,11 @@ struct native_type<backend::ext_oneapi_cuda, context> {
   using type = std::vector<CUctx_st*>;
 };
 
-// Each throws `errc::backend_mismatch` if the object is not CUDA's.
-SHEAF_API CUstream_st* cuda_object(const queue& object);
-SHEAF_API int cuda_object(const device& object);
-SHEAF_API std::vector<CUctx_st*> cuda_object(const context& object);
+// Each throws `errc::backend_mismatch` if the object is of another back end. Those that give a context, or are told to
+// enter it, make it the thread's current one.
+SHEAF_API void* native_stream(const queue& object, backend expected, bool enters_context);
+SHEAF_API int native_device(const device& object, backend expected);
+SHEAF_API void* native_context(const device& member, backend expected);
 
 }  // namespace detail
 
@@ -62,15 +63,16 @@ class SHEAF_API interop_handle {
   // This makes the device's context the thread's current one.
   template <backend Backend>
   backend_return_t<Backend, queue> get_native_queue() const {
-    return cuda_stream();
+    return static_cast<backend_return_t<Backend, queue>>(stream(Backend));
   }
   template <backend Backend>
   backend_return_t<Backend, device> get_native_device() const {
-    return detail::cuda_object(get_device());
+    return detail::native_device(get_device(), Backend);
   }
   template <backend Backend>
   typename backend_return_t<Backend, context>::value_type get_native_context() const {
-    return cuda_context();
+    using native = typename backend_return_t<Backend, context>::value_type;
+    return static_cast<native>(detail::native_context(get_device(), Backend));
   }
 
   // The start of the accessor's buffer on the device: a `CUdeviceptr`, or on the CPU a pointer.
@@ -96,8 +98,7 @@ class SHEAF_API interop_handle {
   interop_handle(detail::internals, const detail::command_group& commands);
 
   device get_device() const;
-  CUstream_st* cuda_stream() const;
-  CUctx_st* cuda_context() const;
+  void* stream(backend expected) const;
   void check_memory(backend expected, bool is_unbound) const;
   void finish() const;
 

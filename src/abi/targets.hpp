@@ -33,6 +33,8 @@ inline constexpr std::array<TargetInfo, 3> targets = {{
     {"opencl", image_format::spirv, "", 0, fits_any_device},
 }};
 
+inline constexpr const TargetInfo& host_target = targets.front();
+
 // Null if there is none.
 constexpr const TargetInfo* target_named(std::string_view name) {
   const auto* found = std::ranges::find(targets, name, &TargetInfo::name);

@@ -1,27 +1,36 @@
+// The table of back ends: the one place that names them all.
 #include "backends/api/backend.hpp"
-
-#include "backends/api/extras.hpp"
 #include "backends/cpu/device.hpp"
+#include "backends/cpu/work.hpp"
 #include "backends/cuda/device.hpp"
 #include "backends/opencl/device.hpp"
 
 namespace sheaf::detail::backend {
 
-Extras& Device::extras() {
-  static constinit struct Defaults final : Extras {
-  } none;
-  return none;
-}
-
 std::vector<Backend> built_in_backends() {
   return {
-      {"cuda", "Sheaf CUDA", "Install NVIDIA's driver, release 535 or later. The CUDA toolkit is not needed.", true,
-       cuda::start},
-      {"cpu", "Sheaf CPU", "", false, cpu::start},
-      {"opencl", "Sheaf OpenCL",
-       "For an Intel GPU install the packages ocl-icd-libopencl1 and intel-opencl-icd, and for Intel's CPU driver "
-       "intel-opencl-rt from conda-forge or PyPI.",
-       true, opencl::start, opencl::machine_has_gpu},
+      {.name = "cuda",
+       .platform_name = "Sheaf CUDA",
+       .remedy = "Install NVIDIA's driver, release 535 or later. The CUDA toolkit is not needed.",
+       .has_driver = true,
+       .start = cuda::start,
+       .sycl_name = sycl::backend::ext_oneapi_cuda},
+      {.name = "cpu",
+       .platform_name = "Sheaf CPU",
+       .remedy = "",
+       .has_driver = false,
+       .start = cpu::start,
+       .sycl_name = sycl::backend::ext_sheaf_cpu,
+       .selector_names = {"native_cpu", "opencl:cpu"},
+       .is_in_kernel = cpu::is_performing},
+      {.name = "opencl",
+       .platform_name = "Sheaf OpenCL",
+       .remedy = "For an Intel GPU install the packages ocl-icd-libopencl1 and intel-opencl-icd, and for Intel's CPU "
+                 "driver intel-opencl-rt from conda-forge or PyPI.",
+       .has_driver = true,
+       .start = opencl::start,
+       .sycl_name = sycl::backend::opencl,
+       .may_have_gpu = opencl::machine_has_gpu},
   };
 }
 

@@ -26,4 +26,18 @@ struct Pooled {
   static void operator delete(void* block, std::size_t size) noexcept { release(block, size); }
 };
 
+// For the nodes of maps.
+template <class T>
+struct Allocator {
+  using value_type = T;
+
+  Allocator() = default;
+  template <class Other>
+  Allocator(const Allocator<Other>& /*other*/) noexcept {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(blocks::allocate(count * sizeof(T))); }
+  void deallocate(T* block, std::size_t count) noexcept { release(block, count * sizeof(T)); }
+  bool operator==(const Allocator&) const = default;
+};
+
 }  // namespace sheaf::detail::blocks

@@ -13,6 +13,16 @@ std::exception_ptr make_error(Fault fault, const char* message) noexcept {
   }
 }
 
+std::optional<Fault> fault_of(const std::exception_ptr& error) noexcept {
+  try {
+    std::rethrow_exception(error);
+  } catch (const Error& ours) {
+    return ours.fault();
+  } catch (...) {
+    return std::nullopt;
+  }
+}
+
 void warn(std::string_view message) noexcept {
   std::fprintf(stderr, "sheaf: %.*s\n", static_cast<int>(message.size()), message.data());
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -35,6 +36,9 @@ class Error : public std::runtime_error {
 
 // For an asynchronous error. If there is no memory for it, the result holds std::bad_alloc.
 std::exception_ptr make_error(Fault fault, const char* message) noexcept;
+
+// Nothing for an exception that is not an `Error`.
+std::optional<Fault> fault_of(const std::exception_ptr& error) noexcept;
 
 // Writes "sheaf: MESSAGE" to the standard error stream, for what has no caller to be told.
 void warn(std::string_view message) noexcept;

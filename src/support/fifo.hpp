@@ -11,7 +11,8 @@ class Fifo {
 
   void push(T& item) {
     item.*Next = nullptr;
-    (head_ != nullptr ? tail_->*Next : head_) = &item;
+    T*& link = head_ != nullptr ? tail_->*Next : head_;
+    link = &item;
     tail_ = &item;
   }
 
@@ -31,7 +32,8 @@ class Fifo {
   void remove(T& item) {
     T* previous = nullptr;
     for (T* other = head_; other != &item; other = other->*Next) previous = other;
-    (previous != nullptr ? previous->*Next : head_) = item.*Next;
+    T*& link = previous != nullptr ? previous->*Next : head_;
+    link = item.*Next;
     if (tail_ == &item) tail_ = previous;
   }
 

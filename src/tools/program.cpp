@@ -8,13 +8,11 @@
 #include <fstream>
 #include <set>
 
+#include "support/subprocess.hpp"
 #include "watch/channel.hpp"
-#include "watch/subprocess.hpp"
 
 namespace sheaf::detail::tools {
 namespace {
-
-using watch::File;
 
 [[noreturn]] void fail_to(const std::string& action) {
   throw Failure("cannot " + action + ": " + std::strerror(errno));
@@ -90,7 +88,7 @@ Ending run_watched(const std::vector<std::string>& program, const char* variable
     sigaddset(&awaited, each);
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &awaited, nullptr);
-  const pid_t child = watch::spawn(program);
+  const pid_t child = spawn(program);
   if (child < 0) {
     throw Failure("cannot run " + printable(program.front()) + ": " + std::strerror(-child),
                   child == -ENOENT ? 127 : 126);

@@ -9,8 +9,8 @@
 #include <optional>
 #include <span>
 
+#include "support/subprocess.hpp"
 #include "support/text.hpp"
-#include "watch/subprocess.hpp"
 
 namespace sheaf::detail::tools {
 namespace {
@@ -22,14 +22,14 @@ std::string hexadecimal(journal::Number offset) { return format_address(reinterp
 std::optional<std::string> output_of(const std::vector<std::string>& command) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return std::nullopt;
-  const watch::File reader(ends[0]), nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
-  const pid_t child = watch::spawn(command, {.output = watch::File(ends[1]).get(), .errors = nowhere.get()});
+  const File reader(ends[0]), nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  const pid_t child = spawn(command, {.output = File(ends[1]).get(), .errors = nowhere.get()});
   if (child < 0) return std::nullopt;
   std::string output;
   std::array<char, 1 << 16> chunk{};
   for (ssize_t size = 0; (size = read(reader.get(), chunk.data(), chunk.size())) > 0;)
     output.append(chunk.data(), size);
-  watch::wait_for_exit(child);
+  wait_for_exit(child);
   return output;
 }
 

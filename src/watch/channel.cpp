@@ -10,7 +10,7 @@
 #include <climits>
 #include <cstdlib>
 
-#include "watch/subprocess.hpp"
+#include "support/subprocess.hpp"
 
 namespace sheaf::detail::watch {
 namespace {

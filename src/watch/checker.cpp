@@ -54,7 +54,7 @@ class ProcessChecker final : public Checker, private ThreadBody {
     if (record.bytes != 0) usage_.change(0, record.bytes);
   }
 
-  void allocated(const Object& allocation, const AllocationInfo& info) noexcept override {
+  void allocated(const Object& allocation, const Region& info) noexcept override {
     Record* record = allocation.record();
     if (record == nullptr) return;
     unobtrusively([&] {
@@ -96,6 +96,10 @@ class ProcessChecker final : public Checker, private ThreadBody {
       command.origin = record != nullptr && record->stack != nullptr ? record->stack : stacks_.capture();
       if (command.kernel == nullptr) heap_.check_transfer(command, context);
     });
+  }
+
+  void replaying(const Command& recorded, const Context& context) noexcept override {
+    unobtrusively([&] { heap_.check_transfer(recorded, context); });
   }
 
   void handle_made(const char* type, std::uint64_t handle) noexcept override {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "core/memory/device.hpp"
 #include "core/schedule/context.hpp"
-#include "core/schedule/device.hpp"
 #include "core/schedule/timeline.hpp"
 #include "core/schedule/waits.hpp"
 #include "support/text.hpp"
@@ -25,7 +25,7 @@ bool may_withhold(std::size_t blocks, std::size_t bytes) {
 
 std::uintptr_t number(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
-std::string spell(const AllocationInfo& info) {
+std::string spell(const Region& info) {
   return std::string("a ") + Heap::name_of(info.kind) + " of " + format_bytes(info.size);
 }
 
@@ -42,7 +42,7 @@ bool is_mapped(std::uintptr_t address) {
 }
 
 // Host memory is anybody's, and a driver can reach the memory of its other devices.
-bool is_foreign(const AllocationInfo& info, const Context& context) {
+bool is_foreign(const Region& info, const Context& context) {
   if (info.context == &context || info.kind == MemoryKind::host) return false;
   if (context.has(*info.device)) return true;
   return info.kind == MemoryKind::device && !info.device->capabilities().uses_host_memory &&
@@ -56,7 +56,7 @@ const char* Heap::name_of(MemoryKind kind) {
   return kind == MemoryKind::device ? "device allocation" : "shared allocation";
 }
 
-void Heap::allocated(Checker::Record& record, const AllocationInfo& info) {
+void Heap::allocated(Checker::Record& record, const Region& info) {
   const std::uintptr_t begin = number(info.base);
   const Entry entry{info, &record, record.stack};
   const std::lock_guard lock(mutex_);

@@ -9,7 +9,8 @@
 #include <mutex>
 #include <optional>
 
-#include "core/memory/allocations.hpp"
+#include "core/memory/memory_pool.hpp"
+#include "core/memory/regions.hpp"
 #include "watch/faults.hpp"
 
 namespace sheaf::detail::watch {
@@ -18,7 +19,7 @@ class Heap {
  public:
   explicit Heap(Faults& faults) : faults_(faults) {}
 
-  void allocated(Checker::Record& record, const AllocationInfo& info);
+  void allocated(Checker::Record& record, const Region& info);
   // Returns the allocation's record, or null.
   Checker::Record* freed(const void* address, const Stack* stack);
 
@@ -41,7 +42,7 @@ class Heap {
   };
 
   struct Entry {
-    AllocationInfo info;
+    Region info;
     Checker::Record* record;  // While it is live.
     const Stack* allocated;
     const Stack* freed = nullptr;

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "core/process/root.hpp"
+#include "core/schedule/timelines.hpp"
 #include "watch/closures.hpp"
 #include "watch/ownership.hpp"
 #include "watch/records.hpp"
@@ -16,7 +17,7 @@ class Survey final : private Description {
   explicit Survey(Records& records) {
     records.for_each([&](const Checker::Record& record) { add_object(record); });
     if (Root* root = Root::if_started()) {
-      for (Timeline& timeline : root->timelines()) add_commands(timeline);
+      for (Timeline& timeline : timelines()) add_commands(timeline);
       // These lead to everything, and a handle of one owns nothing.
       for (const auto& platform : root->platforms()) {
         permanent_.insert(platform.get());

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/memory/device.hpp"
 #include "core/process/platform.hpp"
-#include "core/schedule/device.hpp"
 #include "core/schedule/timeline.hpp"
 #include "support/text.hpp"
 #include "watch/channel.hpp"
@@ -27,7 +27,8 @@ const char* category_of(const Command& command) {
     case Kind::copy_pieces: return "copy";
     case Kind::fill: return "fill";
     case Kind::prefetch: return "prefetch";
-    default: return "marker";
+    case Kind::native: return "library call";
+    default: return command.operation.batch != nullptr ? "graph" : "marker";
   }
 }
 
@@ -67,7 +68,7 @@ class ProcessTracer final : public Tracer {
     span.place = place_of(point);
     span.name = span.category = index_of(category_of(command));
     span.device = index_of(point.timeline->device().capabilities().name);
-    span.queue = point.timeline->queue_id();
+    span.queue = static_cast<journal::Number>(point.timeline->queue_id());
     span.bytes = operation.bytes;
     for (const backend::CopyPiece& piece : operation.pieces) span.bytes += piece.rows * piece.bytes;
     if (command.kernel != nullptr) {

@@ -99,6 +99,10 @@ class Findings(Case):
         self.assertEqual(found["double-free"]["count"], 3)
         self.assertIn("ends 4 bytes past a device allocation of 100 bytes", found["overrun"]["message"])
 
+    def test_each_node_of_a_graph_is_checked_when_it_runs(self) -> None:
+        found = {mark: (fault["type"], fault["count"]) for mark, fault in self.findings("graphs").items()}
+        self.assertEqual(found, {"one": ("use-after-free", 1), "several": ("use-after-free", 3)})
+
     def test_hip_objects_go_by_hip_names(self) -> None:
         found = self.findings("hip")
         self.assertEqual(

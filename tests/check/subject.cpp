@@ -146,6 +146,21 @@ int faults() {
   return 0;
 }
 
+// A device may run a graph's one node as it is, and several as a batch.
+int graphs() {
+  sycl::queue queue;
+  for (const int nodes : {1, 3}) {
+    char* freed = sycl::malloc_device<char>(100, queue);
+    sycl::ext::oneapi::experimental::command_graph graph(queue);
+    for (int node = 0; node < nodes; ++node) graph.add([&](sycl::handler& group) { group.memset(freed, 0, 8); });
+    const auto executable = graph.finalize();
+    sycl::free(freed, queue);
+    if (nodes == 1) queue.ext_oneapi_graph(executable).wait();  // @one
+    if (nodes == 3) queue.ext_oneapi_graph(executable).wait();  // @several
+  }
+  return 0;
+}
+
 int hip() {
   hipStream_t stale = nullptr;
   hipStream_t leaked = nullptr;
@@ -202,9 +217,9 @@ int serves() {
 
 int main(int /*count*/, char** arguments) {
   const std::pair<std::string_view, int (*)()> programs[] = {
-      {"clean", clean},         {"hip", hip},     {"counts", counts},   {"leaks", leaks},
-      {"cycles", cycles},       {"stuck", stuck}, {"faults", faults},   {"note", note},
-      {"wild_copy", wild_copy}, {"forks", forks}, {"unloads", unloads}, {"serves", serves}};
+      {"clean", clean},     {"hip", hip},       {"counts", counts}, {"leaks", leaks},         {"cycles", cycles},
+      {"stuck", stuck},     {"faults", faults}, {"note", note},     {"wild_copy", wild_copy}, {"forks", forks},
+      {"unloads", unloads}, {"serves", serves}, {"graphs", graphs}};
   for (const auto& [name, program] : programs) {
     if (name == arguments[1]) return program();
   }

@@ -2,10 +2,10 @@
 #include <gmock/gmock.h>
 
 #include "abi/targets.hpp"
-#include "backends/common/images.hpp"
+#include "core/program/images.hpp"
 #include "support/error.hpp"
 
-namespace sheaf::detail::backend {
+namespace sheaf::detail {
 namespace {
 
 constexpr image_code code(const char* entry, const char* architecture, std::uint32_t driver,
@@ -59,4 +59,4 @@ TEST(CodeChoice, KnowsTheLeastThatATargetNeeds) {
 }
 
 }  // namespace
-}  // namespace sheaf::detail::backend
+}  // namespace sheaf::detail

@@ -2,9 +2,10 @@
 set(on_every_device ../conformance/commands_test.cpp ../conformance/memory_test.cpp ../conformance/ownership_test.cpp
                     ../support/fixtures.cpp exit_test.cpp random_program.cpp settings_test.cpp)
 set(of_kernels ../conformance/collectives_test.cpp ../conformance/reductions_test.cpp)
-list(APPEND on_every_device ${of_kernels} ../conformance/graphs_test.cpp ../conformance/placeholders_test.cpp)
+list(APPEND on_every_device ${of_kernels} ../conformance/graphs_test.cpp ../conformance/native_calls_test.cpp
+                            ../conformance/placeholders_test.cpp)
 sheaf_add_test(runtime INTERNAL SOURCES ${on_every_device} ../support/test_backend.cpp allocation_hooks.cpp
-                                        random_test.cpp scheduler_test.cpp)
+                                        memory_pool_test.cpp random_test.cpp scheduler_test.cpp)
 # What is tested is the runtime, so the tests' own code is compiled as quickly as can be.
 target_compile_options(runtime_test PRIVATE -O0)
 set_source_files_properties(settings_test.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -4,6 +4,7 @@
 #include "core/allocation_hooks.hpp"
 #include "core/process/root.hpp"
 #include "core/program/kernel_names.hpp"
+#include "core/schedule/timelines.hpp"
 #include "support/fixtures.hpp"
 #include "support/test_backend.hpp"
 
@@ -16,7 +17,7 @@ const sycl::property::queue::in_order in_order;
 
 sycl::device cpu() { return sycl::device(sycl::cpu_selector_v); }
 
-std::uint64_t pending_commands() { return detail::ledger::read()[static_cast<int>(detail::Kind::command)].live(); }
+std::uint64_t pending_commands() { return detail::count_objects()[static_cast<int>(detail::Kind::command)].live(); }
 
 // Holds the test devices still while it lives.
 struct Pause {
@@ -173,6 +174,15 @@ TEST_F(Scheduler, AParkedCommandThatTheDeviceRefusesFailsAsynchronously) {
   queue.wait_and_throw();
   EXPECT_EQ(errors.size(), 1U);
   EXPECT_EQ(values.values(), (std::vector<int>{0, 2}));
+}
+
+TEST_F(Scheduler, AHostAccessorWhoseTransferFailsLosesNothing) {
+  const sycl::queue queue(in_order);
+  sycl::buffer<int> buffer{sycl::range<1>(1)};
+  queue.submit([&](sycl::handler& group) { group.fill(sycl::accessor(buffer, group), 42); }).wait();
+  controls.faults_next = true;
+  EXPECT_THROW(sycl::host_accessor{buffer}, sycl::exception);
+  EXPECT_EQ(contents(buffer)[0], 42);
 }
 
 TEST_F(Scheduler, AnErrorWithNoHandlerEndsTheProgram) {

@@ -13,7 +13,8 @@ namespace {
 
 using namespace detail;
 
-const std::vector<backend::Backend> backends{{"cuda", "", "", true, nullptr}, {"cpu", "", "", false, nullptr}};
+const std::vector<backend::Backend> backends{{"cuda", "", "", true, nullptr},
+                                             {"cpu", "", "", false, nullptr, {}, {"native_cpu", "opencl:cpu"}}};
 
 // Of a machine with two GPUs.
 std::string shown(const std::string& sheaf_device, const std::string& oneapi_selector = "") {

@@ -1,45 +1,132 @@
-// The CUDA back end keeps to the driver's rules, with several GPUs, after a fault and at exit. The driver is a mock,
-// and each test is a process of its own, so that its exit can be watched.
-#include <gtest/gtest.h>
+// The CUDA back end keeps to the driver's rules, with several GPUs, old ones, after a fault and at exit.
+#include <gmock/gmock.h>
 
-#include <cstdlib>
 #include <optional>
 
-#include <sycl/sycl.hpp>
+#include <sheaf/hip_interop.hpp>
 
+#include "cuda/mock_process.hpp"
+
+extern "C" int cuCtxGetCurrent(CUctx_st** context);
+
+namespace mock {
 namespace {
 
-constexpr const char* all_released = "mock driver: 0 objects and 0 contexts left";
-
-template <class Program>
-void expect_clean_exit(Program program, const std::string& output = all_released) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_EXIT(std::exit(program() ? 0 : 1), ::testing::ExitedWithCode(0), output);
-}
+using ::testing::HasSubstr;
 
 void set_part(sycl::queue queue, sycl::buffer<char>& buffer, std::size_t index, char letter) {
   queue.fill(sycl::accessor(buffer, sycl::range<1>(1), sycl::id<1>(index)), letter);
   queue.single_task([] {});
 }
 
+std::vector<sycl::device> gpus() { return sycl::device::get_devices(sycl::info::device_type::gpu); }
+
+std::string why_no_gpu() {
+  try {
+    return "there is " + sycl::device(sycl::gpu_selector_v).get_info<sycl::info::device::name>();
+  } catch (const sycl::exception& error) {
+    return error.what();
+  }
+}
+
 TEST(CudaDriver, ABufferPassesBetweenTwoGpus) {
   expect_clean_exit([] {
-    const std::vector<sycl::device> gpus = sycl::device::get_devices(sycl::info::device_type::gpu);
     std::string text = "....";
     {
       sycl::buffer<char> buffer(text);
       for (std::size_t index = 0; index < 3; ++index)
-        set_part(sycl::queue(gpus.at(index % 2)), buffer, index, "abc"[index]);
+        set_part(sycl::queue(gpus().at(index % 2)), buffer, index, "abc"[index]);
     }
-    return text == "abc.";
+    EXPECT_EQ(text, "abc.");
   });
 }
 
 TEST(CudaDriver, SheafDevicePicksTheSecondGpu) {
   expect_clean_exit([] {
     setenv("SHEAF_DEVICE", " CUDA:1 ", 1);
-    return sycl::device::get_devices().size() == 1 &&
-           sycl::device().get_info<sycl::info::device::name>() == "Mock GPU 1";
+    EXPECT_EQ(sycl::device::get_devices().size(), 1U);
+    EXPECT_EQ(sycl::device().get_info<sycl::info::device::name>(), "Mock GPU 1");
+  });
+}
+
+TEST(CudaDriver, AGpuThatIsTooOldIsLeftOutAndTheNextKeepsItsNumber) {
+  expect_clean_exit([] {
+    controls.capabilities[0] = 70;
+    ASSERT_EQ(gpus().size(), 1U);
+    EXPECT_EQ(sycl::get_native<sycl::backend::ext_oneapi_cuda>(sycl::device()), 1);
+    launch(sycl::queue()).wait();
+    EXPECT_EQ(controls.launches_run, 1);
+  });
+}
+
+TEST(CudaDriver, WithOnlyOldGpusTheCpuIsTheDefaultAndTheReasonIsGiven) {
+  expect_clean_exit([] {
+    setenv("SHEAF_DEVICE", "cuda,cpu", 1);
+    controls.capabilities[0] = 61;
+    controls.capabilities[1] = 72;
+    EXPECT_TRUE(sycl::device().is_cpu());
+    EXPECT_THAT(why_no_gpu(),
+                HasSubstr("cuda:1: Mock GPU 1 is left out, as it is sm_72, and Sheaf's kernels need sm_75"));
+  });
+}
+
+TEST(CudaDriver, ADriverThatIsTooOldLeavesItsGpusOut) {
+  expect_clean_exit([] {
+    setenv("SHEAF_DEVICE", "cuda,cpu", 1);
+    controls.version = 11040;
+    EXPECT_TRUE(sycl::device().is_cpu());
+    EXPECT_THAT(why_no_gpu(), HasSubstr("its driver is for CUDA 11.4, and Sheaf's kernels need one for CUDA 11.8"));
+  });
+}
+
+TEST(CudaDriver, HostMemoryStartsOnlyTheGpuThatIsInUse) {
+  expect_clean_exit([] {
+    const sycl::queue queue(gpus().at(1));
+    for (void* memory : {sycl::malloc_host(8, queue), sycl::malloc_host(8, queue.get_context())}) {
+      EXPECT_EQ(sycl::get_pointer_device(memory, queue.get_context()), gpus().at(0));
+      sycl::free(memory, queue);
+    }
+    EXPECT_EQ(controls.contexts_started[0], 0);
+  });
+}
+
+TEST(CudaDriver, AThreadKeepsItsContextEvenIfThatIsNone) {
+  expect_clean_exit([] {
+    const auto current = [] {
+      CUctx_st* context = nullptr;
+      cuCtxGetCurrent(&context);
+      return context;
+    };
+    const sycl::queue second(gpus().at(1));
+    launch(second).wait();
+    EXPECT_EQ(current(), nullptr);
+    sycl::get_native<sycl::backend::ext_oneapi_cuda>(sycl::queue(gpus().at(0)));
+    const CUctx_st* first = current();
+    launch(second).wait();
+    EXPECT_NE(first, nullptr);
+    EXPECT_EQ(current(), first);
+  });
+}
+
+TEST(CudaDriver, ConcurrentManagedAccessIsTheDriversAnswer) {
+  expect_clean_exit([] {
+    controls.has_concurrent_managed_access = false;
+    hipDeviceProp_t properties{};
+    ASSERT_EQ(hipGetDeviceProperties(&properties, 0), hipSuccess);
+    EXPECT_EQ(properties.managedMemory, 1);
+    EXPECT_EQ(properties.concurrentManagedAccess, 0);
+  });
+}
+
+TEST(CudaDriver, LimitsAreTheDrivers) {
+  expect_clean_exit([] {
+    std::size_t bytes = 0;
+    EXPECT_EQ(hipDeviceSetLimit(hipLimitStackSize, 16384), hipSuccess);
+    EXPECT_EQ(hipDeviceSetLimit(hipLimitStackSize, SIZE_MAX), hipErrorInvalidValue);
+    EXPECT_EQ(hipDeviceGetLimit(&bytes, hipLimitStackSize), hipSuccess);
+    EXPECT_EQ(bytes, 16384U);
+    EXPECT_EQ(hipDeviceGetLimit(&bytes, hipLimitMallocHeapSize), hipSuccess);
+    EXPECT_EQ(bytes, 8U << 20);
   });
 }
 
@@ -49,11 +136,22 @@ TEST(CudaDriver, AFaultReachesTheHandlerAndSoDoesAllLaterWork) {
     const auto count = [&](const sycl::exception_list& list) { errors += list.size() != 0 ? 1 : 0; };
     sycl::queue queue(count);
     void* memory = sycl::malloc_device(8, queue);
-    queue.parallel_for(sycl::nd_range<1>(13, 13), [](sycl::nd_item<1>) {}).wait_and_throw();
+    launch(queue, faulting_block).wait_and_throw();
     queue.single_task([] {}).wait_and_throw();
     sycl::queue(count).memset(memory, 0, 8).wait_and_throw();
     sycl::free(memory, queue);
-    return errors == 3;
+    EXPECT_EQ(errors, 3);
+  });
+}
+
+TEST(CudaDriver, AFaultOutlivesItsStreamAndIsSeenOnOthers) {
+  expect_clean_exit([] {
+    hipStream_t stream = nullptr;
+    ASSERT_EQ(hipStreamCreate(&stream), hipSuccess);
+    launch(sheaf::make_sycl_queue(stream), faulting_block);
+    ASSERT_EQ(hipStreamDestroy(stream), hipSuccess);
+    EXPECT_EQ(hipDeviceSynchronize(), hipErrorLaunchFailure);
+    EXPECT_EQ(hipStreamQuery(nullptr), hipErrorLaunchFailure);
   });
 }
 
@@ -78,9 +176,9 @@ TEST(CudaDriver, LateDestructorsFindTheirDataAndNeverCallTheDriver) {
         const sycl::queue& queue = late.queue.emplace();
         late.memory = sycl::malloc_device(8, queue);
         set_part(queue, late.buffer.emplace(sycl::range<1>(1)), 0, 'x');
-        return true;
       },
       std::string(all_released) + "\nlate: x");
 }
 
 }  // namespace
+}  // namespace mock

@@ -128,6 +128,26 @@ TEST_F(CommandGraph, ClosuresLastUntilTheLastRunHasEnded) {
   EXPECT_TRUE(watched.expired());
 }
 
+TEST_F(CommandGraph, ACaptureLeavesAQueuesRecordingAlone) {
+  sycl::queue queue{sycl::property::queue::in_order{}};
+  hipStream_t wrapper = sheaf::make_hip_stream(queue);
+  graphs::command_graph graph(queue);
+  graph.begin_recording(queue);
+  queue.submit(Push{cells, 1});
+  FAILS(IllegalState, hipStreamBeginCapture(wrapper, hipStreamCaptureModeRelaxed));
+  queue.submit(Push{cells, 2});
+  graph.end_recording();
+
+  hipGraph_t captured = nullptr;
+  OK(hipStreamBeginCapture(wrapper, hipStreamCaptureModeRelaxed));
+  REFUSED(graph.begin_recording(queue));
+  OK(hipStreamEndCapture(wrapper, &captured));
+  queue.ext_oneapi_graph(graph.finalize()).wait();
+  EXPECT_EQ(read(1), Ints{12});
+  OK(hipGraphDestroy(captured));
+  OK(hipStreamDestroy(wrapper));
+}
+
 TEST_F(CommandGraph, QueueAndStreamShareOrderAndPointers) {
   sycl::queue queue{sycl::property::queue::in_order{}};
   hipStream_t wrapper = sheaf::make_hip_stream(queue);

@@ -127,9 +127,7 @@ TEST_F(Devices, ALimitThatCanBeSetReadsBack) {
   std::size_t value = 0;
   for (const hipLimit_t limit : {hipLimitStackSize, hipLimitPrintfFifoSize, hipLimitMallocHeapSize}) {
     const std::size_t wanted = limit == hipLimitStackSize ? 4096 : 16 << 20;
-    const hipError_t result = hipDeviceSetLimit(limit, wanted);
-    if (result == hipErrorUnsupportedLimit) continue;
-    OK(result);
+    OK(hipDeviceSetLimit(limit, wanted));
     EXPECT_GE(RESULT(std::size_t, hipDeviceGetLimit(out, limit)), wanted);
   }
   FAILS(UnsupportedLimit, hipDeviceSetLimit(static_cast<hipLimit_t>(99), 1));

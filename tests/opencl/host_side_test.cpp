@@ -113,7 +113,9 @@ TEST(OpenCl, ThrowsABuildErrorForCodeThatTheDriverRefuses) {
                              "entry",     nullptr, 2, 0, 0,        0,       nullptr, nullptr};
   const auto is_build_error = testing::AllOf(testing::Property(&Error::fault, Fault::build),
                                              testing::Property(&Error::what, testing::HasSubstr("the kernel broken")));
-  EXPECT_THAT([&] { devices[0]->load(&image)->function(kernel); }, testing::Throws<Error>(is_build_error));
+  const image_code* const codes[] = {&code};
+  const ModuleSource source{.codes = codes, .variables = {}, .subject = describe(kernel)};
+  EXPECT_THAT([&] { devices[0]->load(source)->function(kernel, 0); }, testing::Throws<Error>(is_build_error));
   for (const auto& device : devices) device->close();
 }
 

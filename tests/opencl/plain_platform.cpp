@@ -9,22 +9,22 @@ namespace sheaf::detail::opencl {
 namespace {
 
 template <class Handle>
-Result list_one(Handle* handles, unsigned* count) {
+cl_int list_one(Handle* handles, unsigned* count) {
   static char object;
   if (handles != nullptr) *handles = reinterpret_cast<Handle>(&object);
   if (count != nullptr) *count = 1;
-  return success;
+  return CL_SUCCESS;
 }
 
-Result plain_platforms(unsigned, PlatformHandle* handles, unsigned* count) { return list_one(handles, count); }
-Result plain_devices(PlatformHandle, Bits, unsigned, DeviceHandle* handles, unsigned* count) {
+cl_int plain_platforms(unsigned, cl_platform_id* handles, unsigned* count) { return list_one(handles, count); }
+cl_int plain_devices(cl_platform_id, cl_bitfield, unsigned, cl_device_id* handles, unsigned* count) {
   return list_one(handles, count);
 }
 
-Result plain_info(void*, Info, std::size_t room, char* value, std::size_t* size) {
+cl_int plain_info(void*, cl_uint, std::size_t room, char* value, std::size_t* size) {
   if (value != nullptr) std::strncpy(value, "Plain", room);
   if (size != nullptr) *size = sizeof "Plain";
-  return success;
+  return CL_SUCCESS;
 }
 
 constexpr int entry_for(std::string_view name) {
@@ -41,10 +41,12 @@ void* implementation() {
 }
 
 }  // namespace
-
-#define SHEAF_DEFINE(name, symbol, ...)                                         \
-  extern "C" void* pick_##name() { return implementation<entry_for(#name)>(); } \
-  extern "C" void symbol() __attribute__((ifunc("pick_" #name)));
-SHEAF_CL_ENTRY_POINTS(SHEAF_DEFINE)
-
 }  // namespace sheaf::detail::opencl
+
+using sheaf::detail::opencl::entry_for;
+using sheaf::detail::opencl::implementation;
+
+#define SHEAF_DEFINE(name, symbol)                                              \
+  extern "C" void* pick_##name() { return implementation<entry_for(#name)>(); } \
+  extern "C" decltype(::symbol) symbol __attribute__((ifunc("pick_" #name)));
+SHEAF_CL_ENTRY_POINTS(SHEAF_DEFINE)

@@ -2,6 +2,7 @@
 
 #include "core/process/root.hpp"
 #include "core/process/shutdown.hpp"
+#include "core/schedule/timelines.hpp"
 #include "faces/sycl/bridge.hpp"
 #include "support/test_backend.hpp"
 
@@ -24,7 +25,7 @@ std::vector<std::string> backend_names() {
 std::string live_objects_text() {
   detail::settle();
   std::string text;
-  const auto counts = detail::ledger::read();
+  const auto counts = detail::count_objects();
   for (std::size_t kind = 0; kind < counts.size(); ++kind) {
     if (counts[kind].live() == 0) continue;
     text.append(text.empty() ? "" : ", ").append(detail::name_of(static_cast<detail::Kind>(kind)));

@@ -44,9 +44,27 @@ struct Engine {
 // It belongs to one device, as a real one does.
 struct Function final : backend::Function {
   Function(const kernel_record& kernel, const Engine& engine)
-      : backend::Function(kernel, 1024, cpu::local_memory_bytes), owner(engine) {}
+      : backend::Function(kernel, 0, 1024, cpu::local_memory_bytes), owner(engine) {}
 
   const Engine& owner;
+};
+
+// Its operations run in the order in which they were given.
+struct Batch final : backend::Batch {
+  std::vector<const backend::Operation*> operations;
+};
+
+class Batches final : public backend::Batches {
+ public:
+  bool can_batch(const backend::Operation& operation) override { return operation.shape.scratch_bytes == 0; }
+
+  std::unique_ptr<backend::Batch> make_batch(std::span<const backend::BatchItem> items,
+                                             backend::Partition* /*partition*/) override {
+    may_fail("to make a batch");
+    auto batch = std::make_unique<Batch>();
+    for (const backend::BatchItem& item : items) batch->operations.push_back(item.operation);
+    return batch;
+  }
 };
 
 class Lane final : public backend::Lane, private backend::Monitor::Subject {
@@ -57,6 +75,10 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
     const auto* function = dynamic_cast<const Function*>(operation.function);
     if (operation.function != nullptr && (function == nullptr || &function->owner != &engine_)) {
       fatal("a test device was given another device's kernel");
+    }
+    if (operation.may_block && operation.kind != backend::Operation::Kind::native) {
+      std::unique_lock lock(engine_.mutex);
+      engine_.changed.wait(lock, [&] { return steps_.empty(); });
     }
     push({&operation, nullptr, operation.ticket}, "an enqueue");
   }
@@ -119,6 +141,9 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
       if (controls.faults_next.exchange(false)) throw Error(Fault::device, "the test device faulted");
       scratch_.lend_to(operation);
       cpu::perform(operation, 0, cpu::unit_count(operation));
+      if (const auto* batch = static_cast<const Batch*>(operation.batch)) {
+        for (const backend::Operation* part : batch->operations) cpu::perform(*part, 0, cpu::unit_count(*part));
+      }
     } catch (...) {
       observer_.failed(std::current_exception());
     }
@@ -151,11 +176,10 @@ class Module final : public backend::Module {
   Module(const Module&) = delete;
   ~Module() override { --controls.loaded_modules; }
 
-  std::unique_ptr<backend::Function> function(const kernel_record& kernel) override {
+  std::unique_ptr<backend::Function> function(const kernel_record& kernel, std::uint32_t /*traits*/) override {
     may_fail("to find a kernel");
     return std::make_unique<Function>(kernel, engine_);
   }
-  void bind(const char* /*slot*/, void* /*address*/) override {}
 
  private:
   const Engine& engine_;
@@ -167,7 +191,10 @@ class Device final : public backend::Device, private ThreadBody {
     capabilities_.name = "Test device";
     capabilities_.is_gpu = capabilities_.runs_spans = capabilities_.joins_lanes = true;
     capabilities_.local_memory_bytes = cpu::local_memory_bytes;
-    capabilities_.memory_bytes = test_memory_bytes;
+    capabilities_.has_shared_memory = true;
+    capabilities_.has_fp16 = capabilities_.has_fp64 = capabilities_.has_atomic64 = true;
+    capabilities_.sub_group_sizes = 8 | 16 | 32;
+    capabilities_.memory_bytes = capabilities_.max_allocation_bytes = test_memory_bytes;
     thread_ = start_thread(*this, "test-device");
   }
 
@@ -186,7 +213,8 @@ class Device final : public backend::Device, private ThreadBody {
     return block.release();
   }
 
-  void free(backend::MemoryKind /*kind*/, void* block) noexcept override {
+  void free(backend::MemoryKind /*kind*/, void* block, std::size_t /*bytes*/) noexcept override {
+    if (controls.before_free) controls.before_free.load()();
     const std::lock_guard lock(engine_.mutex);
     const std::size_t bytes = sizes_.extract(block).mapped();
     used_ -= bytes;
@@ -199,16 +227,27 @@ class Device final : public backend::Device, private ThreadBody {
     std::memcpy(destination, source, bytes);
   }
 
-  std::unique_ptr<backend::Module> load(const module_image* /*image*/) override {
+  std::unique_ptr<backend::Module> load(const backend::ModuleSource& /*source*/) override {
     may_fail("to load a module");
     return std::make_unique<Module>(engine_);
   }
 
-  backend::Lane& open_lane(backend::LaneObserver& observer) override {
+  backend::Lane& open_lane(backend::LaneObserver& observer, backend::LaneOptions /*options*/) override {
     may_fail("to open a lane");
     const std::lock_guard lock(engine_.mutex);
     return lanes_.emplace_back(engine_, observer);
   }
+
+  // As a GPU's driver does, it takes a copy to memory that is not its own only when the lane has got there.
+  bool issuing_blocks(const backend::Operation& operation) noexcept override {
+    if (operation.kind != backend::Operation::Kind::copy) return false;
+    const std::lock_guard lock(engine_.mutex);
+    const auto next = sizes_.upper_bound(operation.destination);
+    return next == sizes_.begin() ||
+           static_cast<char*>(std::prev(next)->first) + std::prev(next)->second <= operation.destination;
+  }
+
+  backend::Batches* batches() override { return &batches_; }
 
   void close() noexcept override {
     if (!engine_.gate.close()) return;
@@ -246,6 +285,7 @@ class Device final : public backend::Device, private ThreadBody {
 
   backend::Capabilities capabilities_;
   Engine engine_;
+  Batches batches_;
   std::deque<Lane> lanes_;
   std::map<void*, std::size_t> sizes_;
   std::size_t used_ = 0;
@@ -262,6 +302,8 @@ std::vector<std::unique_ptr<backend::Device>> start() {
 
 }  // namespace
 
-backend::Backend test_backend() { return {"test", "Sheaf Test", "", true, start}; }
+backend::Backend test_backend() {
+  return {.name = "test", .platform_name = "Sheaf Test", .remedy = "", .has_driver = true, .start = start};
+}
 
 }  // namespace sheaf::testing

@@ -22,6 +22,8 @@ struct TestControls {
   std::atomic<std::int64_t> calls_until_failure{0};
   // The next operation to run does nothing, and faults.
   std::atomic<bool> faults_next{false};
+  // If not null, each free calls it first.
+  std::atomic<void (*)()> before_free{nullptr};
   // No operation starts.
   std::atomic<bool> is_paused{false};
 

@@ -1,13 +1,11 @@
 #include "engine/queue.hpp"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
 #include <list>
 #include <mutex>
-#include <optional>
 #include <string>
 
 #include <sycl/interop.hpp>
@@ -16,7 +14,6 @@
 namespace sheaf::python {
 namespace {
 
-constexpr std::size_t most_spares = 32;
 constexpr std::uintptr_t legacy_stream = 1;
 
 struct Orphan {
@@ -28,7 +25,6 @@ struct Orphan {
 struct Process {
   std::list<std::shared_ptr<Queue>> defaults;
   std::mutex mutex;  // For the rest.
-  std::vector<Queue*> queues;
   std::list<Orphan> orphans;
 };
 
@@ -45,32 +41,13 @@ Process& process() {
 
 void raise_first(const sycl::exception_list& errors) { std::rethrow_exception(*errors.begin()); }
 
-// The runtime has loaded the driver by the time that there is a queue on a GPU.
-template <class... Arguments>
-void call_cuda(const char* name, Arguments... arguments) {
-  static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  auto* function = reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name));
-  if (const int result = function != nullptr ? function(arguments...) : -1) {
-    throw std::runtime_error(std::string(name) + " failed with CUDA error " + std::to_string(result));
-  }
+sycl::usm::alloc kind_of(UsmType type) {
+  if (type == UsmType::device) return sycl::usm::alloc::device;
+  return type == UsmType::shared ? sycl::usm::alloc::shared : sycl::usm::alloc::host;
 }
 
-// Runs `action(stream)` in the queue's context, and gives the thread its own back.
-template <class Action>
-void with_stream(const sycl::queue& queue, const Action& action) {
-  if (queue.get_backend() != sycl::backend::ext_oneapi_cuda)
-    throw std::invalid_argument("only a CUDA device has streams");
-  static_cast<void>(queue.khr_empty());  // It refuses a queue from before a fork.
-  void* previous = nullptr;
-  call_cuda("cuCtxGetCurrent", &previous);
-  const std::shared_ptr<void> restore(nullptr, [previous](void*) {
-    try {
-      if (previous != nullptr) call_cuda("cuCtxSetCurrent", previous);
-    } catch (const std::runtime_error&) {
-      return;  // The driver has been closed.
-    }
-  });
-  action(reinterpret_cast<std::uintptr_t>(sycl::get_native<sycl::backend::ext_oneapi_cuda>(queue)));
+void require_streams(const Queue& queue) {
+  if (!queue.is_gpu()) throw std::invalid_argument("only a GPU has streams");
 }
 
 }  // namespace
@@ -80,22 +57,7 @@ bool is_complete(const sycl::event& event) {
 }
 
 Queue::Queue(const sycl::device& device)
-    : device_(device),
-      native_(device, raise_first, sycl::property::queue::in_order{}),
-      is_gpu_(device.get_backend() != sycl::backend::ext_sheaf_cpu),
-      spare_limit_(std::min<std::size_t>(device.get_info<sycl::info::device::global_mem_size>() / 16,
-                                         is_gpu_ ? 4ULL << 30 : 512 << 20)) {
-  const std::lock_guard lock(process().mutex);
-  process().queues.push_back(this);
-}
-
-Queue::~Queue() {
-  {
-    const std::lock_guard lock(process().mutex);
-    std::erase(process().queues, this);
-  }
-  free_spares(0, 0);
-}
+    : device_(device), native_(device, raise_first, sycl::property::queue::in_order{}), is_gpu_(device.is_gpu()) {}
 
 const std::shared_ptr<Queue>& Queue::default_for(const sycl::device& device) {
   auto& defaults = process().defaults;
@@ -121,25 +83,13 @@ void Queue::follow(const sycl::event& event) {
 }
 
 std::uintptr_t Queue::stream() {
-  std::uintptr_t found = 0;
-  with_stream(charged(soon), [&](std::uintptr_t own) { found = own; });
-  return found;
+  require_streams(*this);
+  return reinterpret_cast<std::uintptr_t>(sycl::detail::native_stream(charged(soon), native_.get_backend(), false));
 }
 
 void Queue::order_streams(std::uintptr_t first, std::uintptr_t then) const {
-  with_stream(native_, [&](std::uintptr_t own) {
-    constexpr unsigned untimed = 2;
-    void* event = nullptr;
-    call_cuda("cuEventCreate", &event, untimed);
-    try {
-      call_cuda("cuEventRecord", event, first != 0 ? first : own);
-      call_cuda("cuStreamWaitEvent", then != 0 ? then : own, event, 0U);
-    } catch (...) {
-      call_cuda("cuEventDestroy_v2", event);
-      throw;
-    }
-    call_cuda("cuEventDestroy_v2", event);
-  });
+  require_streams(*this);
+  sycl::detail::order_streams(native_, reinterpret_cast<void*>(first), reinterpret_cast<void*>(then));
   if (then == 0) mark();  // The runtime knows of what is on its stream only by the commands that come after it.
 }
 
@@ -153,60 +103,24 @@ bool Queue::precede_stream(std::uintptr_t other) {
   return !is_lent_;
 }
 
-Memory Queue::allocate(UsmType type, std::size_t bytes, bool may_be_busy) {
+Memory Queue::allocate(UsmType type, std::size_t bytes, bool in_order) const {
   constexpr std::size_t granule = 256;
   bytes = (std::max<std::size_t>(bytes, 1) + granule - 1) / granule * granule;
-  for (auto spare = spares_.rbegin(); may_be_busy && spare != spares_.rend(); ++spare) {
-    if (spare->type != type || spare->bytes < bytes || spare->bytes - bytes > bytes / 8) continue;
-    const Memory found = *spare;
-    spares_.erase(std::next(spare).base());
-    spare_bytes_ -= found.bytes;
-    return found;
-  }
-  const auto kind = type == UsmType::device   ? sycl::usm::alloc::device
-                    : type == UsmType::shared ? sycl::usm::alloc::shared
-                                              : sycl::usm::alloc::host;
-  void* address = sycl::malloc(bytes, native_, kind);
-  if (address == nullptr) {
-    free_all_spares();
-    address = sycl::malloc(bytes, native_, kind);
-  }
+  void* address = in_order ? sycl::detail::usm_allocate_in_order(bytes, kind_of(type), native_)
+                           : sycl::malloc(bytes, native_, kind_of(type));
   if (address == nullptr) {
     throw NoRoom(device_.get_info<sycl::info::device::name>() + " has no room for " + std::to_string(bytes) + " bytes");
   }
   return {address, bytes, type};
 }
 
-void Queue::recycle(const Memory& memory) noexcept {
-  if (memory.bytes > spare_limit_) return free(memory);
-  free_spares(spare_limit_ - memory.bytes, most_spares - 1);
+void Queue::free(const Memory& memory, bool in_order) const noexcept {
   try {
-    spares_.push_back(memory);
-    spare_bytes_ += memory.bytes;
-  } catch (const std::bad_alloc&) {
-    free(memory);
-  }
-}
-
-void Queue::free(const Memory& memory) const noexcept {
-  try {
+    if (in_order) return sycl::detail::usm_free_in_order(memory.address, native_);
     sycl::free(memory.address, native_);
   } catch (const sycl::exception&) {
     return;  // The host has no memory left to record the free in, so the block stays allocated.
   }
-}
-
-void Queue::free_spares(std::size_t kept_bytes, std::size_t kept_count) noexcept {
-  while (spare_bytes_ > kept_bytes || spares_.size() > kept_count) {
-    free(spares_.front());
-    spare_bytes_ -= spares_.front().bytes;
-    spares_.erase(spares_.begin());
-  }
-}
-
-void Queue::free_all_spares() {
-  const std::lock_guard lock(process().mutex);
-  for (Queue* queue : process().queues) queue->free_spares(0, 0);
 }
 
 Block::Block(std::shared_ptr<Queue> queue, UsmType type, std::size_t bytes, Exposure exposure)
@@ -219,7 +133,7 @@ Block::Block(std::shared_ptr<Queue> queue, const Memory& memory, Owner owner) no
 
 Block::~Block() {
   if (exposure_ == Exposure::none) {
-    queue_->recycle(memory_);
+    queue_->free(memory_, true);
     return;
   }
   try {
@@ -228,7 +142,11 @@ Block::~Block() {
   } catch (const std::exception&) {
     exposure_ = Exposure::exposed;  // The driver has been closed, or is the parent's, so nothing is running.
   }
-  owner_.release != nullptr ? part_with_owner() : queue_->free(memory_);
+  if (owner_.release != nullptr) {
+    part_with_owner();
+  } else {
+    queue_->free(memory_, false);
+  }
 }
 
 // If this fails the owner is never released, which is safe.

@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
-#include <vector>
 
 #include <sycl/queue.hpp>
 
@@ -38,7 +37,6 @@ class Queue {
  public:
   explicit Queue(const sycl::device& device);
   Queue(const Queue&) = delete;
-  ~Queue();
 
   static const std::shared_ptr<Queue>& default_for(const sycl::device& device);
   static void forget_defaults();
@@ -68,33 +66,25 @@ class Queue {
   void follow(const Queue& other);
   void follow(const sycl::event& event);
 
-  // The same with other libraries' CUDA streams. `precede_stream` does nothing, and says so, if work may still be
+  // The same with other libraries' streams. `precede_stream` does nothing, and says so, if work may still be
   // waiting on the host.
   std::uintptr_t stream();
   void follow_stream(std::uintptr_t other);
   bool precede_stream(std::uintptr_t other);
   void order_streams(std::uintptr_t first, std::uintptr_t then) const;  // 0 is the queue's own.
 
-  // Memory that only this queue has used can be reused at once, while work on it is still pending. The runtime cannot
-  // know that, so the queue keeps a few spare blocks.
-  Memory allocate(UsmType type, std::size_t bytes, bool may_be_busy);
-  void recycle(const Memory& memory) noexcept;
-  void free(const Memory& memory) const noexcept;
-  static void free_all_spares();
+  // Memory that only this queue uses goes in its order: it can be reused at once, while work on it is still pending.
+  Memory allocate(UsmType type, std::size_t bytes, bool in_order) const;
+  void free(const Memory& memory, bool in_order) const noexcept;
 
  private:
   static constexpr std::uint64_t soon = 1 << 24;
-
-  void free_spares(std::size_t kept_bytes, std::size_t kept_count) noexcept;
 
   sycl::device device_;
   sycl::queue native_;
   bool is_gpu_;
   std::atomic<bool> is_lent_{false};  // An extension may borrow the queue without the GIL.
   std::uint64_t submitted_ = 0, finished_ = 0;
-  std::vector<Memory> spares_;  // The oldest first.
-  std::size_t spare_bytes_ = 0;
-  std::size_t spare_limit_;
 };
 
 // What keeps imported memory alive. `release` needs the GIL, and may run any code.

@@ -87,4 +87,12 @@ void count_up(const sycl::queue& queue, void* destination, DType to, DType type,
         count);
 }
 
+// All kernels have the same targets, so one stands for the rest. It is only ever compiled.
+class Probe;
+void submit_probe(const sycl::queue& queue) {
+  queue.single_task<Probe>([] {});
+}
+
+bool run_on(const sycl::device& device) { return sycl::is_compatible<Probe>(device); }
+
 }  // namespace sheaf::python::kernels

@@ -15,6 +15,9 @@ namespace sheaf::python::kernels {
 
 inline constexpr int max_dimensions = 32;
 
+// Whether they have been compiled for the device.
+bool run_on(const sycl::device& device);
+
 // One element of any type.
 struct Element {
   alignas(8) unsigned char bytes[16];

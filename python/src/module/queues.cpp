@@ -51,41 +51,46 @@ void wait_for(const sycl::event& event) {
   }
 }
 
-bool is_cuda(const sycl::device& device) { return device.get_backend() == sycl::backend::ext_oneapi_cuda; }
+using DeviceHandle = std::unique_ptr<sheaf_device_handle, sheaf_status (*)(sheaf_device)>;
 
-// Those that the package has kernels for, the default first. Asking for all would start OpenCL's drivers.
+DeviceHandle handle_of(const sycl::device& device) { return {acquire_handle(device), sheaf_device_release}; }
+
+std::uint64_t index_of(const sycl::device& device) {
+  std::uint64_t index = 0;
+  if (sheaf_device_query(handle_of(device).get(), SHEAF_DEVICE_INDEX, &index) != SHEAF_OK)
+    throw std::runtime_error(sheaf_last_error());
+  return index;
+}
+
+std::string backend_of(const sycl::device& device) {
+  const char* name = nullptr;
+  if (sheaf_device_backend(handle_of(device).get(), &name) != SHEAF_OK) throw std::runtime_error(sheaf_last_error());
+  return name;
+}
+
+std::string label_of(const sycl::device& device) {
+  return device.is_gpu() ? backend_of(device) + ":" + std::to_string(index_of(device)) : backend_of(device);
+}
+
+// Those that the package has kernels for, the default first. Asking for all would start every driver.
 std::vector<sycl::device> usable_devices() {
   const sycl::device preferred;
   std::vector<sycl::device> devices;
-  if (is_cuda(preferred)) devices = preferred.get_platform().get_devices();
+  if (preferred.is_gpu()) devices = preferred.get_platform().get_devices();
+  std::erase_if(devices, [](const sycl::device& device) { return !kernels::run_on(device); });
   try {
-    const sycl::device cpu(sycl::cpu_selector_v);
-    if (cpu.get_backend() == sycl::backend::ext_sheaf_cpu) devices.push_back(cpu);
+    if (const sycl::device cpu(sycl::cpu_selector_v); kernels::run_on(cpu)) devices.push_back(cpu);
   } catch (const sycl::exception&) {
     return devices;  // SHEAF_DEVICE leaves it out.
   }
   return devices;
 }
 
-std::uint64_t index_of(const sycl::device& device) {
-  std::uint64_t index = 0;
-  sheaf_device handle = acquire_handle(device);
-  const sheaf_status status = sheaf_device_query(handle, SHEAF_DEVICE_INDEX, &index);
-  sheaf_device_release(handle);
-  if (status != SHEAF_OK) throw std::runtime_error(sheaf_last_error());
-  return index;
-}
-
-std::string label_of(const sycl::device& device) {
-  return is_cuda(device) ? "cuda:" + std::to_string(index_of(device)) : "cpu";
-}
-
 sycl::device device_named(const std::string& label) {
   // Asking for the CPU does not start a GPU's driver, which would spoil it for the child of a fork.
   if (label == "cpu") {
     try {
-      const sycl::device cpu(sycl::cpu_selector_v);
-      if (cpu.get_backend() == sycl::backend::ext_sheaf_cpu) return cpu;
+      if (const sycl::device cpu(sycl::cpu_selector_v); kernels::run_on(cpu)) return cpu;
     } catch (const sycl::exception& error) {
       throw std::invalid_argument(std::string("there is no device 'cpu': ") + error.what());
     }
@@ -93,10 +98,9 @@ sycl::device device_named(const std::string& label) {
   std::string choices;
   for (const sycl::device& device : usable_devices()) {
     const std::string own = label_of(device);
-    if (own == label || (label == "cpu:0" && own == "cpu") ||
-        (is_cuda(device) && (label == "cuda" || label == "gpu"))) {
+    if (label == own || (label == "cpu:0" && own == "cpu") || label == backend_of(device) ||
+        (label == "gpu" && device.is_gpu()))
       return device;
-    }
     choices += " '" + own + "'";
   }
   throw std::invalid_argument("there is no device '" + label + "'; there are:" + (choices.empty() ? " none" : choices));
@@ -107,23 +111,21 @@ sycl::device device_from(nb::handle object) {
   if (nb::isinstance<DeviceObject>(object) && nb::inst_ready(object)) return nb::inst_ptr<DeviceObject>(object)->device;
   if (nb::isinstance<nb::str>(object)) return device_named(nb::cast<std::string>(object));
   if (!object.is_none()) {
-    throw WrongType(std::string("a device is a Device, a Queue or a name such as 'cpu' or 'cuda:0', not ") +
+    throw WrongType(std::string("a device is a Device, a Queue or a name such as 'cpu' or 'gpu', not ") +
                     Py_TYPE(object.ptr())->tp_name);
   }
   const sycl::device preferred;
-  if (preferred.get_backend() != sycl::backend::opencl) return preferred;
+  if (kernels::run_on(preferred)) return preferred;
   const std::vector<sycl::device> others = usable_devices();
-  if (others.empty()) throw std::runtime_error("arrays run on the CPU and on CUDA, and SHEAF_DEVICE leaves both out");
+  if (others.empty()) throw std::runtime_error("SHEAF_DEVICE leaves out all the devices that arrays run on");
   return others.front();
 }
 
 nb::dict count_live_objects() {
   std::optional<object_counts> counts;
-  Queue::free_all_spares();
-  // An owner that is released may be an array, whose memory is then a spare.
+  // An owner that is released may be an array, whose memory is then freed.
   without_gil([] { live_objects(when::settled); });
   Block::release_owners();
-  Queue::free_all_spares();
   without_gil([&] { counts = live_objects(when::settled); });
   nb::dict result;
   for (const object_count& count : *counts) result[std::string(count.kind).c_str()] = count.live();
@@ -144,16 +146,17 @@ void add_identity(nb::class_<T>& type, Key (*key)(const T&)) {
 void add_device(nb::module_& module) {
   namespace info = sycl::info::device;
   using Self = const DeviceObject&;
-  nb::class_<DeviceObject> type(module, "Device", nb::is_final(),
-                                "A CPU or a GPU: 'cpu', 'cuda', 'cuda:1' or the default.");
+  nb::class_<DeviceObject> type(
+      module, "Device", nb::is_final(),
+      "A CPU or a GPU: 'cpu', 'gpu', a back end's name with or without ':number', or the default.");
   add_identity(type, +[](Self self) { return self.device; });
   type.def(
           "__init__", [](DeviceObject* self, nb::handle which) { new (self) DeviceObject{device_from(which)}; },
           "which"_a.none() = nb::none())
       .def_prop_ro("name", [](Self self) { return self.device.get_info<info::name>(); })
-      .def_prop_ro("backend", [](Self self) { return is_cuda(self.device) ? "cuda" : "cpu"; })
+      .def_prop_ro("backend", [](Self self) { return backend_of(self.device); })
       .def_prop_ro("index", [](Self self) { return index_of(self.device); })
-      .def_prop_ro("is_gpu", [](Self self) { return is_cuda(self.device); })
+      .def_prop_ro("is_gpu", [](Self self) { return self.device.is_gpu(); })
       .def_prop_ro("memory_bytes", [](Self self) { return self.device.get_info<info::global_mem_size>(); })
       .def_prop_ro("default_queue", [](Self self) { return QueueObject{Queue::default_for(self.device)}; })
       .def("__str__", [](Self self) { return label_of(self.device); })

@@ -55,6 +55,7 @@ struct Operation {
     copy_pieces,  // The same for each of `pieces`.
     fill,         // `bytes` at `destination`, with copies of the `closure_size` bytes at `closure`.
     prefetch,     // A hint that the device will use the `bytes` at `destination`.
+    native,       // `native_call`, which does or starts work of its own, such as a library's.
   };
 
   Operation* next = nullptr;  // For the lane's use.
@@ -62,6 +63,8 @@ struct Operation {
   Kind kind = Kind::marker;
   // Somebody can still wait for the operation before this one, and should not have to wait for this one too.
   bool follows_observed = false;
+  // Enqueuing it may take long: it is native, or the device has said `issuing_blocks`.
+  bool may_block = false;
   std::size_t closure_size = 0;
   void* closure = nullptr;
   Function* function = nullptr;
@@ -77,6 +80,10 @@ struct Operation {
   std::span<const CopyPiece> pieces;
 
   const Batch* batch = nullptr;  // Made by the lane's own device.
+
+  // A device with streams calls it inside `Lane::enqueue`, in the driver's context, to put work on the lane's stream
+  // or on one that is capturing a batch. A device without calls it in its turn, with no stream. It may throw.
+  void (*native_call)(void* closure, void* stream) = nullptr;
 };
 
 }  // namespace backend

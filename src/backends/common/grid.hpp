@@ -5,7 +5,6 @@
 #include <bit>
 
 #include "backends/api/backend.hpp"
-#include "backends/common/images.hpp"
 #include "support/error.hpp"
 
 namespace sheaf::detail::backend {
@@ -42,14 +41,13 @@ inline bool covers(const launch_shape& grid, const launch_shape& range) {
 
 // Calls `launch(shape)` for as long as it returns true: once, or for each part of a `one_item` kernel's range if no
 // grid of the device holds it whole. The closure says where the part starts, so `launch` has to take a copy of it.
-// `traits` are those of the kernel's `image_code`.
 template <class Launch>
-void for_each_grid(const Operation& operation, const Capabilities& device, std::uint32_t traits, Launch launch) {
+void for_each_grid(const Operation& operation, const Capabilities& device, Launch launch) {
   const kernel_record& kernel = operation.function->record;
   launch_shape shape = choose_groups(operation.shape, device, operation.function->max_group_size);
   const std::uint32_t flags = kernel.flags;
   if ((flags & kernel_record::one_item) == 0) return void(launch(shape));
-  if ((traits & image_code::strides) == 0) {
+  if ((operation.function->traits & image_code::strides) == 0) {
     if (covers(shape, operation.shape)) return void(launch(shape));
     throw Error(Fault::launch_shape,
                 describe(kernel) + " was launched over a range that " + device.name + " cannot hold");

@@ -1,11 +1,10 @@
 #include "backends/cpu/device.hpp"
 
-#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <atomic>
 #include <cstring>
 #include <deque>
 #include <fstream>
@@ -13,7 +12,9 @@
 #include <mutex>
 
 #include "backends/cpu/executor.hpp"
+#include "backends/cpu/fiber.hpp"
 #include "backends/cpu/lane.hpp"
+#include "backends/cpu/memory.hpp"
 #include "backends/cpu/partitions.hpp"
 #include "backends/cpu/witness.hpp"
 #include "support/error.hpp"
@@ -54,13 +55,38 @@ backend::Capabilities describe(unsigned workers) {
   info.uses_host_memory = true;
   info.runs_spans = true;
   info.compute_units = workers;
-  info.clock_mhz = parse_count(split(fields["cpu MHz"], '.').front()).value_or(0);
+  info.has_fp16 = info.has_fp64 = info.has_atomic64 = true;
+  info.sub_group_sizes = 8 | 16 | 32;
+  info.has_shared_memory = info.shares_memory_concurrently = true;
+  info.clock_khz = 1000 * parse_count(split(fields["cpu MHz"], '.').front()).value_or(0);
   info.local_memory_bytes = local_memory_bytes;
   info.memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  info.max_allocation_bytes = info.memory_bytes;
   info.cache_bytes = std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
   info.vector_bytes = has_flag(" avx512f") ? 64 : has_flag(" avx2") ? 32 : 16;
   return info;
 }
+
+// Kernels use the host's `malloc` and `printf`, which have no limits, so those two are only kept to be read back.
+class Limits final : public backend::Limits {
+ public:
+  std::size_t limit(backend::Limit which) override {
+    if (which == backend::Limit::stack) return FiberPool::stack_bytes;
+    return which == backend::Limit::heap ? heap_bytes_ : print_bytes_;
+  }
+
+  void set_limit(backend::Limit which, std::size_t bytes) override {
+    if (which == backend::Limit::heap) heap_bytes_ = bytes;
+    if (which == backend::Limit::print_buffer) print_bytes_ = bytes;
+    if (bytes > limit(which)) {
+      throw Error(Fault::invalid, "a work-item's stack on the CPU cannot be more than " + format_bytes(limit(which)));
+    }
+  }
+
+ private:
+  std::atomic<std::size_t> heap_bytes_{8 << 20};
+  std::atomic<std::size_t> print_bytes_{1 << 20};
+};
 
 class Device final : public backend::Device {
  public:
@@ -68,58 +94,53 @@ class Device final : public backend::Device {
       : capabilities_(describe(workers)),
         pool_(workers, Pool::Choice::warmest),
         witnesses_(sanitizers::watch_order() ? std::make_unique<Pool>(witness_count, Pool::Choice::coldest) : nullptr),
-        extras_(workers, witnesses_.get()) {}
+        partitions_(workers) {}
 
   const backend::Capabilities& capabilities() const override { return capabilities_; }
 
   void* allocate(backend::MemoryKind /*kind*/, std::size_t bytes, std::size_t alignment) override {
     // The kernel may promise more than it has, and a sanitizer aborts where the C library would return null.
     if (bytes > capabilities_.memory_bytes || alignment > capabilities_.memory_bytes) return nullptr;
-    const sanitizers::Hidden hidden;
-    void* block = nullptr;
-    if (posix_memalign(&block, alignment, bytes) != 0) return nullptr;
-    prefer_huge_pages(block, bytes);
-    return block;
+    return allocate_block(bytes, alignment);
   }
 
-  void free(backend::MemoryKind /*kind*/, void* block) noexcept override {
-    const sanitizers::Hidden hidden;
-    std::free(block);
+  void free(backend::MemoryKind /*kind*/, void* block, std::size_t bytes) noexcept override {
+    free_block(block, bytes);
   }
+
+  std::optional<std::uint64_t> free_bytes() override { return available_bytes(); }
 
   void write(void* destination, const void* source, std::size_t bytes) override {
     std::memcpy(destination, source, bytes);
   }
 
-  std::unique_ptr<backend::Module> load(const module_image* /*image*/) override { return std::make_unique<Module>(); }
-
-  backend::Lane& open_lane(backend::LaneObserver& observer) override {
-    const std::lock_guard lock(mutex_);
-    return lanes_.emplace_back(pool_, witnesses_.get(), observer);
+  std::unique_ptr<backend::Module> load(const backend::ModuleSource& /*source*/) override {
+    return std::make_unique<Module>();
   }
 
-  backend::Extras& extras() override { return extras_; }
+  backend::Lane& open_lane(backend::LaneObserver& observer, backend::LaneOptions options) override {
+    Pool& pool = options.partition != nullptr ? static_cast<Partition*>(options.partition)->pool : pool_;
+    const std::lock_guard lock(mutex_);
+    return lanes_.emplace_back(pool, witnesses_.get(), observer);
+  }
+
+  backend::Partitions* partitions() override { return &partitions_; }
+  backend::Limits* limits() override { return &limits_; }
 
   void close() noexcept override {
-    extras_.stop_idle();
+    partitions_.stop_idle();
     pool_.stop_idle();
     if (witnesses_) witnesses_->stop_idle();
   }
 
  private:
-  static void prefer_huge_pages(void* block, std::size_t bytes) {
-    constexpr std::size_t huge_page = 2 << 20;
-    if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, block, bytes) != nullptr) {
-      madvise(block, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-    }
-  }
-
   const backend::Capabilities capabilities_;
   std::mutex mutex_;
   std::deque<Lane> lanes_;
   Pool pool_;
   std::unique_ptr<Pool> witnesses_;
-  Extras extras_;
+  Partitions partitions_;
+  Limits limits_;
 };
 
 }  // namespace

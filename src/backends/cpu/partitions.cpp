@@ -1,23 +1,12 @@
 #include "backends/cpu/partitions.hpp"
 
 #include <algorithm>
-#include <fstream>
-#include <limits>
 
 #include "support/threads.hpp"
 
 namespace sheaf::detail::cpu {
 
-std::optional<std::uint64_t> Extras::free_bytes() {
-  std::ifstream file("/proc/meminfo");
-  std::uint64_t kibibytes = 0;
-  for (std::string name; file >> name >> kibibytes; file.ignore(std::numeric_limits<std::streamsize>::max(), '\n')) {
-    if (name == "MemAvailable:") return kibibytes * 1024;
-  }
-  return std::nullopt;
-}
-
-backend::Partition* Extras::partition(const std::vector<std::uint32_t>& granules) {
+backend::Partition* Partitions::partition(const std::vector<std::uint32_t>& granules) {
   const std::vector<unsigned> usable = usable_processors();
   std::vector<unsigned> processors;
   for (const std::size_t granule : granules) {
@@ -30,13 +19,7 @@ backend::Partition* Extras::partition(const std::vector<std::uint32_t>& granules
   return &parts_.try_emplace(granules, granules.size(), std::move(processors)).first->second;
 }
 
-backend::Lane* Extras::open_lane(backend::LaneObserver& observer, backend::LaneOptions options) {
-  if (options.partition == nullptr) return nullptr;
-  const std::lock_guard lock(mutex_);
-  return &lanes_.emplace_back(static_cast<Part*>(options.partition)->pool, witnesses_, observer);
-}
-
-void Extras::stop_idle() noexcept {
+void Partitions::stop_idle() noexcept {
   const std::lock_guard lock(mutex_);
   for (auto& [granules, part] : parts_) part.pool.stop_idle();
 }

@@ -6,6 +6,7 @@
 
 #include <sheaf/detail/builtins.hpp>
 
+#include "backends/common/fill.hpp"
 #include "backends/cpu/executor.hpp"
 #include "support/error.hpp"
 #include "support/sanitizers.hpp"
@@ -25,27 +26,26 @@ std::size_t unit_bytes(const backend::Operation& operation) {
   return std::max<std::size_t>(copy_unit_bytes / pattern, 1) * pattern;
 }
 
-void fill(std::byte* destination, std::size_t bytes, const std::byte* pattern, std::size_t pattern_size) {
-  if (std::equal(pattern + 1, pattern + pattern_size, pattern)) {
-    std::memset(destination, static_cast<int>(*pattern), bytes);
+void fill(const backend::Operation& operation, char* destination, std::size_t bytes) {
+  if (backend::period_of(operation, 1) != 0) {
+    std::memset(destination, *static_cast<const char*>(operation.closure), bytes);
     return;
   }
-  // Doubles the filled part while it fits the first-level cache, then repeats it.
-  std::memcpy(destination, pattern, pattern_size);
-  for (std::size_t filled = pattern_size, step = pattern_size; filled < bytes; filled += step) {
-    if (filled <= 16 * 1024) step = filled;
-    std::memcpy(destination + filled, destination, std::min(step, bytes - filled));
-  }
+  constexpr std::size_t longest_copy = 8 * 1024;  // So that the source stays in the first-level cache.
+  std::memcpy(destination, operation.closure, operation.closure_size);
+  backend::repeat_by_doubling(
+      destination, operation.closure_size, bytes, longest_copy,
+      [](char* to, const char* from, std::size_t size) { return std::memcpy(to, from, size) == to; });
 }
 
 void move_bytes(const backend::Operation& operation, std::uint64_t begin, std::uint64_t end) {
   const std::size_t offset = begin * unit_bytes(operation);
   const std::size_t bytes = std::min(end * unit_bytes(operation), operation.bytes) - offset;
-  std::byte* destination = static_cast<std::byte*>(operation.destination) + offset;
+  char* destination = static_cast<char*>(operation.destination) + offset;
   if (operation.kind == Kind::copy) {
     std::memcpy(destination, static_cast<const std::byte*>(operation.source) + offset, bytes);
   } else {
-    fill(destination, bytes, static_cast<const std::byte*>(operation.closure), operation.closure_size);
+    fill(operation, destination, bytes);
   }
 }
 
@@ -60,21 +60,21 @@ void copy_pieces(std::span<const backend::CopyPiece> pieces) {
 
 }  // namespace
 
-std::unique_ptr<backend::Function> Module::function(const kernel_record& kernel) {
-  return std::make_unique<Function>(kernel, max_group_size, local_memory_bytes);
+std::unique_ptr<backend::Function> Module::function(const kernel_record& kernel, std::uint32_t traits) {
+  return std::make_unique<Function>(kernel, traits, max_group_size, local_memory_bytes);
 }
 
 void Scratch::lend_to(backend::Operation& operation) {
-  if (operation.kind != Kind::launch || operation.shape.scratch_bytes == 0) return;
-  const std::size_t wanted = operation.shape.scratch_bytes / sizeof(Line) + 1;
-  if (lines_.size() < wanted) lines_ = std::vector<Line>(wanted);
-  const void* address = lines_.data();
-  std::memcpy(operation.closure, &address, sizeof(address));
+  lender_.lend_to(operation, [&](std::size_t bytes) {
+    lines_ = std::vector<Line>(bytes / sizeof(Line));
+    return lines_.data();
+  });
 }
 
 std::uint64_t unit_count(const backend::Operation& operation) {
   switch (operation.kind) {
     case Kind::launch: return operation.shape.units();
+    case Kind::native: return 1;
     case Kind::copy_pieces: return operation.pieces.size();
     case Kind::copy:
     case Kind::fill: return (operation.bytes + unit_bytes(operation) - 1) / unit_bytes(operation);
@@ -99,6 +99,7 @@ void record_unit_ns(const backend::Operation& operation, float nanoseconds) {
 void perform(const backend::Operation& operation, std::uint64_t begin, std::uint64_t end) {
   if (begin == end) return;
   if (operation.kind == Kind::copy_pieces) return copy_pieces(operation.pieces.subspan(begin, end - begin));
+  if (operation.kind == Kind::native) return operation.native_call(operation.closure, nullptr);
   if (operation.kind != Kind::launch) return move_bytes(operation, begin, end);
   const struct Scope {
     ~Scope() { current = nullptr; }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "backends/api/backend.hpp"
+#include "backends/common/scratch.hpp"
 
 namespace sheaf::detail::cpu {
 
@@ -19,11 +20,10 @@ class Function final : public backend::Function {
 // A module on a device that runs the host's own code: there is nothing to load.
 class Module final : public backend::Module {
  public:
-  std::unique_ptr<backend::Function> function(const kernel_record& kernel) override;
-  void bind(const char* /*slot*/, void* /*address*/) override {}
+  std::unique_ptr<backend::Function> function(const kernel_record& kernel, std::uint32_t traits) override;
 };
 
-// A lane's memory for `launch_shape::scratch_bytes`.
+// A lane's scratch memory, on the heap.
 class Scratch {
  public:
   // Points the operation's closure at enough memory, if it wants any. The lane's earlier operations have ended.
@@ -33,6 +33,7 @@ class Scratch {
   struct alignas(scratch_header_bytes) Line {
     std::byte bytes[scratch_header_bytes];
   };
+  backend::Scratch lender_;
   std::vector<Line> lines_;
 };
 

@@ -7,9 +7,12 @@
 #include <map>
 #include <mutex>
 
-#include "backends/cuda/extras.hpp"
+#include "backends/cuda/batches.hpp"
+#include "backends/cuda/features.hpp"
+#include "backends/cuda/issue.hpp"
 #include "backends/cuda/lane.hpp"
 #include "backends/cuda/module.hpp"
+#include "backends/cuda/partitions.hpp"
 
 namespace sheaf::detail::cuda {
 namespace {
@@ -43,7 +46,7 @@ class Device final : public backend::Device {
     return aligned;
   }
 
-  void free(MemoryKind /*kind*/, void* aligned) noexcept override {
+  void free(MemoryKind /*kind*/, void* aligned, std::size_t /*bytes*/) noexcept override {
     const Gpu::Call call(gpu_);
     if (!call) return;
     std::unique_lock lock(mutex_);
@@ -58,63 +61,64 @@ class Device final : public backend::Device {
     gpu_.write(address_of(destination), source, bytes);
   }
 
-  std::unique_ptr<backend::Module> load(const module_image* image) override {
-    return std::make_unique<Module>(gpu_, image);
+  std::optional<std::uint64_t> free_bytes() override {
+    const Gpu::Call call(gpu_);
+    call.require();
+    std::size_t unused = 0;
+    std::size_t total = 0;
+    check(driver.memory_info(&unused, &total), "say how much memory is free");
+    return unused;
   }
 
-  backend::Lane& open_lane(backend::LaneObserver& observer) override { return open_lane(observer, {}); }
+  int highest_priority() override {
+    const Gpu::Call call(gpu_);
+    call.require();
+    int lowest = 0;
+    int highest = 0;
+    check(driver.priority_range(&lowest, &highest), "describe a device");
+    return highest;
+  }
 
-  backend::Extras& extras() override { return extras_; }
+  std::unique_ptr<backend::Module> load(const backend::ModuleSource& source) override {
+    return std::make_unique<Module>(gpu_, source);
+  }
 
-  backend::Lane& open_lane(backend::LaneObserver& observer, backend::LaneOptions options) {
+  backend::Lane& open_lane(backend::LaneObserver& observer, backend::LaneOptions options) override {
     const Gpu::Call call(gpu_);
     call.require();
     const std::lock_guard lock(mutex_);
     return lanes_.emplace_back(gpu_, monitor_, observer, options);
   }
 
-  int driver_handle() const override { return gpu_.handle(); }
-
-  void* enter_driver_context() override {
-    Gpu::Call call(gpu_);
-    call.require();
-    call.leave_current();
-    return gpu_.context();
-  }
-
-  bool owns_stream(void* stream) override {
+  bool issuing_blocks(const backend::Operation& operation) noexcept override {
     const Gpu::Call call(gpu_);
-    call.require();
-    ContextHandle owner = nullptr;
-    return driver.stream_context(static_cast<StreamHandle>(stream), &owner) == success && owner == gpu_.context();
+    return call && cuda::issuing_blocks(operation);
   }
+
+  backend::Interop* interop() override { return &features_; }
+  backend::Pinning* pinning() override { return &features_; }
+  backend::Limits* limits() override { return &features_; }
+  backend::Batches* batches() override { return &batches_; }
+  backend::Partitions* partitions() override { return driver.green_stream_create != nullptr ? &partitions_ : nullptr; }
 
   void close() noexcept override {
     monitor_.stop();
-    if (!gpu_.begin_closing()) return;
     // Nobody else is inside a call, so the lists are this thread's.
-    for (Lane& lane : lanes_) lane.close();
-    extras_.release_all();
-    // Destructors that run later may still read host and shared memory, which the context must outlive.
-    bool is_readable = false;
-    for (const auto& [aligned, block] : blocks_) {
-      if (block.kind == MemoryKind::device) release(block);
-      is_readable |= block.kind != MemoryKind::device;
-    }
-    gpu_.finish_closing(is_readable);
+    gpu_.close([&] {
+      for (Lane& lane : lanes_) lane.close();
+      batches_.close();
+      partitions_.close();
+      // Destructors that run later may still read host and shared memory, which the context must outlive.
+      bool is_readable = false;
+      for (const auto& [aligned, block] : blocks_) {
+        if (block.kind == MemoryKind::device) release(block);
+        is_readable |= block.kind != MemoryKind::device;
+      }
+      return is_readable;
+    });
   }
 
  private:
-  struct WithLanes final : Extras {
-    explicit WithLanes(Device& owner) : Extras(owner.gpu_), device(owner) {}
-
-    backend::Lane* open_lane(backend::LaneObserver& observer, backend::LaneOptions options) override {
-      return &device.open_lane(observer, options);
-    }
-
-    Device& device;
-  };
-
   struct Block {
     MemoryKind kind;
     Address base;
@@ -124,9 +128,12 @@ class Device final : public backend::Device {
   static Address reserve(MemoryKind kind, std::size_t bytes) {
     Address base = 0;
     void* host = nullptr;
-    const Result result = kind == MemoryKind::device   ? driver.allocate_device(&base, bytes)
-                          : kind == MemoryKind::shared ? driver.allocate_managed(&base, bytes, attach_global)
-                                                       : driver.allocate_host(&host, bytes, host_portable_and_mapped);
+    Result result = success;
+    switch (kind) {
+      case MemoryKind::device: result = driver.allocate_device(&base, bytes); break;
+      case MemoryKind::shared: result = driver.allocate_managed(&base, bytes, attach_global); break;
+      case MemoryKind::host: result = driver.allocate_host(&host, bytes, host_portable_and_mapped); break;
+    }
     if (result == out_of_memory) return 0;
     check(result, "allocate memory");
     return kind == MemoryKind::host ? address_of(host) : base;
@@ -141,7 +148,9 @@ class Device final : public backend::Device {
   }
 
   Gpu gpu_;
-  WithLanes extras_{*this};
+  Features features_{gpu_};
+  Batches batches_{gpu_};
+  Partitions partitions_{gpu_};
   backend::Monitor monitor_;
   std::mutex mutex_;
   std::deque<Lane> lanes_;

@@ -44,10 +44,12 @@ bool is_kernel_fault(Result result) {
          (result >= stack_error && result <= launch_failed);
 }
 
+bool is_about_capture(Result result) { return result >= 900 && result <= 908; }
+
 void raise(Result result, const char* action) {
-  const Fault fault = result == out_of_memory   ? Fault::out_of_memory
-                      : is_kernel_fault(result) ? Fault::lost
-                                                : Fault::device;
+  Fault fault = Fault::device;
+  if (result == out_of_memory) fault = Fault::out_of_memory;
+  if (is_kernel_fault(result)) fault = Fault::lost;
   throw Error(fault, std::string("CUDA could not ") + action + ": " + describe(result));
 }
 

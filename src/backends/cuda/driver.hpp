@@ -24,6 +24,7 @@ using GreenHandle = struct OpaqueGreenContext*;
 using FunctionHandle = struct OpaqueFunction*;
 
 inline constexpr Result success = 0;
+inline constexpr Result invalid_value = 1;
 inline constexpr Result out_of_memory = 2;
 inline constexpr Result not_ready = 600;
 
@@ -48,6 +49,7 @@ enum class DeviceAttribute {
   unit_shared_bytes = 81,
   unit_registers = 82,
   managed_memory = 83,
+  concurrent_managed_access = 89,
   max_shared_bytes = 97,
   unit_blocks = 106,
 };
@@ -58,6 +60,9 @@ enum class FunctionAttribute {
   registers = 4,
   max_dynamic_shared_bytes = 8,
 };
+enum class PointerAttribute { memory_type = 2, is_managed = 8 };
+enum class MemoryType : unsigned { unknown, host, device };
+enum class ContextLimit { stack, print_buffer, heap };
 enum class JitOption { error_log = 5, error_log_bytes = 6 };
 
 inline constexpr unsigned stream_non_blocking = 1;
@@ -65,6 +70,9 @@ inline constexpr unsigned event_untimed = 2;
 inline constexpr unsigned host_portable_and_mapped = 3;
 inline constexpr unsigned attach_global = 1;
 inline constexpr int input_ptx = 1;
+inline constexpr int capture_relaxed = 2;
+// As a stream, it stands for another one on each thread.
+inline constexpr std::uintptr_t stream_per_thread = 2;
 
 // A copy of rows between unified addresses.
 struct RowCopy {
@@ -106,6 +114,9 @@ struct alignas(8) Resource {
   X(context_release, cuDevicePrimaryCtxRelease_v2, int)                                                               \
   X(context_get, cuCtxGetCurrent, ContextHandle*)                                                                     \
   X(context_set, cuCtxSetCurrent, ContextHandle)                                                                      \
+  X(context_limit, cuCtxGetLimit, std::size_t*, ContextLimit)                                                         \
+  X(context_set_limit, cuCtxSetLimit, ContextLimit, std::size_t)                                                      \
+  X(pointer_attributes, cuPointerGetAttributes, unsigned, PointerAttribute*, void**, Address)                         \
   X(allocate_device, cuMemAlloc_v2, Address*, std::size_t)                                                            \
   X(allocate_managed, cuMemAllocManaged, Address*, std::size_t, unsigned)                                             \
   X(allocate_host, cuMemHostAlloc, void**, std::size_t, unsigned)                                                     \
@@ -147,6 +158,8 @@ struct alignas(8) Resource {
   X(unpin, cuMemHostUnregister, void*)                                                                                \
   X(priority_range, cuCtxGetStreamPriorityRange, int*, int*)                                                          \
   X(stream_create_ranked, cuStreamCreateWithPriority, StreamHandle*, unsigned, int)                                   \
+  X(capture_mode, cuThreadExchangeStreamCaptureMode, int*)                                                            \
+  X(capture_status, cuStreamIsCapturing, StreamHandle, int*)                                                          \
   X(capture_begin, cuStreamBeginCapture_v2, StreamHandle, int)                                                        \
   X(capture_after, cuStreamUpdateCaptureDependencies, StreamHandle, NodeHandle*, std::size_t, unsigned)               \
   X(capture_info, cuStreamGetCaptureInfo_v2, StreamHandle, int*, void*, GraphHandle*, const NodeHandle**,             \
@@ -186,6 +199,9 @@ std::string describe(Result result);
 
 // Whether the result is a fault of some earlier kernel, which every later call in the context repeats.
 bool is_kernel_fault(Result result);
+
+// Whether the result only says that some stream is being captured, and nothing about the device or its work.
+bool is_about_capture(Result result);
 
 [[noreturn]] void raise(Result result, const char* action);
 

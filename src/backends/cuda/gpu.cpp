@@ -1,78 +1,40 @@
 #include "backends/cuda/gpu.hpp"
 
-#include <array>
 #include <cmath>
 #include <new>
 
 #include "backends/common/failed_assert.hpp"
+#include "backends/cuda/capabilities.hpp"
 #include "support/waiting.hpp"
 
 namespace sheaf::detail::cuda {
-namespace {
-
-backend::Capabilities describe_device(int handle) {
-  const auto attribute = [handle](DeviceAttribute which, int offset = 0) {
-    int value = 0;
-    check(driver.device_attribute(&value, DeviceAttribute{static_cast<int>(which) + offset}, handle),
-          "describe a device");
-    return static_cast<std::uint32_t>(value);
-  };
-  std::array<char, 256> name{};
-  std::size_t memory = 0;
-  int version = 0;
-  check(driver.device_name(name.data(), name.size() - 1, handle), "name a device");
-  check(driver.device_memory(&memory, handle), "describe a device");
-  check(driver.version(&version), "give its version");
-
-  backend::Capabilities info;
-  info.name = name.data();
-  info.vendor = "NVIDIA Corporation";
-  info.vendor_id = 0x10de;
-  info.driver_version = "CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
-  info.architecture = "sm_" + std::to_string(attribute(DeviceAttribute::capability_major)) +
-                      std::to_string(attribute(DeviceAttribute::capability_minor));
-  info.is_gpu = true;
-  info.joins_lanes = true;
-  info.code_format = image_format::ptx;
-  info.corrects_errors = attribute(DeviceAttribute::corrects_errors) != 0;
-  info.has_shared_memory = attribute(DeviceAttribute::managed_memory) != 0;
-  info.compute_units = attribute(DeviceAttribute::multiprocessors);
-  info.clock_mhz = attribute(DeviceAttribute::clock_khz) / 1000;
-  info.max_group_size = attribute(DeviceAttribute::max_block_threads);
-  for (int axis = 0; axis < 3; ++axis) {
-    info.max_local[axis] = attribute(DeviceAttribute::max_block_x, axis);
-    info.max_groups[axis] = attribute(DeviceAttribute::max_grid_x, axis);
-  }
-  info.local_memory_bytes = attribute(DeviceAttribute::max_shared_bytes);
-  info.memory_bytes = memory;
-  info.cache_bytes = attribute(DeviceAttribute::l2_bytes);
-  info.cache_line_bytes = 128;
-  info.max_closure_bytes = 32764;
-  return info;
-}
-
-}  // namespace
 
 Gpu::Gpu(int ordinal) {
   check(driver.device_get(&handle_, ordinal), "open a device");
-  capabilities_ = describe_device(handle_);
+  capabilities_ = read_capabilities(handle_);
+}
+
+Gpu::ThreadState::ThreadState() noexcept {
+  driver.context_get(&context_);
+  driver.capture_mode(&capture_mode_);
+}
+
+Gpu::ThreadState::~ThreadState() {
+  if (capture_mode_ != capture_relaxed) driver.capture_mode(&capture_mode_);
+  if (has_changed_context_) driver.context_set(context_);
+}
+
+Result Gpu::ThreadState::enter(ContextHandle context) noexcept {
+  if (context == context_) return success;
+  has_changed_context_ = true;
+  return driver.context_set(context);
 }
 
 Gpu::Call::Call(Gpu& gpu) noexcept : pass_(gpu.gate_) {
   if (!pass_) return;
-  driver.context_get(&displaced_);
-  ContextHandle context = gpu.context_.load(std::memory_order_acquire);
-  if (context == nullptr) {
-    result_ = gpu.start_context();
-  } else if (displaced_ != context) {
-    result_ = driver.context_set(context);
-  } else {
-    displaced_ = nullptr;
-  }
-}
-
-Gpu::Call::~Call() {
-  if (displaced_ != nullptr) driver.context_set(displaced_);
+  ThreadState& state = state_.emplace();
+  ContextHandle context = gpu.context();
+  result_ = context != nullptr ? state.enter(context) : gpu.start_context(state);
 }
 
 void Gpu::Call::require() const {
@@ -80,12 +42,12 @@ void Gpu::Call::require() const {
   check(result_, "start the device");
 }
 
-Result Gpu::start_context() noexcept {
+Result Gpu::start_context(ThreadState& state) noexcept {
   const std::lock_guard lock(mutex_);
   ContextHandle context = context_.load(std::memory_order_relaxed);
-  if (context != nullptr) return driver.context_set(context);
+  if (context != nullptr) return state.enter(context);
   if (const Result result = driver.context_retain(&context, handle_); result != success) return result;
-  driver.context_set(context);
+  state.enter(context);
   const Result result = driver.stream_create(&stream_, stream_non_blocking);
   if (result == success) {
     context_.store(context, std::memory_order_release);
@@ -108,6 +70,11 @@ assert_record* Gpu::asserts() {
     asserts_ = new (memory) assert_record{};
   }
   return asserts_;
+}
+
+Result Gpu::fault() const noexcept {
+  const Result result = driver.stream_query(stream_);
+  return result == not_ready ? success : result;
 }
 
 void Gpu::abort_if_asserted() const noexcept {
@@ -138,10 +105,6 @@ void Gpu::unload(ModuleHandle module) noexcept {
   driver.module_unload(module);
   const std::lock_guard lock(mutex_);
   std::erase(modules_, module);
-}
-
-bool Gpu::begin_closing() noexcept {
-  return gate_.close() && context_ != nullptr && driver.context_set(context_) == success;
 }
 
 void Gpu::finish_closing(bool keep_context) noexcept {

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "backends/api/backend.hpp"
@@ -15,21 +16,36 @@ class Gpu {
  public:
   explicit Gpu(int ordinal);
 
-  // Every call to the driver is made inside one. It holds the gate, makes the context current (starting it the first
-  // time), and afterwards puts back a context that the user's own CUDA code had made current.
+  // Gives the calling thread back its context, which may be none, and its capture mode. Meanwhile the mode is relaxed:
+  // in any other, a query or a wait would fail while some library is capturing a stream, and spoil its capture.
+  class ThreadState {
+   public:
+    ThreadState() noexcept;
+    ThreadState(const ThreadState&) = delete;
+    ~ThreadState();
+
+    Result enter(ContextHandle context) noexcept;
+    void keep_context() { has_changed_context_ = false; }
+
+   private:
+    ContextHandle context_ = nullptr;
+    int capture_mode_ = capture_relaxed;
+    bool has_changed_context_ = false;
+  };
+
+  // Every call to the driver is made inside one. It holds the gate and makes the context current, starting it the first
+  // time.
   class Call {
    public:
     explicit Call(Gpu& gpu) noexcept;
-    Call(const Call&) = delete;
-    ~Call();
 
     explicit operator bool() const { return pass_ && result_ == success; }
     void require() const;
-    void leave_current() { displaced_ = nullptr; }
+    void leave_current() { state_->keep_context(); }
 
    private:
     backend::DriverGate::Pass pass_;
-    ContextHandle displaced_ = nullptr;
+    std::optional<ThreadState> state_;
     Result result_ = success;
   };
 
@@ -43,6 +59,8 @@ class Gpu {
   void write(Address destination, const void* source, std::size_t bytes);
   // Where kernels report a failed `assert`.
   assert_record* asserts();
+  // An earlier kernel's fault, or success.
+  Result fault() const noexcept;
   // After a kernel's fault: prints and aborts if it was an `assert`.
   void abort_if_asserted() const noexcept;
   // When a timed event that has completed did so, on the host's clock.
@@ -50,13 +68,18 @@ class Gpu {
   void adopt(ModuleHandle module);
   void unload(ModuleHandle module) noexcept;
 
-  // Shuts the gate. If that returns true, the context is current and the caller, alone in the driver, releases
-  // what it holds and then calls `finish_closing`.
-  bool begin_closing() noexcept;
-  void finish_closing(bool keep_context) noexcept;
+  // Shuts the gate. If the context has started, calls `release` in it, alone in the driver. That lets go of what the
+  // caller holds, and returns whether the context has to stay.
+  template <class Release>
+  void close(Release release) noexcept {
+    if (!gate_.close() || context() == nullptr) return;
+    ThreadState state;
+    if (state.enter(context()) == success) finish_closing(release());
+  }
 
  private:
-  Result start_context() noexcept;
+  Result start_context(ThreadState& state) noexcept;
+  void finish_closing(bool keep_context) noexcept;
 
   int handle_ = 0;
   backend::Capabilities capabilities_;

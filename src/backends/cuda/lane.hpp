@@ -1,10 +1,15 @@
 // A lane on an NVIDIA GPU: a stream, with an event recorded only where somebody needs one.
+//
+// A stream that users share is different. They may begin to capture it at any moment, and then a query or a wait would
+// spoil their capture. So only `enqueue` touches it, and records an event behind each operation that is not captured;
+// all else is learnt from those events.
 #pragma once
 
 #include <mutex>
 #include <vector>
 
 #include "backends/common/monitor.hpp"
+#include "backends/common/scratch.hpp"
 #include "backends/cuda/marks.hpp"
 
 namespace sheaf::detail::cuda {
@@ -20,19 +25,31 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
   void poll() noexcept override;
   void watch() noexcept override;
   void* stream() override;
+  void share_stream() override;
   void finish_stream() override;
   void borrow_stream(void* stream) noexcept override;
-  void return_stream() noexcept override { borrow_stream(own_stream_); }
+  void return_stream() noexcept override;
 
   // Waits for the stream and releases it, while the GPU is closing.
   void close() noexcept;
 
  private:
+  using Lock = std::unique_lock<std::mutex>;
+
   bool look() noexcept override;
 
+  // If so, the stream is left alone, and all that was issued has ended once the last mark has passed.
+  bool relies_on_marks() const { return is_shared_ || is_issuing_unlocked_; }
+  bool is_captured() const;
+  // The event that says that the ticket has been reached. Null if none does, or if none is needed.
+  EventHandle event_for(Ticket ticket) const;
+
   void mark_end() noexcept;
-  void lend_scratch(backend::Operation& operation);
-  void report(std::unique_lock<std::mutex>& lock, Ticket ticket, Result result) noexcept;
+  void mark_end_or_finish() noexcept;
+  void* allocate_scratch(std::size_t bytes);
+  Result issue_unlocked(Lock& lock, const backend::Operation& operation, bool is_captured);
+  Result query(Ticket& reached) noexcept;
+  void report(Lock& lock, Ticket ticket, Result result) noexcept;
 
   Gpu& gpu_;
   backend::Monitor& monitor_;
@@ -41,12 +58,14 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
 
   std::mutex mutex_;
   StreamHandle stream_ = nullptr;  // Its own, or a user's.
+  bool is_shared_ = false;
+  bool is_issuing_unlocked_ = false;
   Ticket issued_ = 0;
   Ticket reached_ = 0;
   Marks marks_;
-  // The last is in use. Earlier, smaller ones are kept, because freeing one would wait for the whole device.
-  std::vector<Address> scratch_;
-  std::size_t scratch_bytes_ = 0;
+  backend::Scratch scratch_;
+  // Those that have been outgrown are kept, because freeing one would wait for the whole device.
+  std::vector<Address> scratch_blocks_;
 };
 
 }  // namespace sheaf::detail::cuda

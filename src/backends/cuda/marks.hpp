@@ -24,6 +24,10 @@ class Marks {
   // The first mark at or after the ticket, or null.
   EventHandle covering(Ticket ticket) const;
 
+  // The newest mark, or null.
+  EventHandle last() const { return marks_.empty() ? nullptr : marks_.back().event; }
+  Ticket last_ticket() const { return marks_.empty() ? 0 : marks_.back().ticket; }
+
   // Raises `reached` to the last mark that the device has passed.
   Result query(Ticket& reached) const;
 

@@ -1,8 +1,5 @@
-// A translation unit's PTX, compiled by the driver for one GPU.
+// PTX, compiled by the driver for one GPU.
 #pragma once
-
-#include <map>
-#include <span>
 
 #include "backends/cuda/gpu.hpp"
 
@@ -10,31 +7,32 @@ namespace sheaf::detail::cuda {
 
 class Function final : public backend::Function {
  public:
-  Function(const kernel_record& kernel, std::uint32_t group_size, std::uint64_t local_bytes, FunctionHandle native,
-           const image_code& code)
-      : backend::Function(kernel, group_size, local_bytes), handle(native), traits(code.traits) {}
+  Function(const kernel_record& kernel, std::uint32_t code_traits, std::uint32_t group_size, std::uint64_t local_bytes,
+           Gpu& gpu, FunctionHandle native)
+      : backend::Function(kernel, code_traits, group_size, local_bytes), handle(native), gpu_(gpu) {}
+
+  backend::Resources resources() const override;
+  int resident_groups(int size, std::size_t local_bytes) const override;
 
   FunctionHandle handle;
-  std::uint32_t traits;
+
+ private:
+  Gpu& gpu_;
 };
 
 class Module final : public backend::Module {
  public:
-  Module(Gpu& gpu, const module_image*) : gpu_(gpu) {}
+  Module(Gpu& gpu, const backend::ModuleSource& source);
   Module(const Module&) = delete;
   ~Module() override;
 
-  std::unique_ptr<backend::Function> function(const kernel_record& kernel) override;
-  void bind(const char* slot, void* address) override;
+  std::unique_ptr<backend::Function> function(const kernel_record& kernel, std::uint32_t traits) override;
 
  private:
-  // Compiles the codes when they are first needed.
-  ModuleHandle handle(const kernel_record& kernel, std::span<const image_code* const> codes);
-  void set_slot(ModuleHandle module, const char* slot, const void* address);
+  void set_slot(const char* slot, const void* address);
 
   Gpu& gpu_;
-  std::map<const void*, ModuleHandle> handles_;  // By `image_code::data`.
-  std::map<std::string, void*> slots_;
+  ModuleHandle handle_ = nullptr;
 };
 
 }  // namespace sheaf::detail::cuda

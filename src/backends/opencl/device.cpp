@@ -12,7 +12,7 @@ namespace {
 
 class Device final : public backend::Device {
  public:
-  Device(FoundDevice found, const backend::ProgramCache& cache) : device_(std::move(found), cache) {}
+  Device(FoundDevice found, const backend::ProgramCache& cache) : device_(std::move(found), cache, *this) {}
 
   const backend::Capabilities& capabilities() const override { return device_.info; }
 
@@ -20,7 +20,7 @@ class Device final : public backend::Device {
     return inside([&] { return device_.allocate(kind, bytes, alignment); });
   }
 
-  void free(backend::MemoryKind /*kind*/, void* block) noexcept override {
+  void free(backend::MemoryKind /*kind*/, void* block, std::size_t /*bytes*/) noexcept override {
     if (const Pass pass(device_.gate); pass) device_.free(block);
   }
 
@@ -28,11 +28,11 @@ class Device final : public backend::Device {
     inside([&] { device_.write(destination, source, bytes); });
   }
 
-  std::unique_ptr<backend::Module> load(const module_image* image) override {
-    return std::make_unique<Module>(device_, modules_, image);
+  std::unique_ptr<backend::Module> load(const backend::ModuleSource& source) override {
+    return std::make_unique<Module>(device_, modules_, source);
   }
 
-  backend::Lane& open_lane(backend::LaneObserver& observer) override {
+  backend::Lane& open_lane(backend::LaneObserver& observer, backend::LaneOptions /*options*/) override {
     return *inside([&] {
       const std::lock_guard lock(mutex_);
       return &lanes_.emplace_back(device_, monitor_, observer);

@@ -9,8 +9,8 @@
 namespace sheaf::detail::opencl {
 
 struct FoundDevice {
-  DeviceHandle handle;
-  ContextHandle context;  // Shared by a platform's devices. Each holds a reference.
+  cl_device_id handle;
+  cl_context context;  // Shared by a platform's devices. Each holds a reference.
   MemoryDriver memory;
   backend::Capabilities info;
 };

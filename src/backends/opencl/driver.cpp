@@ -18,22 +18,22 @@ Driver driver;
 void load_driver() {
   void* library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_NODELETE);
   if (library == nullptr) throw Error(Fault::device, std::string("the OpenCL loader was not found: ") + dlerror());
-#define SHEAF_FIND(name, symbol, ...) set_entry(driver.name, dlsym(library, #symbol), "the OpenCL loader", #symbol);
+#define SHEAF_FIND(name, symbol) set_entry(driver.name, dlsym(library, #symbol), "the OpenCL loader", #symbol);
   SHEAF_CL_ENTRY_POINTS(SHEAF_FIND)
 #undef SHEAF_FIND
 }
 
-MemoryDriver load_memory_driver(PlatformHandle platform) {
+MemoryDriver load_memory_driver(cl_platform_id platform) {
   MemoryDriver memory;
-#define SHEAF_FIND(name, symbol, ...) set_entry(memory.name, driver.extension(platform, #symbol), "it", #symbol);
+#define SHEAF_FIND(name, symbol) set_entry(memory.name, driver.extension(platform, #symbol), "it", #symbol);
   SHEAF_CL_MEMORY_ENTRY_POINTS(SHEAF_FIND)
 #undef SHEAF_FIND
   return memory;
 }
 
-void raise(Result result, const char* action) {
-  const bool is_memory = result == mem_object_allocation_failure || result == out_of_host_memory;
-  const char* meaning = is_memory ? " (out of memory)" : result == out_of_resources ? " (out of resources)" : "";
+void raise(cl_int result, const char* action) {
+  const bool is_memory = result == CL_MEM_OBJECT_ALLOCATION_FAILURE || result == CL_OUT_OF_HOST_MEMORY;
+  const char* meaning = is_memory ? " (out of memory)" : result == CL_OUT_OF_RESOURCES ? " (out of resources)" : "";
   throw Error(is_memory ? Fault::out_of_memory : Fault::device,
               std::string("OpenCL could not ") + action + ": error " + std::to_string(result) + meaning);
 }

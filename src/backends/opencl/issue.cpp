@@ -1,12 +1,8 @@
 #include "backends/opencl/issue.hpp"
 
-#include <algorithm>
-#include <bit>
 #include <cstring>
-#include <utility>
 
-#include <sheaf/detail/builtins.hpp>
-
+#include "backends/common/fill.hpp"
 #include "backends/common/grid.hpp"
 #include "backends/opencl/module.hpp"
 
@@ -15,21 +11,21 @@ namespace {
 
 class Issue {
  public:
-  Issue(const Accelerator& device, const backend::Operation& operation, QueueHandle queue,
-        std::span<const EventHandle> after)
+  Issue(const Accelerator& device, const backend::Operation& operation, cl_command_queue queue,
+        std::span<const cl_event> after)
       : device_(device),
         operation_(operation),
         queue_(queue),
         count_(after.size()),
         after_(after.empty() ? nullptr : after.data()) {}
 
-  EventHandle run() {
+  cl_event run() {
     check(start(), "start a command");
     return event_;
   }
 
  private:
-  Result start() {
+  cl_int start() {
     using Kind = backend::Operation::Kind;
     const Kind kind = operation_.kind;
     if (kind == Kind::launch) return launch();
@@ -39,97 +35,84 @@ class Issue {
     return kind == Kind::fill && operation_.bytes != 0 ? fill() : mark();
   }
 
-  Result mark() { return driver.marker(queue_, count_, after_, &event_); }
+  cl_int mark() { return driver.marker(queue_, count_, after_, &event_); }
 
   // What has started must not outlive an operation that has failed.
-  Result finish_if_failed(Result result) {
-    if (result != success) driver.finish(queue_);
+  cl_int finish_if_failed(cl_int result) {
+    if (result != CL_SUCCESS) driver.finish(queue_);
     return result;
   }
 
-  Result launch() {
+  cl_int launch() {
     const auto& function = static_cast<const Function&>(*operation_.function);
-    Result result = success;
-    backend::for_each_grid(operation_, device_.info, function.native.traits(), [&](const launch_shape& shape) {
+    cl_int result = CL_SUCCESS;
+    backend::for_each_grid(operation_, device_.info, [&](const launch_shape& shape) {
       result = launch_grid(function, shape);
-      return result == success;
+      return result == CL_SUCCESS;
     });
     return result;
   }
 
-  Result launch_grid(const Function& function, const launch_shape& shape) {
+  cl_int launch_grid(const Function& function, const launch_shape& shape) {
     NativeKernel& native = function.native;
-    std::size_t local[3] = {shape.local[0], shape.local[1], shape.local[2]};
-    RowFolding folding;
-    if (native.uses_sub_groups() && local[0] % sub_group_size != 0 && local[1] * local[2] != 1) {
-      folding = {shape.local[0], shape.local[1]};
-      local[0] *= std::exchange(local[1], 1) * std::exchange(local[2], 1);
-    }
-    const std::size_t global[3] = {shape.groups[0] * local[0], shape.groups[1] * local[1], shape.groups[2] * local[2]};
-    const unsigned axes = global[2] != 1 ? 3 : global[1] != 1 ? 2 : 1;
-
+    const backend::SpirvGrid grid(shape, function.traits);
     const std::lock_guard lock(native.mutex);
-    KernelHandle kernel = native.handle(folding);
+    cl_kernel kernel = native.handle(grid.folding);
     std::vector<std::uint64_t>& closure = native.padded_closure;
     std::memcpy(closure.data(), operation_.closure, function.record.closure_size);
-    Result result = driver.kernel_set_argument(kernel, spirv::closure_parameter, closure.size() * 8, closure.data());
-    // The driver takes no size of zero.
-    if (result == success)
-      result = driver.kernel_set_argument(kernel, spirv::local_parameter, std::max<std::size_t>(shape.local_bytes, 1),
-                                          nullptr);
-    return result != success ? result
-                             : driver.launch(queue_, kernel, axes, nullptr, global, local, count_, after_, &event_);
+    cl_int result = driver.kernel_set_argument(kernel, spirv::closure_parameter, closure.size() * 8, closure.data());
+    if (result == CL_SUCCESS)
+      result = driver.kernel_set_argument(kernel, spirv::local_parameter, grid.local_bytes, nullptr);
+    if (result != CL_SUCCESS) return result;
+    return driver.launch(queue_, kernel, grid.axes, nullptr, grid.global.data(), grid.local.data(), count_, after_,
+                         &event_);
   }
 
-  Result copy(void* destination, const void* source, std::size_t bytes, EventHandle* event) {
+  cl_int copy(void* destination, const void* source, std::size_t bytes, cl_event* event) {
     return device_.memory.copy(queue_, /*blocking=*/0, destination, source, bytes, count_, after_, event);
   }
 
   // Unified memory has no copy of rows.
-  Result copy_pieces() {
-    Result result = success;
+  cl_int copy_pieces() {
+    cl_int result = CL_SUCCESS;
     for (const backend::CopyPiece& piece : operation_.pieces) {
-      for (std::size_t row = 0; row < piece.rows && piece.bytes != 0 && result == success; ++row) {
+      for (std::size_t row = 0; row < piece.rows && piece.bytes != 0 && result == CL_SUCCESS; ++row) {
         result = copy(piece.destination + row * piece.destination_pitch, piece.source + row * piece.source_pitch,
                       piece.bytes, nullptr);
       }
     }
-    return finish_if_failed(result == success ? mark() : result);
+    return finish_if_failed(result == CL_SUCCESS ? mark() : result);
   }
 
-  Result fill() {
+  cl_int fill() {
     constexpr std::size_t widest_pattern = 128;
     auto* destination = static_cast<char*>(operation_.destination);
-    const auto* pattern = static_cast<const char*>(operation_.closure);
-    const std::size_t size = operation_.closure_size;
     const std::size_t bytes = operation_.bytes;
-    for (std::size_t period = widest_pattern; period != 0; period /= 2) {
-      if (size % period == 0 && reinterpret_cast<std::uintptr_t>(destination) % period == 0 &&
-          std::equal(pattern + period, pattern + size, pattern)) {
-        return device_.memory.fill(queue_, destination, pattern, period, bytes, count_, after_, &event_);
-      }
+    if (const std::size_t period = backend::period_of(operation_, widest_pattern)) {
+      return device_.memory.fill(queue_, destination, operation_.closure, period, bytes, count_, after_, &event_);
     }
-    // The driver has no such fill, so one copy of the pattern is doubled.
-    Result result = copy(destination, pattern, size, size < bytes ? nullptr : &event_);
-    for (std::size_t filled = size; result == success && filled < bytes; filled *= 2) {
-      result = copy(destination + filled, destination, std::min(filled, bytes - filled),
-                    2 * filled < bytes ? nullptr : &event_);
-    }
+    cl_int result = copy(destination, operation_.closure, operation_.closure_size, nullptr);
+    const auto copy_part = [&](char* to, const char* from, std::size_t size) {
+      if (result == CL_SUCCESS) result = copy(to, from, size, nullptr);
+      return result == CL_SUCCESS;
+    };
+    backend::repeat_by_doubling(destination, operation_.closure_size, bytes, SIZE_MAX, copy_part);
+    if (result == CL_SUCCESS) result = mark();
     return finish_if_failed(result);
   }
 
   const Accelerator& device_;
   const backend::Operation& operation_;
-  QueueHandle queue_;
+  cl_command_queue queue_;
   unsigned count_;
-  const EventHandle* after_;
-  EventHandle event_ = nullptr;
+  const cl_event* after_;
+  cl_event event_ = nullptr;
 };
 
 }  // namespace
 
-EventHandle issue(const Accelerator& device, const backend::Operation& operation, QueueHandle queue,
-                  std::span<const EventHandle> after) {
+cl_event issue(const Accelerator& device, const backend::Operation& operation, cl_command_queue queue,
+               std::span<const cl_event> after) {
   return Issue(device, operation, queue, after).run();
 }
 

@@ -8,7 +8,7 @@
 namespace sheaf::detail::opencl {
 
 // The first of them waits for `after`. Returns the event of the last, which the caller releases.
-EventHandle issue(const Accelerator& device, const backend::Operation& operation, QueueHandle queue,
-                  std::span<const EventHandle> after);
+cl_event issue(const Accelerator& device, const backend::Operation& operation, cl_command_queue queue,
+               std::span<const cl_event> after);
 
 }  // namespace sheaf::detail::opencl

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/common/monitor.hpp"
+#include "backends/common/scratch.hpp"
 #include "backends/opencl/accelerator.hpp"
 
 namespace sheaf::detail::opencl {
@@ -27,7 +28,7 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
  private:
   struct Pending {
     Ticket ticket;
-    EventHandle event;
+    cl_event event;
     backend::Timing* timing;
     std::uint64_t queued_ns;  // On the host's clock, if there is a `timing`.
   };
@@ -35,11 +36,12 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
   bool look() noexcept override;
 
   // The event that ends all work up to the ticket, or null if that has been retired.
-  EventHandle event_for(Ticket ticket) const;
-  void hold_back_for(EventHandle event);
+  cl_event event_for(Ticket ticket) const;
+  void hold_back_for(cl_event event);
   void start_timing();
-  void lend_scratch(backend::Operation& operation);
-  void retire_front(Result status) noexcept;
+  void call_native(std::unique_lock<std::mutex>& lock, backend::Operation& operation);
+  void add_pending(backend::Operation& operation);
+  void retire_front(cl_int status) noexcept;
   void report(std::unique_lock<std::mutex>& lock) noexcept;
 
   Accelerator& device_;
@@ -47,14 +49,13 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
   backend::LaneObserver& observer_;
 
   std::mutex mutex_;
-  QueueHandle queue_;
+  cl_command_queue queue_;
   bool is_timed_ = false;
   Ticket issued_ = 0;
   Ticket reached_ = 0;
   std::deque<Pending> pending_;
-  std::vector<EventHandle> awaited_;  // By the next command.
-  void* scratch_ = nullptr;           // Smaller ones, which work may still use, are released with the device.
-  std::size_t scratch_bytes_ = 0;
+  std::vector<cl_event> awaited_;  // By the next command.
+  backend::Scratch scratch_;       // Its blocks are released with the device.
 };
 
 }  // namespace sheaf::detail::opencl

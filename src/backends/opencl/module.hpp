@@ -1,4 +1,4 @@
-// A translation unit's kernels on one OpenCL device. Each is a program of its own, built when it is first needed.
+// SPIR-V code on one OpenCL device. The driver builds a program for each kernel, and for each folding of its rows.
 #pragma once
 
 #include <list>
@@ -17,10 +17,8 @@ class NativeKernel {
   NativeKernel(Accelerator& device, const kernel_record& record, std::vector<const image_code*> codes, void* slots)
       : device_(device), record_(record), codes_(std::move(codes)), slots_(slots) {}
 
-  std::uint32_t traits() const { return codes_[0]->traits; }
-  bool uses_sub_groups() const { return (traits() & spirv::uses_sub_groups) != 0; }
   // With its slots set. The caller holds `mutex`.
-  KernelHandle handle(RowFolding folding);
+  cl_kernel handle(RowFolding folding);
   void release() noexcept;
 
   // A kernel's arguments are part of its state, so this is held from setting them until the launch has been enqueued.
@@ -31,14 +29,15 @@ class NativeKernel {
   Accelerator& device_;
   const kernel_record& record_;
   const std::vector<const image_code*> codes_;
-  void* slots_;
-  std::map<RowFolding, KernelHandle> handles_;
+  void* slots_;  // Its own table, in device memory.
+  std::map<RowFolding, cl_kernel> handles_;
 };
 
 class Function final : public backend::Function {
  public:
-  Function(const kernel_record& kernel, std::uint32_t group_size, std::uint64_t local_bytes, NativeKernel& built)
-      : backend::Function(kernel, group_size, local_bytes), native(built) {}
+  Function(const kernel_record& kernel, std::uint32_t code_traits, std::uint32_t group_size, std::uint64_t local_bytes,
+           NativeKernel& built)
+      : backend::Function(kernel, code_traits, group_size, local_bytes), native(built) {}
 
   NativeKernel& native;
 };
@@ -53,23 +52,19 @@ struct OpenModules {
 
 class Module final : public backend::Module {
  public:
-  Module(Accelerator& device, OpenModules& open, const module_image* image);
+  Module(Accelerator& device, OpenModules& open, const backend::ModuleSource& source);
   Module(const Module&) = delete;
   ~Module() override;
 
-  std::unique_ptr<backend::Function> function(const kernel_record& kernel) override;
-  void bind(const char* slot, void* address) override;
+  std::unique_ptr<backend::Function> function(const kernel_record& kernel, std::uint32_t traits) override;
 
   void release() noexcept;
 
  private:
-  void** slots();
-  void set_slot(std::size_t index, void* address) { device_.write(slots() + index, &address, sizeof address); }
-
   Accelerator& device_;
   OpenModules& open_;
-  const module_image* image_;
-  void** slots_ = nullptr;  // In device memory.
+  const std::vector<const image_code*> codes_;
+  std::vector<void*> variables_;
   std::list<NativeKernel> kernels_;
 };
 

@@ -4,15 +4,13 @@
 #include <utility>
 #include <vector>
 
-#include "backends/common/images.hpp"
-
 namespace sheaf::detail::opencl {
 namespace {
 
 struct ProgramRelease {
-  void operator()(ProgramHandle program) const { driver.program_release(program); }
+  void operator()(cl_program program) const { driver.program_release(program); }
 };
-using Program = std::unique_ptr<OpaqueProgram, ProgramRelease>;
+using Program = std::unique_ptr<std::remove_pointer_t<cl_program>, ProgramRelease>;
 
 class Build {
  public:
@@ -20,17 +18,17 @@ class Build {
         RowFolding folding)
       : device_(device), kernel_(kernel), codes_(codes), folding_(folding) {}
 
-  KernelHandle run() const {
+  cl_kernel run() const {
     const std::string key = cache_key();
-    Result result = success;
+    cl_int result = CL_SUCCESS;
     if (const std::optional<std::string> binary = device_.cache.load(key)) {
       const Program cached = from_binary(*binary);
-      if (KernelHandle native = cached ? driver.kernel_create(cached.get(), kernel_.entry, &result) : nullptr)
+      if (cl_kernel native = cached ? driver.kernel_create(cached.get(), kernel_.entry, &result) : nullptr)
         return native;
     }
     const Program program = from_spirv();
     if (device_.cache.is_on()) store(key, program);
-    KernelHandle native = driver.kernel_create(program.get(), kernel_.entry, &result);
+    cl_kernel native = driver.kernel_create(program.get(), kernel_.entry, &result);
     require(result, program);
     return native;
   }
@@ -40,7 +38,7 @@ class Build {
     const backend::Capabilities& info = device_.info;
     std::string key;
     for (const std::string& part : {info.vendor, info.name, info.architecture, info.driver_version,
-                                    ask_text(driver.device_info, device_.handle, Info::device_extensions),
+                                    ask_text(driver.device_info, device_.handle, CL_DEVICE_EXTENSIONS),
                                     std::to_string(folding_.x), std::to_string(folding_.y)}) {
       key.append(part).push_back('\0');
     }
@@ -50,22 +48,19 @@ class Build {
 
   // Null if the driver does not take it back.
   Program from_binary(const std::string& binary) const {
-    const char* bytes = binary.data();
+    const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     const std::size_t size = binary.size();
     Program program(driver.program_from_binary(device_.context, 1, &device_.handle, &size, &bytes, nullptr, nullptr));
-    if (program && driver.program_build(program.get(), 1, &device_.handle, "", nullptr, nullptr) != success)
+    if (program && driver.program_build(program.get(), 1, &device_.handle, "", nullptr, nullptr) != CL_SUCCESS)
       program.reset();
     return program;
   }
 
   Program read(const image_code& code) const {
-    Result result = success;
+    cl_int result = CL_SUCCESS;
     Program program(driver.program_from_spirv(device_.context, code.data, code.size, &result));
     require(result, program);
-    if (folding_.x == 0) return program;
-    for (const auto& [id, value] : {std::pair{spirv::is_one_row_constant, 1U},
-                                    {spirv::local_x_constant, folding_.x},
-                                    {spirv::local_y_constant, folding_.y}}) {
+    for (const auto& [id, value] : folding_.constants()) {
       // The driver refuses a constant that the code has no use for.
       driver.program_specialize(program.get(), id, sizeof value, &value);
     }
@@ -73,20 +68,20 @@ class Build {
   }
 
   Program from_spirv() const {
-    const DeviceHandle* handle = &device_.handle;
+    const cl_device_id* handle = &device_.handle;
     if (codes_.size() == 1) {
       Program program = read(*codes_[0]);
       require(driver.program_build(program.get(), 1, handle, "", nullptr, nullptr), program);
       return program;
     }
     std::vector<Program> parts;
-    std::vector<ProgramHandle> handles;
+    std::vector<cl_program> handles;
     for (const image_code* code : codes_) {
       const Program& part = parts.emplace_back(read(*code));
       handles.push_back(part.get());
       require(driver.program_compile(part.get(), 1, handle, "", 0, nullptr, nullptr, nullptr, nullptr), part);
     }
-    Result result = success;
+    cl_int result = CL_SUCCESS;
     Program program(
         driver.program_link(device_.context, 1, handle, "", handles.size(), handles.data(), nullptr, nullptr, &result));
     require(result, program);
@@ -96,9 +91,9 @@ class Build {
   // The driver answers for each device of the context, and has built for one.
   void store(const std::string& key, const Program& program) const {
     std::size_t bytes = 0;
-    if (driver.program_info(program.get(), Info::program_binary_sizes, 0, nullptr, &bytes) != success) return;
+    if (driver.program_info(program.get(), CL_PROGRAM_BINARY_SIZES, 0, nullptr, &bytes) != CL_SUCCESS) return;
     std::vector<std::size_t> sizes(bytes / sizeof(std::size_t));
-    if (driver.program_info(program.get(), Info::program_binary_sizes, bytes, sizes.data(), nullptr) != success) return;
+    if (driver.program_info(program.get(), CL_PROGRAM_BINARY_SIZES, bytes, sizes.data(), nullptr) != CL_SUCCESS) return;
     std::string binary;
     std::vector<char*> places(sizes.size());
     for (std::size_t i = 0; i < sizes.size() && binary.empty(); ++i) {
@@ -106,16 +101,16 @@ class Build {
       if (!binary.empty()) places[i] = binary.data();
     }
     if (!binary.empty() &&
-        driver.program_info(program.get(), Info::program_binaries, bytes, places.data(), nullptr) == success) {
+        driver.program_info(program.get(), CL_PROGRAM_BINARIES, bytes, places.data(), nullptr) == CL_SUCCESS) {
       device_.cache.store(key, binary);
     }
   }
 
-  void require(Result result, const Program& program) const {
-    if (result == success) return;
-    if (result == out_of_host_memory) raise(result, "build a kernel");
+  void require(cl_int result, const Program& program) const {
+    if (result == CL_SUCCESS) return;
+    if (result == CL_OUT_OF_HOST_MEMORY) raise(result, "build a kernel");
     const std::string log =
-        program ? ask_text(driver.program_build_info, program.get(), device_.handle, Info::program_build_log) : "";
+        program ? ask_text(driver.program_build_info, program.get(), device_.handle, CL_PROGRAM_BUILD_LOG) : "";
     throw Error(Fault::build, "OpenCL could not build " + backend::describe(kernel_) + ": error " +
                                   std::to_string(result) + "\n" + log);
   }
@@ -128,8 +123,8 @@ class Build {
 
 }  // namespace
 
-KernelHandle build_kernel(const Accelerator& device, const kernel_record& kernel,
-                          std::span<const image_code* const> codes, RowFolding folding) {
+cl_kernel build_kernel(const Accelerator& device, const kernel_record& kernel, std::span<const image_code* const> codes,
+                       RowFolding folding) {
   return Build(device, kernel, codes, folding).run();
 }
 

@@ -7,17 +7,11 @@
 
 namespace sheaf::detail::opencl {
 
-// The width and height of the work-groups that a kernel is to see in one row, or zeros for the driver's own layout.
-struct RowFolding {
-  std::uint32_t x = 0;
-  std::uint32_t y = 0;
-
-  auto operator<=>(const RowFolding&) const = default;
-};
+using backend::RowFolding;
 
 // `codes` are the kernel's own, and then those of the files whose functions it calls. The caller releases the kernel,
 // and with it the program. A failure of the driver's compiler throws `Fault::build` with its log.
-KernelHandle build_kernel(const Accelerator& device, const kernel_record& kernel,
-                          std::span<const image_code* const> codes, RowFolding folding);
+cl_kernel build_kernel(const Accelerator& device, const kernel_record& kernel, std::span<const image_code* const> codes,
+                       RowFolding folding);
 
 }  // namespace sheaf::detail::opencl

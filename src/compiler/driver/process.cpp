@@ -1,6 +1,5 @@
 #include "compiler/driver/process.hpp"
 
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +8,8 @@
 #include <cstdio>
 #include <cstring>
 #include <utility>
+
+#include "support/subprocess.hpp"
 
 namespace sheaf::driver {
 namespace {
@@ -25,11 +26,9 @@ std::string read_all(int descriptor) {
   return text;
 }
 
-std::vector<char*> argv_of(const std::string& program, const Words& arguments) {
-  std::vector<char*> argv{const_cast<char*>(program.c_str())};
-  for (const std::string& word : arguments) argv.push_back(const_cast<char*>(word.c_str()));
-  argv.push_back(nullptr);
-  return argv;
+Words command_of(const std::string& program, Words arguments) {
+  arguments.insert(arguments.begin(), program);
+  return arguments;
 }
 
 // For arguments that the system finds too long.
@@ -72,30 +71,23 @@ std::string MemoryFile::leave_open() {
 
 int run_program(const std::string& program, const Words& arguments, int stream, const MemoryFile* capture) {
   std::fflush(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (capture) posix_spawn_file_actions_adddup2(&actions, capture->descriptor(), stream);
-  pid_t child = 0;
-  const auto spawn = [&](const Words& words) {
-    return posix_spawn(&child, program.c_str(), &actions, nullptr, argv_of(program, words).data(), environ);
-  };
-  int error = spawn(arguments);
-  if (error == E2BIG) error = spawn(as_response_file(arguments));
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) fail("cannot run '" + program + "'", error);
+  detail::Streams streams;
+  if (capture && stream == STDOUT_FILENO) streams.output = capture->descriptor();
+  if (capture && stream == STDERR_FILENO) streams.errors = capture->descriptor();
+  pid_t child = detail::spawn(command_of(program, arguments), streams);
+  if (child == -E2BIG) child = detail::spawn(command_of(program, as_response_file(arguments)), streams);
+  if (child < 0) fail("cannot run '" + program + "'", -child);
 
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) fail("cannot wait for '" + program + "'", errno);
-  }
-  if (WIFSIGNALED(status)) throw Error("'" + program + "' was stopped: " + strsignal(WTERMSIG(status)));
-  return WEXITSTATUS(status);
+  const std::optional<int> status = detail::wait_for_end(child);
+  if (!status) fail("cannot wait for '" + program + "'", errno);
+  if (WIFSIGNALED(*status)) throw Error("'" + program + "' was stopped: " + strsignal(WTERMSIG(*status)));
+  return WEXITSTATUS(*status);
 }
 
 void become_program(const std::string& program, const Words& arguments) {
   std::fflush(nullptr);
-  execv(program.c_str(), argv_of(program, arguments).data());
-  if (errno == E2BIG) execv(program.c_str(), argv_of(program, as_response_file(arguments)).data());
+  execv(program.c_str(), detail::argv_of(command_of(program, arguments)).data());
+  if (errno == E2BIG) execv(program.c_str(), detail::argv_of(command_of(program, as_response_file(arguments))).data());
   fail("cannot run '" + program + "'", errno);
 }
 

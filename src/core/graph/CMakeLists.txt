@@ -1,1 +1,2 @@
-target_sources(sheaf_objects PRIVATE executable.cpp graph.cpp graph_plan.cpp)
+target_sources(sheaf_objects PRIVATE dot.cpp executable.cpp graph.cpp graph_plan.cpp hazards.cpp recorded_queue.cpp
+  work.cpp)

@@ -41,8 +41,8 @@ void Executable::enable(std::uint64_t node, bool is_enabled) {
 
 std::optional<Executable::Mismatch> Executable::compare(const Graph& old, const Graph& fresh,
                                                         bool (*is_compatible)(const Work&, const Work&)) {
-  const Graph::Entries olds = old.entries();
-  const Graph::Entries freshes = fresh.entries();
+  Graph::Entries olds = old.entries();
+  Graph::Entries freshes = fresh.entries();
   if (olds.size() != freshes.size()) return Mismatch{};
   for (std::size_t index = 0; index < olds.size(); ++index) {
     const Graph::Content& was = olds[index].content;
@@ -53,7 +53,9 @@ std::optional<Executable::Mismatch> Executable::compare(const Graph& old, const 
     } else if (!was.work || !is.work || !is_compatible(*was.work, *is.work)) {
       return Mismatch{node, was, is};
     }
-    if (!std::ranges::is_permutation(olds[index].after, freshes[index].after)) return Mismatch{node};
+    std::ranges::sort(olds[index].after);
+    std::ranges::sort(freshes[index].after);
+    if (olds[index].after != freshes[index].after) return Mismatch{node};
   }
   return std::nullopt;
 }

@@ -1,18 +1,13 @@
 #include "core/graph/graph.hpp"
 
 #include <algorithm>
-#include <ostream>
 #include <queue>
+#include <unordered_map>
 
 #include "support/error.hpp"
-#include "support/text.hpp"
 
 namespace sheaf::detail {
 namespace {
-
-bool has(const std::vector<std::size_t>& indices, std::size_t index) {
-  return std::ranges::find(indices, index) != indices.end();
-}
 
 template <class T>
 bool has_repeats(std::vector<T> values) {
@@ -20,155 +15,132 @@ bool has_repeats(std::vector<T> values) {
   return std::ranges::adjacent_find(values) != values.end();
 }
 
-void print_quoted(std::ostream& out, const std::string& text) {
-  out << '"';
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\' || letter == '\n') out << '\\';
-    out << (letter == '\n' ? 'n' : letter);
-  }
-  out << '"';
-}
-
-void print_nodes(std::ostream& out, const Graph& graph, const std::string& prefix, bool with_details) {
-  const Graph::Entries entries = graph.entries();
-  for (std::size_t index = 0; index < entries.size(); ++index) {
-    const Graph::Content& content = entries[index].content;
-    const std::string name = prefix + "_" + std::to_string(index);
-    out << "  " << name << " [label=";
-    print_quoted(out, std::to_string(index) + ": " + (content.work ? content.work->label(with_details) : "graph"));
-    out << "];\n";
-    for (const std::size_t earlier : entries[index].after)
-      out << "  " << prefix << '_' << earlier << " -> " << name << ";\n";
-    if (!content.child) continue;
-    out << "  subgraph cluster_" << name << " {\n  label=\"graph " << index << "\";\n";
-    print_nodes(out, *content.child, name, with_details);
-    out << "  }\n";
-  }
-}
+bool has_hooks(const Graph::Content& content) { return content.work && content.work->has_hooks(); }
 
 }  // namespace
 
-Work::Work(Submission& submission)
-    : Object(Kind::internal),
-      context_(submission.queue().context()),
-      device_(submission.queue().device()),
-      partition_(submission.queue().options().lane.partition),
-      requirements_(submission.requirements()),
-      command_(submission.take()) {}
-
-std::string Work::label(bool with_details) const {
-  using Action = backend::Operation::Kind;
-  const backend::Operation& operation = command_->operation;
-  if (command_->place == Command::Place::host) return "host";
-  const auto triple = [](const auto* sizes) {
-    return std::to_string(sizes[0]) + "," + std::to_string(sizes[1]) + "," + std::to_string(sizes[2]);
-  };
-  std::string size = "\n" + format_bytes(operation.bytes) + " at " + format_address(operation.destination);
-  if (!with_details) size.clear();
-  switch (operation.kind) {
-    case Action::launch:
-      return std::string("kernel\n") + command_->kernel->name +
-             (with_details ? "\n" + triple(operation.shape.groups) + " of " + triple(operation.shape.local) : "");
-    case Action::copy: return "copy" + size;
-    case Action::copy_pieces: return "copy of rows";
-    case Action::fill: return "fill" + size;
-    case Action::prefetch: return "prefetch" + size;
-    case Action::marker: break;
-  }
-  return "empty";
-}
-
-void Work::describe(Description& description) const {
-  description.holds(context_.get());
-  for (const Submission::Requirement& requirement : requirements_) description.holds(requirement.storage.get());
-  if (command_->destroy == nullptr) return;
-  description.holds_closure("graph node", command_->operation.closure, command_->operation.closure_size);
-}
-
 Graph::~Graph() {
-  for (const Entry& entry : entries_) entry.node->handle.close();
+  for (const auto& [serial, slot] : slots_) slot.node->handle.close();
 }
 
 void Graph::describe(Description& description) const {
   const std::lock_guard lock(mutex_);
-  for (const Entry& entry : entries_) {
-    description.holds(entry.node.get());
-    description.holds(entry.content.work.get());
-    description.holds(entry.content.child.get());
+  for (const auto& [serial, slot] : slots_) {
+    description.holds(slot.node.get());
+    description.holds(slot.content.work.get());
+    description.holds(slot.content.child.get());
   }
   for (const auto& [object, count] : kept_) description.holds(object.get());
 }
 
 Ref<Graph> Graph::clone(Kind kind) const {
-  Entries copies = entries();
+  Entries originals = entries();
   Ref<Graph> copy = make<Graph>(kind);
-  for (std::size_t index = 0; index < copies.size(); ++index) {
-    Entry& entry = copies[index];
-    entry.node = make<Node>(copy->handle.value(), entry.node->handle.value());
-    entry.node->index_ = index;
+  for (Entry& entry : originals) {
     if (entry.content.child) entry.content.child = entry.content.child->clone(Kind::internal);
+    copy->insert(make<Node>(copy->handle.value(), entry.node->handle.value()), entry.content, {});
   }
   const std::scoped_lock lock(mutex_, copy->mutex_);
+  // In the copy, a node's serial is its index.
+  for (std::size_t index = 0; index < originals.size(); ++index) {
+    for (const std::size_t earlier : originals[index].after) copy->link(earlier, index);
+    copy->slots_.at(index).is_enabled = originals[index].is_enabled;
+    copy->clones_.emplace(originals[index].node->handle.value(), index);
+  }
   copy->kept_ = kept_;
-  copy->entries_ = std::move(copies);
   return copy;
 }
 
-std::size_t Graph::index_of(std::uint64_t node) const {
+Graph::Serial Graph::serial_of(std::uint64_t node) const {
   const Ref<Node> found = Handle<Node>::find(node);
   if (!found || found->graph != handle.value()) throw Error(Fault::invalid, "the node is not in this graph");
-  return found->index_;
+  return found->serial_;
 }
 
-std::vector<std::size_t> Graph::indices_of(std::span<const std::uint64_t> nodes) const {
-  std::vector<std::size_t> indices;
-  if (nodes.size() > entries_.size()) throw Error(Fault::invalid, "more nodes were named than the graph has");
-  indices.reserve(nodes.size());
-  for (const std::uint64_t node : nodes) indices.push_back(index_of(node));
-  if (has_repeats(indices)) throw Error(Fault::invalid, "a list of a graph's nodes has the same one twice");
-  return indices;
+Graph::Serials Graph::serials_of(std::span<const std::uint64_t> nodes) const {
+  if (nodes.size() > slots_.size()) throw Error(Fault::invalid, "more nodes were named than the graph has");
+  Serials serials;
+  serials.reserve(nodes.size());
+  for (const std::uint64_t node : nodes) serials.push_back(serial_of(node));
+  if (has_repeats(serials)) throw Error(Fault::invalid, "a list of a graph's nodes has the same one twice");
+  return serials;
+}
+
+template <class Range>
+Graph::Nodes Graph::handles_of(const Range& serials) const {
+  Nodes found;
+  found.reserve(serials.size());
+  for (const Serial serial : serials) found.push_back(slots_.at(serial).node->handle.value());
+  return found;
 }
 
 void Graph::require_nodes(std::span<const std::uint64_t> nodes) const {
   const std::lock_guard lock(mutex_);
-  indices_of(nodes);
+  serials_of(nodes);
+}
+
+// If this throws, `unlink` undoes it.
+void Graph::link(Serial from, Serial to) {
+  slots_.at(to).after.push_back(from);
+  slots_.at(from).before.insert(to);
+  has_backward_edge_ |= from > to;
+}
+
+void Graph::unlink(Serial from, Serial to) noexcept {
+  std::erase(slots_.find(to)->second.after, from);
+  slots_.find(from)->second.before.erase(to);
+  has_lost_edges_ = true;
+}
+
+void Graph::erase(Serial serial, Slot& removed) noexcept {
+  removed = std::move(slots_.extract(serial).mapped());
+  removed.node->handle.close();
+  for (const Serial earlier : removed.after) slots_.find(earlier)->second.before.erase(serial);
+  for (const Serial later : removed.before) std::erase(slots_.find(later)->second.after, serial);
+  leaves_.erase(serial);
+  with_hooks_.erase(serial);
+  clones_.erase(removed.node->original);
+  has_lost_edges_ = true;
+}
+
+std::uint64_t Graph::insert(Ref<Node> node, Content content, std::span<const std::uint64_t> after) {
+  Slot removed;
+  const std::lock_guard lock(mutex_);
+  const Serials earlier = serials_of(after);
+  const Serial serial = node->serial_ = next_serial_++;
+  slots_.emplace(serial, Slot{node, content, {}});
+  try {
+    for (const Serial from : earlier) link(from, serial);
+    leaves_.insert(serial);
+    if (has_hooks(content)) with_hooks_.insert(serial);
+  } catch (...) {
+    erase(serial, removed);
+    throw;
+  }
+  for (const Serial from : earlier) leaves_.erase(from);
+  return node->handle.value();
 }
 
 std::uint64_t Graph::add(Content content, std::span<const std::uint64_t> after) {
-  Entry entry{make<Node>(handle.value(), 0), std::move(content), {}};
-  const std::lock_guard lock(mutex_);
-  entry.after = indices_of(after);
-  entry.node->index_ = entries_.size();
-  return entries_.emplace_back(std::move(entry)).node->handle.value();
+  return insert(make<Node>(handle.value(), 0), std::move(content), after);
 }
 
 void Graph::remove(std::uint64_t node) {
-  Entry removed;
+  Slot removed;
   const std::lock_guard lock(mutex_);
-  const std::size_t gone = index_of(node);
-  std::swap(removed, entries_[gone]);
-  removed.node->handle.close();
-  entries_.erase(entries_.begin() + static_cast<std::ptrdiff_t>(gone));
-  const auto renumber = [gone](std::size_t& index) { index -= index > gone ? 1 : 0; };
-  for (Entry& entry : entries_) {
-    std::erase(entry.after, gone);
-    std::ranges::for_each(entry.after, renumber);
-    renumber(entry.node->index_);
-  }
+  erase(serial_of(node), removed);
 }
 
 void Graph::connect(std::span<const Edge> edges) {
   const std::lock_guard lock(mutex_);
   bool is_bad = has_repeats(std::vector(edges.begin(), edges.end()));
-  for (const auto& [from, to] : edges) is_bad |= has(entries_[index_of(to)].after, index_of(from)) || from == to;
+  for (const auto& [from, to] : edges)
+    is_bad |= slots_.at(serial_of(from)).before.contains(serial_of(to)) || from == to;
   if (is_bad) throw Error(Fault::invalid, "an edge is in the graph already, or leads from a node to itself");
-  std::size_t added = 0;
   try {
-    for (; added < edges.size(); ++added) {
-      entries_[index_of(edges[added].second)].after.push_back(index_of(edges[added].first));
-    }
+    for (const auto& [from, to] : edges) link(serial_of(from), serial_of(to));
   } catch (...) {
-    for (const auto& [from, to] : edges.first(added)) entries_[index_of(to)].after.pop_back();
+    for (const auto& [from, to] : edges) unlink(serial_of(from), serial_of(to));
     throw;
   }
 }
@@ -176,113 +148,152 @@ void Graph::connect(std::span<const Edge> edges) {
 void Graph::disconnect(std::span<const Edge> edges) {
   const std::lock_guard lock(mutex_);
   for (const auto& [from, to] : edges) {
-    if (!has(entries_[index_of(to)].after, index_of(from))) throw Error(Fault::invalid, "the graph has no such edge");
+    if (!slots_.at(serial_of(from)).before.contains(serial_of(to)))
+      throw Error(Fault::invalid, "the graph has no such edge");
   }
-  for (const auto& [from, to] : edges) std::erase(entries_[index_of(to)].after, index_of(from));
+  for (const auto& [from, to] : edges) unlink(serial_of(from), serial_of(to));
 }
 
-Graph::Entry Graph::entry(std::uint64_t node) const {
+Graph::Content Graph::content(std::uint64_t node) const {
   const std::lock_guard lock(mutex_);
-  return entries_[index_of(node)];
+  return slots_.at(serial_of(node)).content;
+}
+
+bool Graph::is_enabled(std::uint64_t node) const {
+  const std::lock_guard lock(mutex_);
+  return slots_.at(serial_of(node)).is_enabled;
+}
+
+bool Graph::has_edge(Edge edge) const {
+  const std::lock_guard lock(mutex_);
+  return slots_.at(serial_of(edge.first)).before.contains(serial_of(edge.second));
+}
+
+bool Graph::would_close_cycle(Edge edge) const {
+  const std::lock_guard lock(mutex_);
+  const Serial from = serial_of(edge.first);
+  const Serial to = serial_of(edge.second);
+  if (from == to) return true;
+  if (slots_.at(to).before.empty() || (from < to && !has_backward_edge_)) return false;
+  return ancestry({from}).contains(to);
 }
 
 void Graph::replace(std::uint64_t node, Content content) {
   const std::lock_guard lock(mutex_);
-  std::swap(entries_[index_of(node)].content, content);
+  const Serial serial = serial_of(node);
+  if (has_hooks(content)) {
+    with_hooks_.insert(serial);
+  } else {
+    with_hooks_.erase(serial);
+  }
+  std::swap(slots_.at(serial).content, content);
 }
 
 void Graph::enable(std::uint64_t node, bool is_enabled) {
   const std::lock_guard lock(mutex_);
-  entries_[index_of(node)].is_enabled = is_enabled;
+  slots_.at(serial_of(node)).is_enabled = is_enabled;
 }
 
 std::size_t Graph::size() const {
   const std::lock_guard lock(mutex_);
-  return entries_.size();
+  return slots_.size();
 }
 
 Graph::Entries Graph::entries() const {
+  Entries snapshot;
+  std::unordered_map<Serial, std::size_t> indices;
   const std::lock_guard lock(mutex_);
-  return entries_;
-}
-
-template <class Test>
-Graph::Nodes Graph::nodes_where(Test test) const {
-  Nodes found;
-  const std::lock_guard lock(mutex_);
-  for (const Entry& entry : entries_) {
-    if (test(entry)) found.push_back(entry.node->handle.value());
+  for (const auto& [serial, slot] : slots_) indices.emplace(serial, indices.size());
+  snapshot.reserve(slots_.size());
+  for (const auto& [serial, slot] : slots_) {
+    Entry& entry = snapshot.emplace_back(Entry{slot.node, slot.content, {}, slot.is_enabled});
+    for (const Serial earlier : slot.after) entry.after.push_back(indices.at(earlier));
   }
-  return found;
+  return snapshot;
 }
 
 Graph::Nodes Graph::nodes() const {
-  return nodes_where([](const Entry&) { return true; });
+  Nodes found;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [serial, slot] : slots_) found.push_back(slot.node->handle.value());
+  return found;
 }
 
 Graph::Nodes Graph::roots() const {
-  return nodes_where([](const Entry& entry) { return entry.after.empty(); });
+  Nodes found;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [serial, slot] : slots_) {
+    if (slot.after.empty()) found.push_back(slot.node->handle.value());
+  }
+  return found;
 }
 
 Graph::Nodes Graph::leaves() const {
-  Nodes found;
   const std::lock_guard lock(mutex_);
-  for (const Entry& entry : entries_) found.push_back(entry.node->handle.value());
-  for (const Entry& entry : entries_) {
-    for (const std::size_t earlier : entry.after) found[earlier] = 0;
+  if (has_lost_edges_) {
+    for (const auto& [serial, slot] : slots_) leaves_.insert(serial);
+    has_lost_edges_ = false;
   }
-  std::erase(found, 0);
-  return found;
+  std::erase_if(leaves_, [&](Serial serial) { return !slots_.at(serial).before.empty(); });
+  return handles_of(leaves_);
 }
 
 Graph::Nodes Graph::predecessors(std::uint64_t node) const {
-  Nodes found;
   const std::lock_guard lock(mutex_);
-  for (const std::size_t index : entries_[index_of(node)].after) found.push_back(entries_[index].node->handle.value());
-  return found;
+  return handles_of(slots_.at(serial_of(node)).after);
 }
 
 Graph::Nodes Graph::successors(std::uint64_t node) const {
-  return nodes_where([&](const Entry& entry) { return has(entry.after, index_of(node)); });
+  const std::lock_guard lock(mutex_);
+  return handles_of(slots_.at(serial_of(node)).before);
 }
 
 std::uint64_t Graph::clone_of(std::uint64_t original) const {
-  const Nodes found = nodes_where([&](const Entry& entry) { return entry.node->original == original; });
-  return original != 0 && !found.empty() ? found.front() : 0;
+  const std::lock_guard lock(mutex_);
+  const auto found = clones_.find(original);
+  return found != clones_.end() ? slots_.at(found->second).node->handle.value() : 0;
 }
 
 std::vector<Graph::Edge> Graph::edges() const {
   std::vector<Edge> found;
   const std::lock_guard lock(mutex_);
-  for (const Entry& entry : entries_) {
-    for (const std::size_t from : entry.after)
-      found.emplace_back(entries_[from].node->handle.value(), entry.node->handle.value());
+  for (const auto& [serial, slot] : slots_) {
+    for (const std::uint64_t from : handles_of(slot.after)) found.emplace_back(from, slot.node->handle.value());
   }
   return found;
 }
 
-// Marks these entries and all that they come after.
-std::vector<bool> Graph::ancestry(std::vector<std::size_t> indices) const {
-  std::vector<bool> is_marked(entries_.size());
-  while (!indices.empty()) {
-    const std::size_t index = indices.back();
-    indices.pop_back();
-    if (!is_marked[index]) indices.insert(indices.end(), entries_[index].after.begin(), entries_[index].after.end());
-    is_marked[index] = true;
+std::vector<Ref<Work>> Graph::works_with_hooks() const {
+  std::vector<Ref<Work>> works;
+  const std::lock_guard lock(mutex_);
+  works.reserve(with_hooks_.size());
+  for (const Serial serial : with_hooks_) works.push_back(slots_.at(serial).content.work);
+  return works;
+}
+
+// These nodes and all that they come after.
+std::set<Graph::Serial> Graph::ancestry(Serials serials) const {
+  std::set<Serial> found;
+  while (!serials.empty()) {
+    const Serial serial = serials.back();
+    serials.pop_back();
+    const Serials& after = slots_.at(serial).after;
+    if (found.insert(serial).second) serials.insert(serials.end(), after.begin(), after.end());
   }
-  return is_marked;
+  return found;
 }
 
 bool Graph::all_lead_to(std::span<const std::uint64_t> nodes, std::span<const std::uint64_t> ends) const {
   const std::lock_guard lock(mutex_);
-  const std::vector<bool> is_before = ancestry(indices_of(ends));
-  return std::ranges::all_of(nodes, [&](std::uint64_t node) { return is_before[index_of(node)]; });
+  const std::set<Serial> earlier = ancestry(serials_of(ends));
+  return std::ranges::all_of(nodes, [&](std::uint64_t node) { return earlier.contains(serial_of(node)); });
 }
 
 void Graph::keep(Object& object, std::uint64_t count) {
   const std::lock_guard lock(mutex_);
-  const auto same = std::ranges::find(kept_, &object, [](const auto& kept) { return kept.first.get(); });
-  (same != kept_.end() ? *same : kept_.emplace_back(object, 0)).second += count;
+  auto same = std::ranges::find(kept_, &object, [](const auto& kept) { return kept.first.get(); });
+  if (same == kept_.end()) same = kept_.emplace(same, object, 0);
+  same->second += count;
 }
 
 void Graph::drop(const Object& object, std::uint64_t count) {
@@ -302,12 +313,6 @@ std::vector<Ref<Object>> Graph::kept() const {
   objects.reserve(kept_.size());
   for (const auto& [object, count] : kept_) objects.push_back(object);
   return objects;
-}
-
-void Graph::print(std::ostream& out, bool with_details) const {
-  out << "digraph dot {\n  node [shape=box];\n";
-  print_nodes(out, *this, "node", with_details);
-  out << "}\n";
 }
 
 std::vector<std::size_t> order_of(const Graph::Entries& entries) {

@@ -1,50 +1,20 @@
 // Work that is described once and run many times: nodes, and the order between them.
 //
 // A graph owns its nodes, and a node its work or its child graph. Whatever an edit lets go of is released after the
-// graph's lock, because that may run a user's destructor. An edit that throws changes nothing.
+// graph's lock, because that may run a user's destructor. An edit that throws changes nothing. An edit takes
+// time for the edges that it touches, and not for the rest of the graph.
 #pragma once
 
-#include <iosfwd>
+#include <map>
 #include <mutex>
+#include <set>
 #include <span>
-#include <string>
 #include <vector>
 
+#include "core/graph/work.hpp"
 #include "core/object/handles.hpp"
-#include "core/schedule/submission.hpp"
 
 namespace sheaf::detail {
-
-// What a node does: a command that is never submitted itself, and is copied for each run. It does not change, so
-// graphs, their clones and running work share it.
-class Work : public Object {
- public:
-  static constexpr Rank rank = Rank::work;
-
-  // Takes the submission's command. It will run on the same device and partition.
-  explicit Work(Submission& submission);
-
-  const Command& command() const { return *command_; }
-  Device& device() const { return device_; }
-  backend::Partition* partition() const { return partition_; }
-  const Submission::Requirements& requirements() const { return requirements_; }
-
-  // Work that meets the world outside its graph has the next two called around each run's submission.
-  virtual bool has_hooks() const { return false; }
-  virtual void before_run(Command& /*copy*/) const {}
-  virtual void after_run(Point /*end*/, Profile* /*profile*/, ErrorSink& /*sink*/) const noexcept {}
-
-  // For a picture of the graph.
-  virtual std::string label(bool with_details) const;
-  void describe(Description& description) const override;
-
- private:
-  const Owned<Context, rank> context_;
-  Device& device_;
-  backend::Partition* const partition_;
-  const Submission::Requirements requirements_;
-  const CommandPtr command_;
-};
 
 class Graph;
 
@@ -61,7 +31,7 @@ class Node final : public Object {
 
  private:
   friend class Graph;
-  std::size_t index_ = 0;  // Guarded by its graph's lock.
+  std::uint64_t serial_ = 0;  // Rises in the order of adding. Set before the node's handle is given out.
 };
 
 class Graph final : public Object {
@@ -75,6 +45,7 @@ class Graph final : public Object {
     Ref<Graph> child;
   };
 
+  // A node in a snapshot of the graph.
   struct Entry {
     Owned<Node, rank> node;
     Content content;
@@ -99,7 +70,10 @@ class Graph final : public Object {
   // An edge that is already there, or leads from a node to itself, is refused too. A cycle is not.
   void connect(std::span<const Edge> edges);
   void disconnect(std::span<const Edge> edges);
-  Entry entry(std::uint64_t node) const;
+  Content content(std::uint64_t node) const;
+  bool is_enabled(std::uint64_t node) const;
+  bool has_edge(Edge edge) const;
+  bool would_close_cycle(Edge edge) const;
   void replace(std::uint64_t node, Content content);
   void enable(std::uint64_t node, bool is_enabled);
   void require_nodes(std::span<const std::uint64_t> nodes) const;
@@ -113,6 +87,7 @@ class Graph final : public Object {
   Nodes predecessors(std::uint64_t node) const;
   Nodes successors(std::uint64_t node) const;
   std::vector<Edge> edges() const;
+  std::vector<Ref<Work>> works_with_hooks() const;
   // Whether each of `nodes` is one of `ends` or comes before one.
   bool all_lead_to(std::span<const std::uint64_t> nodes, std::span<const std::uint64_t> ends) const;
 
@@ -124,21 +99,43 @@ class Graph final : public Object {
   void drop(const Object& object, std::uint64_t count);
   std::vector<Ref<Object>> kept() const;
 
-  // In Graphviz's language.
-  void print(std::ostream& out, bool with_details) const;
-
   const std::uint64_t owner;  // The handle of what a face has wrapped it in, or 0.
   Handle<Graph> handle{*this};
 
  private:
-  std::size_t index_of(std::uint64_t node) const;
-  std::vector<std::size_t> indices_of(std::span<const std::uint64_t> nodes) const;
-  std::vector<bool> ancestry(std::vector<std::size_t> indices) const;
-  template <class Test>
-  Nodes nodes_where(Test test) const;
+  using Serial = std::uint64_t;
+  using Serials = std::vector<Serial>;
+
+  struct Slot {
+    Owned<Node, rank> node;
+    Content content;
+    Serials after;  // In the order of connecting.
+    std::set<Serial> before{};
+    bool is_enabled = true;
+  };
+
+  // With the mutex held.
+  Serial serial_of(std::uint64_t node) const;
+  Serials serials_of(std::span<const std::uint64_t> nodes) const;
+  std::set<Serial> ancestry(Serials serials) const;
+  void link(Serial from, Serial to);
+  void unlink(Serial from, Serial to) noexcept;
+  void erase(Serial serial, Slot& removed) noexcept;
+  template <class Range>
+  Nodes handles_of(const Range& serials) const;
+
+  // Adds a node that has been made for this graph.
+  std::uint64_t insert(Ref<Node> node, Content content, std::span<const std::uint64_t> after);
 
   mutable std::mutex mutex_;
-  Entries entries_;
+  std::map<Serial, Slot> slots_;
+  Serial next_serial_ = 0;
+  bool has_backward_edge_ = false;  // If not, each edge leads to a later node, and there is no cycle.
+  // Has all the leaves, unless edges have gone. It may have other nodes until it is next read.
+  mutable std::set<Serial> leaves_;
+  mutable bool has_lost_edges_ = false;
+  std::set<Serial> with_hooks_;
+  std::map<std::uint64_t, Serial> clones_;  // By the original's handle.
   std::vector<std::pair<Ref<Object>, std::uint64_t>> kept_;
 };
 

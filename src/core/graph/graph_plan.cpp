@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "core/process/root.hpp"
+#include "support/error.hpp"
 
 namespace sheaf::detail {
 namespace {
@@ -24,8 +24,14 @@ Indices as_set(Indices indices) {
 auto target_of(const Work& work) { return std::pair(&work.device(), work.partition()); }
 
 bool can_batch(const Work& work) {
-  return !work.has_hooks() && work.command().place == Command::Place::lane &&
-         work.device().native().extras().can_batch(work.command().operation);
+  backend::Batches* batches = work.device().native().batches();
+  return batches != nullptr && !work.has_hooks() && work.command().place == Command::Place::lane &&
+         batches->can_batch(work.command().operation);
+}
+
+void require_open(const Program* program) {
+  if (program != nullptr && program->is_closed())
+    throw Error(Fault::invalid, "the graph has a kernel of a library that has been closed");
 }
 
 // Makes a marker do what `model` does. A lane may write to a launch's closure, so that is not shared.
@@ -81,7 +87,6 @@ class Plan::Run {
   Point submit(std::size_t track, Point start, CommandPtr& command) {
     Lane& lane = lanes_[track];
     command->depend_on(lane.end ? lane.end : start);
-    if (checker) checker->submitting(*command, queue_.context(), nullptr);
     if (track == own_track_) return lane.end = queue_.enqueue(command);
     if (lane.leased == nullptr) {
       const Track& place = plan_.tracks_[track];
@@ -142,6 +147,7 @@ Indices Plan::flatten(const Graph& graph, const Indices& after, std::vector<Flat
     } else if (entry.content.child) {
       ends[index] = flatten(*entry.content.child, before, flat);
     } else {
+      require_open(entry.content.work->program());
       ends[index] = {flat.size()};
       flat.push_back({works_.emplace_back(entry.content.work).get(), std::move(before)});
     }
@@ -178,7 +184,7 @@ void Plan::gather_steps(const std::vector<Flat>& flat) {
     if (chosen == steps_.size()) steps_.push_back({.work = work, .after = std::move(needed)});
     Step& step = steps_[chosen];
     places.push_back({chosen, step.items.size()});
-    if (work->command().kernel != nullptr) step.kernel = work->command().kernel;
+    note_program(*work, step);
     if (!is_batched) continue;
     backend::BatchItem& item = step.items.emplace_back(backend::BatchItem{&work->command().operation, {}});
     for (const std::size_t earlier : after) {
@@ -187,9 +193,16 @@ void Plan::gather_steps(const std::vector<Flat>& flat) {
   }
   for (Step& step : steps_) {
     if (step.items.size() > 1)
-      step.batch = step.work->device().native().extras().make_batch(step.items, step.work->partition());
+      step.batch = step.work->device().native().batches()->make_batch(step.items, step.work->partition());
     step.items = {};
   }
+}
+
+void Plan::note_program(const Work& work, Step& step) {
+  if (work.program() == nullptr) return;
+  const auto is_of_program = [&](kernel_record* kernel) { return &Program::of(*kernel) == work.program(); };
+  if (std::ranges::none_of(step.kernels, is_of_program)) step.kernels.push_back(work.command().kernel);
+  if (std::ranges::count(programs_, work.program()) == 0) programs_.push_back(work.program());
 }
 
 // A step continues the track of one that it waits for; or else starts a track; or else takes the one left longest.
@@ -218,13 +231,20 @@ void Plan::lay_tracks() {
 void Plan::load(const Step& step, Command& command) {
   if (step.batch) {
     command.operation.batch = step.batch.get();
-    command.kernel = step.kernel;
+    command.batched_kernels = step.kernels;
   } else {
     imitate(step.work->command(), command);
   }
 }
 
+void Plan::check_works(const Queue& queue) const {
+  std::ranges::for_each(programs_, require_open);
+  if (checker == nullptr) return;
+  for (const Ref<Work>& work : works_) checker->replaying(work->command(), queue.context());
+}
+
 Point Plan::enqueue(Queue& queue, CommandPtr& command, Points& previous) {
+  check_works(queue);
   Run run(*this, queue);
   for (const Point point : previous) command->depend_on(point);
   // With this room, noting where the run ends cannot fail.
@@ -256,6 +276,7 @@ void Plan::submit_steps(Run& run, Queue& queue, Command& last) {
   for (Step& step : steps_) {
     auto command = std::make_unique<Command>();
     load(step, *command);
+    command->origin = last.origin;
     command->is_observed = step.is_awaited_elsewhere;
     for (const std::size_t earlier : step.after) command->depend_on(steps_[earlier].point);
     const bool has_hooks = step.work->has_hooks();
@@ -275,7 +296,7 @@ void Plan::destroy() noexcept {
 Point Plan::take_point() noexcept { return passed_ends_ < ends_.size() ? ends_[passed_ends_++] : Point{}; }
 
 // What the plan keeps may have a user's destructor.
-void Plan::finish() noexcept { Root::get().host_threads().post(*this); }
+void Plan::finish() noexcept { host_threads().post(*this); }
 
 void Plan::run_on_host() noexcept {
   sanitizers::Ordering ordering{{}, {this, this}};

@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "backends/api/extras.hpp"
+#include "backends/api/features.hpp"
 #include "core/graph/graph.hpp"
 #include "core/object/host_threads.hpp"
 #include "core/schedule/waits.hpp"
@@ -42,7 +42,7 @@ class Plan final : public Object, private Deferred, private HostJob {
     std::vector<std::size_t> after;
     std::vector<backend::BatchItem> items{};  // Of a batch that is being gathered.
     std::unique_ptr<backend::Batch> batch{};
-    kernel_record* kernel = nullptr;  // One that it launches.
+    std::vector<kernel_record*> kernels{};  // One of each program that it uses.
     std::size_t track = 0;
     bool is_awaited_elsewhere = false;
     Point point{};  // In the run that is being submitted.
@@ -59,7 +59,9 @@ class Plan final : public Object, private Deferred, private HostJob {
 
   std::vector<std::size_t> flatten(const Graph& graph, const std::vector<std::size_t>& after, std::vector<Flat>& flat);
   void gather_steps(const std::vector<Flat>& flat);
+  void note_program(const Work& work, Step& step);
   void lay_tracks();
+  void check_works(const Queue& queue) const;
   static void load(const Step& step, Command& command);
   void submit_steps(Run& run, Queue& queue, Command& last);
 
@@ -70,6 +72,7 @@ class Plan final : public Object, private Deferred, private HostJob {
 
   std::vector<Ref<Object>> kept_;
   std::vector<Ref<Work>> works_;
+  std::vector<const Program*> programs_;  // Which the works hold.
   std::vector<Step> steps_;
   std::vector<Track> tracks_;
   Points ends_;  // Of the last run.

@@ -1,1 +1,1 @@
-target_sources(sheaf_objects PRIVATE allocations.cpp memory_pool.cpp)
+target_sources(sheaf_objects PRIVATE device.cpp memory_pool.cpp regions.cpp)

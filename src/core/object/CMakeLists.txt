@@ -1,1 +1,2 @@
-target_sources(sheaf_objects PRIVATE error_sink.cpp handles.cpp host_threads.cpp ledger.cpp object.cpp progress.cpp)
+target_sources(sheaf_objects PRIVATE error_sink.cpp exit_state.cpp fork_guard.cpp handles.cpp host_threads.cpp
+  ledger.cpp object.cpp progress.cpp)

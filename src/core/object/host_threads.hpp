@@ -1,4 +1,4 @@
-// The threads that run users' host code: host tasks, and the destructors of what commands own.
+// The threads that run what may block: host tasks, the destructors of what commands own, and slow calls of a driver.
 //
 // Such code may block on anything, so it never shares a thread with kernels. A few jobs run at once; whenever a job
 // has waited a moment and none has been started meanwhile, it gets one more thread.
@@ -9,6 +9,7 @@
 #include <mutex>
 #include <optional>
 
+#include "core/object/per_process.hpp"
 #include "support/fifo.hpp"
 #include "support/threads.hpp"
 #include "support/waiting.hpp"
@@ -56,5 +57,7 @@ class HostThreads final : private ThreadBody {
   // Each thread that ends joins the one that ended before it.
   std::optional<pthread_t> last_ended_;
 };
+
+inline HostThreads& host_threads() { return per_process<HostThreads>(); }
 
 }  // namespace sheaf::detail

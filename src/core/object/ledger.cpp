@@ -1,10 +1,8 @@
 #include "core/object/ledger.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <memory>
 
-#include "core/process/root.hpp"
 #include "support/waiting.hpp"
 
 namespace sheaf::detail {
@@ -51,15 +49,6 @@ std::array<Count, kind_count> read() {
   for (std::size_t kind = 0; kind < kind_count; ++kind) {
     for (const Shard& shard : shards) counts[kind].destroyed += shard.destroyed[kind];
     for (const Shard& shard : shards) counts[kind].created += shard.created[kind];
-  }
-  if (Root* root = Root::if_started()) {
-    Count& commands = counts[static_cast<std::size_t>(Kind::command)];
-    for (const Timeline& timeline : root->timelines()) {
-      // A command can complete before its submission has returned.
-      const Ticket completed = timeline.completed();
-      commands.destroyed += completed;
-      commands.created += std::max(completed, timeline.end().ticket);
-    }
   }
   return counts;
 }

@@ -52,7 +52,7 @@ struct Count {
 void count_created(Kind kind) noexcept;
 void count_destroyed(Kind kind) noexcept;
 
-// Indexed by kind. Commands are counted from the timelines' tickets, which costs a launch nothing.
+// Indexed by kind. Commands are not among them: see `count_objects`.
 std::array<Count, kind_count> read();
 
 // In the child of a fork, whose inherited objects are the parent's to count.

@@ -19,6 +19,14 @@ bool Object::try_retain() noexcept {
   return count != 0;
 }
 
+bool Object::release_unless_last() noexcept {
+  sanitizers::release(this);
+  std::uint32_t count = references_.load(std::memory_order_relaxed);
+  while (count != 1 && !references_.compare_exchange_weak(count, count - 1, std::memory_order_acq_rel)) {
+  }
+  return count != 1;
+}
+
 void Object::last_released() noexcept {
   sanitizers::acquire(this);
   if (!is_inherited()) {

@@ -6,9 +6,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/object/fork_guard.hpp"
 #include "core/object/ledger.hpp"
 #include "core/object/watchers.hpp"
-#include "core/process/fork.hpp"
 #include "support/sanitizers.hpp"
 
 namespace sheaf::detail {
@@ -16,7 +16,7 @@ namespace sheaf::detail {
 // Devices, which are never destroyed, lie below all of these. A link upward is an id.
 enum class Rank {
   part,        // Error sinks, profiles.
-  context,     // Contexts, storage.
+  context,     // Contexts, storage, programs.
   timeline,    // Timelines and their commands, allocations, kernel bundles.
   queue,       // Queues, buffers, events, kernels.
   sub_buffer,  // Buffers that are part of another.
@@ -44,6 +44,9 @@ class Object : public ForkGuard {
     sanitizers::release(this);
     if (references_.fetch_sub(1, std::memory_order_acq_rel) == 1) last_released();
   }
+
+  // Releases the reference unless it is the last, for a caller that must not destroy the object. Says whether it did.
+  bool release_unless_last() noexcept;
 
   // Tells the checker what the object keeps alive. Any thread may call it while there is a reference to the object.
   // It takes no lock under which an object is made or released.

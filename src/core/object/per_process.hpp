@@ -4,7 +4,7 @@
 #include <atomic>
 #include <memory>
 
-#include "core/process/fork.hpp"
+#include "core/object/fork_guard.hpp"
 #include "support/sanitizers.hpp"
 
 namespace sheaf::detail {

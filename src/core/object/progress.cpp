@@ -53,7 +53,8 @@ bool Progress::unlink(Waiter& waiter) {
     if (other == nullptr) return false;
     previous = other;
   }
-  (previous != nullptr ? previous->next_ : first_) = waiter.next_;
+  Waiter*& link = previous != nullptr ? previous->next_ : first_;
+  link = waiter.next_;
   if (last_ == &waiter) last_ = previous;
   publish_awaited();
   return true;

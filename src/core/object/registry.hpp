@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/object/object.hpp"
+#include "core/object/per_process.hpp"
 
 namespace sheaf::detail {
 
@@ -48,5 +49,10 @@ class Registry {
   std::mutex mutex_;
   std::map<std::uint64_t, T*> objects_;
 };
+
+template <class T>
+Registry<T>& registry_of() {
+  return per_process<Registry<T>>();
+}
 
 }  // namespace sheaf::detail

@@ -14,7 +14,7 @@ class Context;
 class MemoryPool;
 class Object;
 class Timeline;
-struct AllocationInfo;
+struct Region;
 struct Block;
 
 // What `Object::describe` tells. Texts are literals.
@@ -41,7 +41,7 @@ class Checker {
   virtual Record* created(Object& object) noexcept = 0;
   virtual void released(Record& record) noexcept = 0;
 
-  virtual void allocated(const Object& allocation, const AllocationInfo& info) noexcept = 0;
+  virtual void allocated(const Object& allocation, const Region& info) noexcept = 0;
   // Before a free that the interface does not order after running work, as SYCL's is not.
   virtual void freeing_unordered(const void* address, Context& context) noexcept = 0;
   virtual void freed(const void* address) noexcept = 0;
@@ -53,6 +53,9 @@ class Checker {
 
   // `event` is the command's event, or null.
   virtual void submitting(Command& command, const Context& context, const Object* event) noexcept = 0;
+
+  // A graph is about to run a command that it has recorded.
+  virtual void replaying(const Command& recorded, const Context& context) noexcept = 0;
 
   // For a face whose handles carry a generation. `type` is a literal, as in "hipStream_t".
   virtual void handle_made(const char* type, std::uint64_t handle) noexcept = 0;

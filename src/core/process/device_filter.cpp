@@ -12,11 +12,11 @@ DeviceFilter::DeviceFilter(const std::string& sheaf_device, const std::string& o
   if (!sheaf_device.empty()) {
     parse_sheaf(sheaf_device, backends);
   } else if (!oneapi_selector.empty()) {
-    parse_oneapi(oneapi_selector);
+    parse_oneapi(oneapi_selector, backends);
   }
 }
 
-// "cpu", "cuda:1", or several such with commas between.
+// "backend" or "backend:number", or several such with commas between.
 void DeviceFilter::parse_sheaf(const std::string& value, const std::vector<backend::Backend>& backends) {
   text_ = "SHEAF_DEVICE=" + value;
   starts_with_all_ = false;
@@ -30,17 +30,20 @@ void DeviceFilter::parse_sheaf(const std::string& value, const std::vector<backe
     }
     std::string message = "SHEAF_DEVICE names '" + choice + "', which is not a device. The choices are ";
     for (const backend::Backend& backend : backends) message.append(backend.name).append(", ");
-    throw Error(Fault::configuration, message + "one of them with a device's number (cuda:1), or a list (cuda,cpu)");
+    const std::string first = backends.front().name;
+    message.append("one of them with a device's number (").append(first).append(":1), or a list (");
+    throw Error(Fault::configuration, message.append(first).append(",").append(backends.back().name).append(")"));
   }
 }
 
 // "[!]backend:devices" with semicolons between, where devices are *, cpu, gpu or numbers, with commas between.
-void DeviceFilter::parse_oneapi(const std::string& value) {
+void DeviceFilter::parse_oneapi(const std::string& value, const std::vector<backend::Backend>& backends) {
   text_ = "ONEAPI_DEVICE_SELECTOR=" + value;
   const auto reject = [&](const std::string& part) {
+    const std::string first = backends.front().name;
     throw Error(Fault::configuration, "ONEAPI_DEVICE_SELECTOR has '" + part +
-                                          "', which Sheaf does not understand. It takes terms such as *:cpu, "
-                                          "cuda:gpu, cuda:0 and !cuda:*, with semicolons between");
+                                          "', which Sheaf does not understand. It takes terms such as *:cpu, " + first +
+                                          ":gpu, " + first + ":0 and !" + first + ":*, with semicolons between");
   };
   for (const std::string& clause : split(value, ';')) {
     if (clause.empty()) continue;
@@ -53,8 +56,12 @@ void DeviceFilter::parse_oneapi(const std::string& value) {
       Term term{parts.front() == "*" ? "" : parts.front(), parse_count(device), std::nullopt, excludes};
       if (device == "cpu" || device == "gpu") term.is_gpu = device == "gpu";
       if (!term.index && !term.is_gpu && device != "*") reject(clause);
-      // These are how DPC++ spells the host's processors.
-      if (term.backend == "native_cpu" || (term.backend == "opencl" && device == "cpu")) term.backend = "cpu";
+      const auto is_named = [&](std::string_view name) {
+        return name == parts.front() || name == parts.front() + ":" + device;
+      };
+      for (const backend::Backend& backend : backends) {
+        if (std::ranges::any_of(backend.selector_names, is_named)) term.backend = backend.name;
+      }
       terms_.push_back(term);
     }
   }

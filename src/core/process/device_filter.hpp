@@ -19,7 +19,7 @@ class DeviceFilter {
   bool may_allow(const backend::Backend& backend) const;
   bool allows(const backend::Backend& backend, unsigned index, const backend::Capabilities& device) const;
 
-  // As in "SHEAF_DEVICE=cuda:1". Empty if there is no filter.
+  // The variable and its value. Empty if there is no filter.
   const std::string& text() const { return text_; }
 
  private:
@@ -31,7 +31,7 @@ class DeviceFilter {
   };
 
   void parse_sheaf(const std::string& value, const std::vector<backend::Backend>& backends);
-  void parse_oneapi(const std::string& value);
+  void parse_oneapi(const std::string& value, const std::vector<backend::Backend>& backends);
 
   std::string text_;
   std::vector<Term> terms_;

@@ -1,12 +1,11 @@
-#include "core/process/fork.hpp"
-
+// Starts the child of a fork afresh. See fork_guard.hpp.
 #include <pthread.h>
 
+#include "core/object/fork_guard.hpp"
 #include "core/object/ledger.hpp"
 #include "core/process/root.hpp"
 #include "core/program/kernel_names.hpp"
 #include "support/blocks.hpp"
-#include "support/error.hpp"
 
 namespace sheaf::detail {
 namespace {
@@ -24,11 +23,4 @@ __attribute__((constructor)) void prepare_for_forks() {
 }
 
 }  // namespace
-
-std::uint16_t fork_depth = 0;
-
-void ForkGuard::refuse() {
-  throw Error(Fault::forked, "this object was made before fork() and belongs to the parent process; make a new one");
-}
-
 }  // namespace sheaf::detail

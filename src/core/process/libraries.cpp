@@ -1,14 +1,16 @@
-#include "core/process/libraries.hpp"
-
+// What happens when a shared library that holds kernels is closed.
 #include <link.h>
 
 #include <algorithm>
 
 #include <sheaf/detail/library.hpp>
 
+#include "core/object/registry.hpp"
 #include "core/process/root.hpp"
 #include "core/process/shutdown.hpp"
 #include "core/program/kernel_names.hpp"
+#include "core/schedule/programs.hpp"
+#include "core/schedule/timelines.hpp"
 #include "core/schedule/waits.hpp"
 
 namespace sheaf::detail {
@@ -38,8 +40,8 @@ Library library_at(const void* address) {
   return search.found;
 }
 
-void finish_work(Root& root, const Library& library) {
-  for (Timeline& timeline : root.timelines()) {
+void finish_work(const Library& library) {
+  for (Timeline& timeline : timelines()) {
     const Point last = timeline.last_using(library);
     if (!last) continue;
     if (!wait_if_runnable(last, never)) {
@@ -59,11 +61,10 @@ void close_library(const void* address) noexcept {
   if (!library.contains(address)) return;
   kernel_names::withdraw(library);
   if (checker) checker->closing_library();
-  Root* root = Root::if_started();
-  if (root == nullptr) return;
-  finish_work(*root, library);
-  root->shared_modules().withdraw(library);
-  root->contexts().for_each([&](Context& context) { context.withdraw(library); });
+  if (Root::if_started() == nullptr) return;
+  finish_work(library);
+  close_programs(library);
+  registry_of<Context>().for_each([&](Context& context) { context.withdraw(library); });
 }
 
 }  // namespace sheaf::detail

@@ -1,6 +1,9 @@
 #include "core/process/platform.hpp"
 
+#include <algorithm>
+
 #include "core/process/shutdown.hpp"
+#include "core/schedule/waits.hpp"
 #include "support/error.hpp"
 
 namespace sheaf::detail {
@@ -21,7 +24,9 @@ const std::vector<std::unique_ptr<Device>>& Platform::all_devices() {
 std::string Platform::why_absent() {
   if (!filter_.may_allow(backend_)) return filter_.text() + " leaves it out.";
   if (all_devices().empty()) return failure_ + ". " + backend_.remedy;
-  const std::size_t count = all_devices_.size();
+  const auto is_usable = [](const auto& device) { return device->capabilities().why_unusable.empty(); };
+  const auto count = std::ranges::count_if(all_devices_, is_usable);
+  if (count == 0) return "none of its devices can be used.";
   return filter_.text() + " matches none of its " + std::to_string(count) + (count == 1 ? " device." : " devices.");
 }
 
@@ -54,7 +59,9 @@ void Platform::start() {
   std::vector<std::unique_ptr<Device>> all;
   std::vector<Device*> shown;
   for (auto& native : natives) {
-    Device& device = *all.emplace_back(std::make_unique<Device>(*this, all.size(), std::move(native)));
+    Device& device =
+        *all.emplace_back(std::make_unique<Device>(*this, all.size(), std::move(native), drain_for_memory));
+    if (!device.capabilities().why_unusable.empty()) continue;
     if (filter_.allows(backend_, device.index(), device.capabilities())) shown.push_back(&device);
   }
   all_devices_ = std::move(all);

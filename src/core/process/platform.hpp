@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "backends/api/backend.hpp"
+#include "core/memory/device.hpp"
 #include "core/process/device_filter.hpp"
 #include "core/schedule/context.hpp"
-#include "core/schedule/device.hpp"
 
 namespace sheaf::detail {
 
@@ -23,7 +23,7 @@ class Platform : public ForkGuard {
 
   // The devices that the program may see. The back end is not started if the filter rules all of it out.
   const std::vector<Device*>& devices();
-  // Those too that the filter hides.
+  // Those too that the filter hides, or that cannot be used.
   const std::vector<std::unique_ptr<Device>>& all_devices();
   // Why `devices` is empty.
   std::string why_absent();

@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <string_view>
 
+#include "core/memory/regions.hpp"
+#include "core/object/registry.hpp"
 #include "core/process/shutdown.hpp"
+#include "core/schedule/programs.hpp"
+#include "core/schedule/timelines.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -12,6 +16,16 @@ namespace {
 
 constinit std::mutex start_mutex;
 constinit const Root* abandoned_root = nullptr;
+
+// Code that must not throw uses these, so they are made before there is anything for it to do.
+void make_tables() {
+  host_threads();
+  regions();
+  timelines();
+  registry_of<Context>();
+  registry_of<Program>();
+  registry_of<Storage>();
+}
 
 }  // namespace
 
@@ -35,6 +49,7 @@ Root& Root::start(std::optional<backend::Backend> extra) {
   if (Root* root = if_started()) return *root;
   std::vector<backend::Backend> backends = backend::built_in_backends();
   if (extra) backends.insert(backends.begin(), *extra);
+  make_tables();
   auto* root = new Root(backends);
   register_exit_hook();
   sanitizers::release(&current_);
@@ -69,24 +84,28 @@ Device& Root::default_device() {
 std::string Root::explain_absences() {
   std::string text;
   for (const auto& platform : platforms_) {
-    if (!platform->devices().empty()) continue;
-    text.append("\n  ").append(platform->backend().name).append(": ").append(platform->why_absent());
+    const std::string line = std::string("\n  ") + platform->backend().name + ":";
+    if (platform->devices().empty()) text.append(line).append(" ").append(platform->why_absent());
+    if (!platform->has_started()) continue;
+    for (const auto& device : platform->all_devices()) {
+      const backend::Capabilities& facts = device->capabilities();
+      if (facts.why_unusable.empty()) continue;
+      text.append(line).append(std::to_string(device->index())).append(": ").append(facts.name);
+      text.append(" is left out, as ").append(facts.why_unusable).append(".");
+    }
   }
   return text;
 }
 
-Device& Root::host() {
-  const auto cpu = std::ranges::find_if(
-      platforms_, [](const auto& platform) { return std::string_view(platform->backend().name) == "cpu"; });
-  return *(*cpu)->all_devices().front();
+Device& Root::host_device() {
+  const auto own =
+      std::ranges::find_if(platforms_, [](const auto& platform) { return !platform->backend().has_driver; });
+  return *(*own)->all_devices().front();
 }
 
-Timeline& Root::adopt(std::unique_ptr<Timeline> timeline) noexcept {
-  Timeline& adopted = *timeline.release();
-  adopted.next_in_root = timelines_.load(std::memory_order_relaxed);
-  while (!timelines_.compare_exchange_weak(adopted.next_in_root, &adopted, std::memory_order_acq_rel)) {
-  }
-  return adopted;
+Host Root::host() {
+  Device& device = host_device();
+  return {device, device.platform().default_context()};
 }
 
 }  // namespace sheaf::detail

@@ -1,4 +1,4 @@
-// All of the runtime's global state. It is made at first use and never destroyed, so any destructor may use it.
+// The process's platforms and devices. It is made at first use and never destroyed, so any destructor may use it.
 #pragma once
 
 #include <atomic>
@@ -7,17 +7,11 @@
 #include <optional>
 #include <vector>
 
-#include "core/memory/allocations.hpp"
-#include "core/object/host_threads.hpp"
-#include "core/object/registry.hpp"
 #include "core/process/device_filter.hpp"
 #include "core/process/platform.hpp"
-#include "core/program/modules.hpp"
-#include "core/schedule/timeline.hpp"
+#include "core/schedule/storage.hpp"
 
 namespace sheaf::detail {
-
-class Storage;
 
 class Root {
  public:
@@ -42,34 +36,12 @@ class Root {
 
   // The first GPU that the program may see, or else the first device. Throws if there is none.
   Device& default_device();
-  // Says why each back end has no device to show.
+  // Says why each back end has no device to show, and why a device that is there cannot be used.
   std::string explain_absences();
 
-  // The CPU, even if the program may not see it: buffers keep their host copies in its memory.
-  Device& host();
-
-  HostThreads& host_threads() { return host_threads_; }
-  Allocations& allocations() { return allocations_; }
-  Modules& shared_modules() { return shared_modules_; }
-  Registry<Context>& contexts() { return contexts_; }
-  Registry<Storage>& storages() { return storages_; }
-
-  Timeline& adopt(std::unique_ptr<Timeline> timeline) noexcept;
-
-  // Every timeline that there was when it was called, leased or not.
-  class Timelines {
-   public:
-    explicit Timelines(Timeline* first = nullptr) : current_(first) {}
-    Timelines begin() const { return *this; }
-    static Timelines end() { return Timelines(); }
-    Timeline& operator*() const { return *current_; }
-    void operator++() { current_ = current_->next_in_root; }
-    bool operator==(const Timelines&) const = default;
-
-   private:
-    Timeline* current_;
-  };
-  Timelines timelines() const { return Timelines(timelines_.load(std::memory_order_acquire)); }
+  // The host's own device, even if the program may not see it.
+  Device& host_device();
+  Host host();
 
  private:
   explicit Root(const std::vector<backend::Backend>& backends);
@@ -77,16 +49,10 @@ class Root {
 
   // Release and acquire.
   static inline constinit std::atomic<Root*> current_{nullptr};
-  std::atomic<Timeline*> timelines_{nullptr};
 
   const Root* const parents_;  // The root that was abandoned at a fork.
   const DeviceFilter filter_;
   std::vector<std::unique_ptr<Platform>> platforms_;
-  HostThreads host_threads_;
-  Allocations allocations_;
-  Modules shared_modules_;
-  Registry<Context> contexts_;
-  Registry<Storage> storages_;
 };
 
 }  // namespace sheaf::detail

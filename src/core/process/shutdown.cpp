@@ -1,13 +1,12 @@
 #include "core/process/shutdown.hpp"
 
-#include <atomic>
+#include <algorithm>
 #include <cstdlib>
-#include <thread>
-#include <utility>
 
-#include "backends/cpu/work.hpp"
+#include "core/object/registry.hpp"
 #include "core/process/root.hpp"
 #include "core/schedule/host_access.hpp"
+#include "core/schedule/timelines.hpp"
 #include "core/schedule/waits.hpp"
 #include "support/error.hpp"
 
@@ -21,16 +20,19 @@ constexpr auto host_task_grace = 3s;
 // Host tasks and destructors may submit more work, but a thread that outlives `main` may never stop doing so.
 constexpr int most_rounds = 8;
 
-// The depth of the process that is exiting, plus one. Relaxed: it orders nothing.
-constinit std::atomic<int> exiting_depth{0};
-constinit thread_local bool may_linger = true;
 constinit Clock::time_point give_up_at_exit;
 
+bool is_in_kernel(const Root& root) {
+  return std::ranges::any_of(root.platforms(), [](const auto& platform) {
+    return platform->backend().is_in_kernel != nullptr && platform->backend().is_in_kernel();
+  });
+}
+
 void drain(Root& root, Clock::time_point give_up) {
-  if (cpu::is_performing()) return;  // A kernel has called `exit`, and would wait for itself.
+  if (is_in_kernel(root)) return;  // A kernel has called `exit`, and would wait for itself.
   for (int round = 0; round < most_rounds; ++round) {
     const bool has_waited = drain_runnable(give_up);
-    root.host_threads().wait_until_idle(give_up);
+    host_threads().wait_until_idle(give_up);
     if (!has_waited && round != 0) return;
   }
 }
@@ -43,8 +45,8 @@ void for_each_started_device(Root& root, Visitor visit) {
   }
 }
 
-void save_buffers(Root& root) {
-  root.storages().for_each([](Storage& storage) {
+void save_buffers() {
+  registry_of<Storage>().for_each([](Storage& storage) {
     try {
       if (storage.is_only_on_devices()) wait_if_runnable(fetch_to_host(storage), give_up_at_exit);
     } catch (const std::exception& error) {
@@ -57,8 +59,7 @@ void save_buffers(Root& root) {
 void exit_hook() {
   Root* root = Root::if_started();
   if (root == nullptr || is_exiting()) return;
-  may_linger = false;
-  exiting_depth.store(fork_depth + 1, std::memory_order_relaxed);
+  begin_exiting();
   give_up_at_exit = Clock::now() + host_task_grace;
   drain(*root, give_up_at_exit);
 
@@ -68,7 +69,7 @@ void exit_hook() {
     });
   };
   for_each_driver(&Device::mark_closed);
-  save_buffers(*root);
+  save_buffers();
   for_each_driver(&Device::close);
 }
 
@@ -79,9 +80,9 @@ __attribute__((destructor(101))) void finalise() {
   exit_hook();
   // A host task that has used up its grace gets no more, but one that a late destructor submitted gets a moment.
   drain(*root, std::max(give_up_at_exit, Clock::now() + 100ms));
-  root->host_threads().stop_idle();
+  host_threads().stop_idle();
   for_each_started_device(*root, [](Device& device) { device.close(); });
-  for (Timeline& timeline : root->timelines()) timeline.tidy();
+  for (Timeline& timeline : timelines()) timeline.tidy();
   if (tracer) tracer->finish();
   if (checker) checker->finish();
   blocks::trim();
@@ -91,12 +92,6 @@ __attribute__((destructor(101))) void finalise() {
 
 void register_exit_hook() noexcept {
   if (std::atexit(exit_hook) != 0 && !is_exiting()) warn("cannot register an exit hook; work may be cut short at exit");
-}
-
-bool is_exiting() noexcept { return exiting_depth.load(std::memory_order_relaxed) == fork_depth + 1; }
-
-void linger_at_exit() noexcept {
-  if (std::exchange(may_linger, false)) std::this_thread::sleep_for(2s);
 }
 
 void settle() noexcept {

@@ -7,16 +7,11 @@
 // on.
 #pragma once
 
+#include "core/object/exit_state.hpp"
+
 namespace sheaf::detail {
 
 void register_exit_hook() noexcept;
-
-// Whether the exit hook has begun.
-bool is_exiting() noexcept;
-
-// Called, with no lock held, before a thread is told that a driver has been closed. Any thread but the exiting one is
-// held for a while, once: the process will almost surely end meanwhile, and the thread never sees its work fail.
-void linger_at_exit() noexcept;
 
 // Waits for all runnable work, and for what its completion releases. A blocked host task is given a few seconds.
 void settle() noexcept;

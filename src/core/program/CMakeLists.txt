@@ -1,1 +1,1 @@
-target_sources(sheaf_objects PRIVATE kernel_names.cpp launch_limits.cpp modules.cpp variables.cpp)
+target_sources(sheaf_objects PRIVATE images.cpp kernel_names.cpp launch_limits.cpp program.cpp variables.cpp)

@@ -7,7 +7,7 @@
 
 #include <sheaf/detail/kernel_abi.hpp>
 
-#include "core/process/libraries.hpp"
+#include "core/program/library.hpp"
 
 namespace sheaf::detail::kernel_names {
 

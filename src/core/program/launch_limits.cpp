@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "backends/common/images.hpp"
 #include "support/error.hpp"
 
 namespace sheaf::detail {

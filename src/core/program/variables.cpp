@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "core/schedule/device.hpp"
+#include "core/memory/regions.hpp"
 #include "support/error.hpp"
 #include "support/sanitizers.hpp"
 #include "support/text.hpp"
@@ -29,7 +29,7 @@ void* Variables::address_of(const void* host, std::size_t size) {
 
   Instance* instance = find(nullptr);
   if (instance == nullptr) {
-    instance = new Instance{nullptr, nullptr, first_.load(std::memory_order_relaxed)};
+    instance = new Instance{nullptr, nullptr, 0, first_.load(std::memory_order_relaxed)};
     first_.store(instance, std::memory_order_release);
   }
   // Not from the pool, which may wait for work: the caller may be a kernel.
@@ -38,12 +38,14 @@ void* Variables::address_of(const void* host, std::size_t size) {
   if (address == nullptr) throw Error(Fault::out_of_memory, "no room for a device_global of " + format_bytes(size));
   try {
     native.write(address, host, size);
+    regions().add({address, size, MemoryKind::device, Region::Origin::variable, &device_});
   } catch (...) {
-    native.free(MemoryKind::device, address);
+    native.free(MemoryKind::device, address, size);
     throw;
   }
   ledger::count_created(kind_);
   instance->address = address;
+  instance->size = size;
   instance->host.store(host, std::memory_order_release);
   return address;
 }
@@ -53,7 +55,8 @@ void Variables::withdraw(const Library& library) noexcept {
   for (Instance* instance = first_; instance != nullptr; instance = instance->next) {
     if (!library.contains(instance->host)) continue;
     instance->host = nullptr;
-    device_.native().free(MemoryKind::device, std::exchange(instance->address, nullptr));
+    regions().take(instance->address, Region::Origin::variable, nullptr);
+    device_.native().free(MemoryKind::device, std::exchange(instance->address, nullptr), instance->size);
     ledger::count_destroyed(kind_);
   }
 }

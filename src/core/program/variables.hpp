@@ -6,13 +6,11 @@
 #include <mutex>
 
 #include "backends/api/operation.hpp"
-#include "core/memory/memory_pool.hpp"
+#include "core/memory/device.hpp"
 #include "core/object/ledger.hpp"
-#include "core/process/libraries.hpp"
+#include "core/program/library.hpp"
 
 namespace sheaf::detail {
-
-class Device;
 
 class Variables final : public backend::Variables {
  public:
@@ -20,6 +18,10 @@ class Variables final : public backend::Variables {
   Variables(Device& device, Kind kind) : device_(device), kind_(kind) {}
   Variables(const Variables&) = delete;
   ~Variables();
+
+  Device& device() const { return device_; }
+  std::uint64_t id() const { return id_; }
+  bool has_had_instances() const { return first_.load(std::memory_order_relaxed) != nullptr; }
 
   // Takes no lock if the instance exists, so kernels call it.
   void* address_of(const void* host, std::size_t size) override;
@@ -31,6 +33,7 @@ class Variables final : public backend::Variables {
   struct Instance {
     std::atomic<const void*> host{nullptr};  // Releases `address`.
     void* address = nullptr;
+    std::size_t size = 0;
     Instance* next = nullptr;
   };
 
@@ -38,6 +41,7 @@ class Variables final : public backend::Variables {
 
   Device& device_;
   const Kind kind_;
+  const std::uint64_t id_ = new_id();
   std::mutex mutex_;                       // For changes.
   std::atomic<Instance*> first_{nullptr};  // Releases the instance.
 };

@@ -1,2 +1,3 @@
-target_sources(sheaf_objects PRIVATE command.cpp context.cpp device.cpp host_access.cpp queue.cpp storage.cpp
-  submission.cpp timeline.cpp timeline_lease.cpp waits.cpp)
+target_sources(sheaf_objects PRIVATE allocations.cpp command.cpp context.cpp context_progress.cpp host_access.cpp
+  programs.cpp queue.cpp storage.cpp submission.cpp timeline.cpp timeline_blocking.cpp timeline_lease.cpp timelines.cpp
+  waits.cpp)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/process/root.hpp"
 #include "core/schedule/timeline.hpp"
 
 namespace sheaf::detail {
@@ -56,18 +55,20 @@ void Command::cancel() noexcept {
   place = Place::host;
   call = nullptr;
   kernel = nullptr;
+  batched_kernels = {};
+  operation.native_call = nullptr;
 }
 
 const Command* Command::running_task() { return task_of_this_thread; }
 
 bool Command::is_releasing() { return this_thread_is_releasing; }
 
-void Command::wake() noexcept { Root::get().host_threads().post(*this); }
+void Command::wake() noexcept { host_threads().post(*this); }
 
 void Command::run_on_host() noexcept {
   if (place == Place::host) {
     run_task();
-    if (destroy == nullptr) Root::get().host_threads().about_to_finish();
+    if (destroy == nullptr) host_threads().about_to_finish();
     if (!timeline->finish_on_host(*this)) return;
   }
   if (ordering) ordering->after.front() = timeline;  // The destructor comes after the command itself.

@@ -7,8 +7,8 @@
 #include "backends/api/operation.hpp"
 #include "core/object/host_threads.hpp"
 #include "core/object/object.hpp"
-#include "core/object/point.hpp"
 #include "core/object/progress.hpp"
+#include "core/schedule/point.hpp"
 #include "support/blocks.hpp"
 
 namespace sheaf::detail {
@@ -56,9 +56,13 @@ class Command final : public blocks::Pooled, public Waiter, public HostJob {
   bool is_observed = false;    // Somebody will keep its point, and may wait for it.
   bool is_in_order = false;    // It follows its timeline's earlier commands by right, not by chance.
   bool is_unreleased = false;  // It is in the timeline's list of closures to destroy.
-  Command* next = nullptr;     // In the timeline's list of parked commands, or of issued ones.
+  // If issuing it may block: its submitter calls `Timeline::issue_blocking` or waits for it, so no thread need be
+  // woken.
+  bool is_issued_by_submitter = false;
+  Command* next = nullptr;  // In the timeline's list of parked commands, or of issued ones.
   backend::Operation operation;
   kernel_record* kernel = nullptr;
+  std::span<kernel_record* const> batched_kernels;  // One of each program that `operation.batch` uses.
   void (*call)(void*) = nullptr;
   // The closure's destructor, or null. It is a user's code, so it runs on a host thread after the command completes.
   void (*destroy)(void*) = nullptr;

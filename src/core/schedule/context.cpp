@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/process/root.hpp"
-#include "core/schedule/timeline.hpp"
+#include "core/object/registry.hpp"
+#include "core/schedule/programs.hpp"
 
 namespace sheaf::detail {
 
@@ -13,10 +13,17 @@ Context::Context(std::vector<Device*> devices, ErrorHandler handler, Kind kind)
     device->require_own();
     variables_.push_back(std::make_unique<Variables>(*device, kind == Kind::context ? Kind::device_global : kind));
   }
-  Root::get().contexts().add(id_, *this);
+  registry_of<Context>().add(id_, *this);
 }
 
-Context::~Context() { Root::get().contexts().remove(id_); }
+Context::~Context() {
+  registry_of<Context>().remove(id_);
+  for (const auto& variables : variables_) unbind_programs(*variables);
+}
+
+void Context::release_without_blocking() noexcept {
+  if (!release_unless_last()) host_threads().post(*this);
+}
 
 bool Context::has(const Device& device) const { return std::ranges::find(devices_, &device) != devices_.end(); }
 
@@ -29,21 +36,52 @@ Variables& Context::variables(const Device& device) {
 }
 
 void Context::withdraw(const Library& library) noexcept {
-  modules_.withdraw(library);
   for (const auto& variables : variables_) variables->withdraw(library);
+}
+
+void Context::swap_places(std::size_t one, std::size_t other) noexcept {
+  std::swap(timelines_[one], timelines_[other]);
+  timelines_[one]->in_context.place = one;
+  timelines_[other]->in_context.place = other;
 }
 
 void Context::add_timeline(Timeline& timeline) {
   const std::lock_guard lock(mutex_);
-  timeline.place_in_context = timelines_.size();
+  timeline.in_context = {timelines_.size(), timeline.end().ticket};
   timelines_.push_back(&timeline);
 }
 
 void Context::remove_timeline(Timeline& timeline) noexcept {
   const std::lock_guard lock(mutex_);
-  timelines_.back()->place_in_context = timeline.place_in_context;
-  timelines_[timeline.place_in_context] = timelines_.back();
+  if (timeline.in_context.place < active_count_) swap_places(timeline.in_context.place, --active_count_);
+  swap_places(timeline.in_context.place, timelines_.size() - 1);
   timelines_.pop_back();
+}
+
+void Context::activate(Timeline& timeline) noexcept {
+  const std::lock_guard lock(mutex_);
+  swap_places(timeline.in_context.place, active_count_++);
+}
+
+ContextProgress& Context::note_work() {
+  const std::lock_guard lock(mutex_);
+  for (std::size_t place = active_count_; place-- != 0;) {
+    Timeline& timeline = *timelines_[place];
+    const Point end = timeline.end();
+    if (end.ticket != timeline.in_context.noted) {
+      if (!is_complete(end)) progress_->append(end);
+      timeline.in_context.noted = end.ticket;
+    } else if (timeline.try_deactivate(end.ticket)) {
+      swap_places(place, --active_count_);
+    }
+  }
+  return *progress_;
+}
+
+bool Context::is_busy_except(const Timeline& timeline) {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(timelines_,
+                             [&](const Timeline* other) { return other != &timeline && !other->is_idle(); });
 }
 
 Points Context::busy_points() {
@@ -55,11 +93,11 @@ Points Context::busy_points() {
   return points;
 }
 
-Points Context::points_of(std::uint64_t queue_id) {
+Points Context::points_of(QueueId queue) {
   Points points;
   const std::lock_guard lock(mutex_);
   for (const Timeline* timeline : timelines_) {
-    if (timeline->queue_id() == queue_id) points.push_back(timeline->end());
+    if (timeline->queue_id() == queue) points.push_back(timeline->end());
   }
   return points;
 }

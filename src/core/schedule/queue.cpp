@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "core/schedule/device.hpp"
+#include "core/memory/device.hpp"
 #include "core/schedule/submission.hpp"
 #include "core/schedule/waits.hpp"
 #include "support/error.hpp"
@@ -14,7 +14,7 @@ namespace {
 // Timelines that have been let go with work on them: those of single commands, and those of dropped queues.
 constexpr std::uint64_t most_draining = 128;
 
-backend::Variables& variables_of(Context& context, Device& device) {
+Variables& variables_of(Context& context, Device& device) {
   context.require_own();
   if (!context.has(device)) throw Error(Fault::invalid, "the queue's device is not one of its context's devices");
   return context.variables(device);
@@ -30,6 +30,7 @@ Queue::Queue(Context& context, Device& device, QueueOptions options, const Error
       sink_(make<ErrorSink>(handler ? handler : context.handler())),
       variables_(variables_of(context, device)) {
   add_timeline();
+  if (kind != Kind::internal) device.is_in_use.store(true, std::memory_order_relaxed);
 }
 
 Queue::~Queue() {
@@ -105,6 +106,7 @@ Timeline& Queue::add_timeline() {
 }
 
 void Queue::keep_pace(Point submitted) noexcept {
+  if (shares_lane_.load(std::memory_order_relaxed) && options_.is_in_order) first_timeline().flush();
   detail::keep_pace(submitted);
   Backlog& draining = context_->draining();
   draining.keep_within(most_draining, std::chrono::milliseconds(10));
@@ -128,8 +130,11 @@ void Queue::set_barrier(Point point) {
 
 backend::Lane& Queue::share_lane() {
   require_own();
+  backend::Lane& lane = first_timeline().lane();
+  lane.share_stream();
   shares_lane_.store(true, std::memory_order_relaxed);
-  return timelines_.front()->lane();
+  if (options_.is_in_order) first_timeline().flush();
+  return lane;
 }
 
 void Queue::finish_shared_lane() {

@@ -36,7 +36,8 @@ class Queue final : public Object, public blocks::Pooled {
   ErrorSink& sink() const { return *sink_; }
   QueueOptions options() const { return options_; }
   Submitter submitter() const { return {*context_, *sink_, id_}; }
-  backend::Variables& variables() const { return variables_; }
+  Timeline& first_timeline() const { return *timelines_.front(); }  // An in-order queue has no other.
+  Variables& variables() const { return variables_; }
 
   void describe(Description& description) const override;
 
@@ -44,7 +45,7 @@ class Queue final : public Object, public blocks::Pooled {
   Point enqueue(CommandPtr& command);
   // Enqueues a command that has no event and uses no storage, and keeps pace. Throws if the device has gone.
   Point submit(CommandPtr& command, Sequence* sequence = nullptr);
-  // Called after `enqueue`, with no lock held: slows a thread that is far ahead of the device.
+  // Called after `enqueue`, with no lock held: slows a thread that is far ahead of the device, or of a shared lane.
   void keep_pace(Point submitted) noexcept;
 
   // Where the work that has been submitted so far ends.
@@ -56,11 +57,13 @@ class Queue final : public Object, public blocks::Pooled {
   void set_barrier(Point point);
 
   // The lane of its first timeline, whose stream a user is going to put work on. From now on `wait` covers that work.
+  // So that such work keeps its place, an in-order queue also flushes each command before its submission returns.
   backend::Lane& share_lane();
   // Waits for that work, if there can be any. It does not wait for parked commands, so a host task may call it.
   void finish_shared_lane();
 
-  // The handle of what records the queue's commands instead of running them, or 0. Relaxed: that has its own lock.
+  // The id of what records the queue's commands instead of running them, or 0. Only `RecordedQueue` changes it.
+  // Relaxed: the recorder has its own lock.
   std::atomic<std::uint64_t> recorder{0};
 
  private:
@@ -72,9 +75,9 @@ class Queue final : public Object, public blocks::Pooled {
   Owned<Context, rank> context_;
   Device& device_;
   const QueueOptions options_;
-  const std::uint64_t id_ = new_id();
+  const QueueId id_{new_id()};
   Owned<ErrorSink, rank> sink_;
-  backend::Variables& variables_;
+  Variables& variables_;
 
   std::mutex mutex_;  // For adding timelines, and for the barrier.
   Point barrier_;

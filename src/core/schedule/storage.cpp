@@ -3,19 +3,14 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/process/root.hpp"
+#include "core/object/registry.hpp"
 #include "core/schedule/command.hpp"
+#include "core/schedule/timeline.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace sheaf::detail {
 namespace {
-
-bool conflict(const Use& one, const Use& other) {
-  return (one.writes || other.writes) && one.begin < other.end && other.begin < one.end;
-}
-
-bool covers(const Use& outer, const Use& inner) { return outer.begin <= inner.begin && inner.end <= outer.end; }
 
 template <class List, class Predicate>
 void erase_where(List& list, Predicate predicate) {
@@ -24,9 +19,9 @@ void erase_where(List& list, Predicate predicate) {
 
 }  // namespace
 
-Storage::Storage(std::size_t bytes, std::size_t alignment)
-    : Object(Kind::storage), size_(bytes), alignment_(alignment), host_(Root::get().host()), copies_(1) {
-  Root::get().storages().add(id_, *this);
+Storage::Storage(Host host, std::size_t bytes, std::size_t alignment)
+    : Object(Kind::storage), size_(bytes), alignment_(alignment), host_(host), copies_(1) {
+  registry_of<Storage>().add(id_, *this);
 }
 
 void Storage::borrow(void* memory, bool has_contents) noexcept {
@@ -40,7 +35,7 @@ void Storage::stop_borrowing() {
   if (const std::lock_guard lock(mutex_); !is_free_to_move() || copies_.front().block.capacity != 0) return;
   const Block block = allocate(nullptr);
   const std::lock_guard lock(mutex_);
-  if (!is_free_to_move() || copies_.front().block.capacity != 0) return host_.memory().release(block);
+  if (!is_free_to_move() || copies_.front().block.capacity != 0) return host_.device.memory().release(block);
   std::memcpy(block.address, copies_.front().block.address, size_);
   copies_.front().block = block;
 }
@@ -77,19 +72,31 @@ void* Storage::address_in(Device* device) {
   return own.address;
 }
 
-void Storage::prepare(const Use& use, const Submitter& submitter, std::size_t records, Command& command) {
-  make_room(records + 2);
+Point Storage::fetch(const Use& use, const Submitter& submitter) {
   Copy& own = *find(use.device);
   const bool needs_contents = !use.discards || use.begin != 0 || use.end != size_;
-  if (needs_contents && !own.is_current) {
-    Copy& host = copies_.front();
-    auto source = std::ranges::find_if(copies_, &Copy::is_current);
-    if (source != copies_.end() && !host.is_current) transfer(*source, host, submitter);
-    if (host.is_current && !own.is_current) transfer(host, own, submitter);
-  }
-  command.depend_on(own.filled);
+  const auto source = std::ranges::find_if(copies_, &Copy::is_current);
+  if (!needs_contents || own.is_current || source == copies_.end()) return {};
+  make_room(2);
+  Copy& host = copies_.front();
+  if (!host.is_current) transfer(*source, host, submitter);
+  if (!own.is_current) transfer(host, own, submitter);
+  return own.filled;
+}
+
+void Storage::forget_fetch(Point end) {
+  const std::lock_guard lock(mutex_);
+  Copy& host = copies_.front();
+
+  if (host.filled == end && std::ranges::count_if(copies_, &Copy::is_current) > 1) host.is_current = false;
+}
+
+void Storage::prepare(const Use& use, const Submitter& submitter, std::size_t records, Command& command) {
+  make_room(records + 2);
+  fetch(use, submitter);
+  command.depend_on(find(use.device)->filled);
   for (const Access& access : accesses_) {
-    if (conflict(use, access.use)) command.depend_on(access.point);
+    if (use.conflicts_with(access.use)) command.depend_on(access.point);
   }
 }
 
@@ -122,7 +129,7 @@ void Storage::record(const Use& use, Point point) noexcept {
   erase_where(accesses_, [&](const Access& old) {
     const bool is_earlier_read =
         !old.use.writes && old.point.timeline == point.timeline && old.use.device == use.device;
-    return covers(use, old.use) && (use.writes || is_earlier_read);
+    return use.covers(old.use) && (use.writes || is_earlier_read);
   });
   accesses_.push_back({use, point});
   if (!use.writes) return;
@@ -134,8 +141,9 @@ void Storage::wait_for_uses(const Use& use) {
   // One at a time, so that a destructor's wait allocates nothing.
   for (;;) {
     std::unique_lock lock(mutex_);
-    const auto pending = std::ranges::find_if(
-        accesses_, [&](const Access& access) { return conflict(use, access.use) && !is_seen_complete(access.point); });
+    const auto pending = std::ranges::find_if(accesses_, [&](const Access& access) {
+      return use.conflicts_with(access.use) && !is_seen_complete(access.point);
+    });
     if (pending == accesses_.end()) return;
     const Point point = pending->point;
     lock.unlock();
@@ -163,10 +171,10 @@ Storage::Copy* Storage::find(const Device* device) {
   return copy != copies_.end() ? &*copy : nullptr;
 }
 
-MemoryPool& Storage::pool_of(Device* device) const { return (device != nullptr ? *device : host_).memory(); }
+MemoryPool& Storage::pool_of(Device* device) const { return (device != nullptr ? *device : host_.device).memory(); }
 
 void Storage::destroy() noexcept {
-  Root::get().storages().remove(id_);
+  registry_of<Storage>().remove(id_);
   for (const Copy& copy : copies_) pool_of(copy.device).expect(copy.block);
   defer();
 }

@@ -9,14 +9,21 @@
 
 #include "core/memory/memory_pool.hpp"
 #include "core/object/object.hpp"
-#include "core/object/point.hpp"
+#include "core/schedule/point.hpp"
 #include "core/schedule/waits.hpp"
 
 namespace sheaf::detail {
 
 class Command;
+class Context;
 class Device;
 struct Submitter;
+
+// Where buffers keep their host copies, and in whose name the host uses them. Neither is ever destroyed.
+struct Host {
+  Device& device;
+  Context& context;
+};
 
 // What a command does with storage.
 struct Use {
@@ -25,14 +32,20 @@ struct Use {
   bool writes = false;
   bool discards = false;     // It needs none of the earlier contents between `begin` and `end`.
   Device* device = nullptr;  // Whose memory it uses; null for the host's.
+
+  bool conflicts_with(const Use& other) const {
+    return (writes || other.writes) && begin < other.end && other.begin < end;
+  }
+  bool covers(const Use& other) const { return begin <= other.begin && other.end <= end; }
 };
 
 class Storage final : public Object, private Deferred {
  public:
   static constexpr Rank rank = Rank::context;
 
-  Storage(std::size_t bytes, std::size_t alignment);
+  Storage(Host host, std::size_t bytes, std::size_t alignment);
 
+  Host host() const { return host_; }
   std::uint64_t id() const { return id_; }
   std::size_t size() const { return size_; }
 
@@ -53,6 +66,10 @@ class Storage final : public Object, private Deferred {
   // `records` is the most calls of `record` that may follow.
   void prepare(const Use& use, const Submitter& submitter, std::size_t records, Command& command);
   void record(const Use& use, Point point) noexcept;
+  // Only starts the copies, also with the mutex held. Returns where they end, or no point if none is needed.
+  Point fetch(const Use& use, const Submitter& submitter);
+  // The copy to the host that ends at this point has failed, so the next use of the host's is to try again.
+  void forget_fetch(Point end);
 
   // Blocks until no pending command conflicts with the use.
   void wait_for_uses(const Use& use);
@@ -90,7 +107,7 @@ class Storage final : public Object, private Deferred {
   const std::uint64_t id_ = new_id();
   const std::size_t size_;
   const std::size_t alignment_;
-  Device& host_;
+  const Host host_;
 
   mutable std::mutex mutex_;
   boost::container::small_vector<Copy, 2> copies_;  // The first is the host's.

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/memory/device.hpp"
 #include "core/program/launch_limits.hpp"
-#include "core/schedule/device.hpp"
+#include "core/schedule/programs.hpp"
 #include "support/error.hpp"
 
 namespace sheaf::detail {
@@ -45,8 +46,9 @@ Submission::Submission(Queue& queue) : queue_(queue) {
 
 void Submission::depend_on(const Event& event) {
   event.require_own();
-  if (event.node != 0 && recorded_after == nullptr) throw Error(Fault::invalid, "the event was recorded in a graph");
-  event.node != 0 ? recorded_after->push_back(event.node) : command_->depend_on(event.point);
+  if (event.node == 0) return command_->depend_on(event.point);
+  if (recorded_after == nullptr) throw Error(Fault::invalid, "the event was recorded in a graph");
+  recorded_after->push_back(event.node);
 }
 
 void* Submission::require(Storage& storage, const Use& use) {
@@ -82,9 +84,10 @@ void Submission::set_launch(kernel_record& kernel, const launch_shape& shape) {
   operation.shape.local_bytes = local_bytes_;
   backend::Function* function = nullptr;
   try {
-    function = &Modules::resolve(kernel, device, queue_.context());
+    function = &function_for(kernel, queue_.variables());
   } catch (const Error& error) {
     if (error.fault() != Fault::lost) throw;
+    device.is_lost.store(true, std::memory_order_relaxed);
     return queue_.sink().add(std::current_exception());  // Another command's fault is not this caller's error.
   }
   check_launch(operation, *function, device.capabilities());
@@ -98,6 +101,11 @@ void Submission::set_launch(kernel_record& kernel, const launch_shape& shape) {
 void Submission::set_host_task(void (*call)(void*)) {
   command_->place = Command::Place::host;
   command_->call = call;
+}
+
+void Submission::set_native_call(void (*call)(void* closure, void* stream)) {
+  command_->operation.kind = OperationKind::native;
+  command_->operation.native_call = call;
 }
 
 void Submission::set_copy(void* destination, const void* source, std::size_t bytes) {
@@ -167,8 +175,11 @@ Ref<Event> Submission::submit() {
     sequence_ = {};
     requirements_.clear();
   }
+  const bool is_native = command_->operation.kind == OperationKind::native;
+  command_->is_issued_by_submitter = is_native;
   event->shares_point = !requirements_.empty();
   event->point = requirements_.empty() ? enqueue(*event) : submit_with_storage(*event);
+  if (is_native) event->point.timeline->issue_blocking(event->point.ticket);
   if (is_barrier_) queue_.set_barrier(event->point);
   queue_.keep_pace(event->point);
   return event;

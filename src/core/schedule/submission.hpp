@@ -42,10 +42,13 @@ class Submission {
   // Returns the offset of the room in each work-group's local memory.
   std::size_t reserve_local(std::size_t bytes, std::size_t alignment);
 
-  // A command does at most one thing. Launches and host tasks first put their closure in this room.
+  // A command does at most one thing. Launches, host tasks and native calls first put their closure in this room.
   void* allocate_closure(std::size_t size, std::size_t alignment);
   void set_launch(kernel_record& kernel, const launch_shape& shape);
   void set_host_task(void (*call)(void*));
+  // For a library's call: see `Operation::native_call`. Unless the command has to park, a device with a driver makes
+  // the call on the submitting thread, before `submit` returns. The call must not submit to the queue or wait for it.
+  void set_native_call(void (*call)(void* closure, void* stream));
   void set_copy(void* destination, const void* source, std::size_t bytes);
   // `owner` is kept until the copy has run.
   void set_copy(std::vector<backend::CopyPiece> pieces, std::shared_ptr<const void> owner);

@@ -1,10 +1,9 @@
 // A timeline's commands: submitting, parking, issuing and releasing them.
 #include "core/schedule/timeline.hpp"
 
-#include "backends/api/extras.hpp"
-#include "core/process/root.hpp"
+#include <algorithm>
+
 #include "core/schedule/context.hpp"
-#include "core/schedule/device.hpp"
 #include "support/error.hpp"
 
 namespace sheaf::detail {
@@ -27,8 +26,9 @@ void describe_ordering(Command& command, const Timeline& timeline, const ErrorSi
 }
 
 bool uses(const Command& command, const Library& library) {
-  return library.contains(reinterpret_cast<const void*>(command.call)) ||
-         library.contains(reinterpret_cast<const void*>(command.destroy)) || library.contains(command.kernel);
+  const auto has = [&](auto* address) { return library.contains(reinterpret_cast<const void*>(address)); };
+  return has(command.call) || has(command.destroy) || has(command.operation.native_call) || has(command.kernel) ||
+         std::ranges::any_of(command.batched_kernels, has);
 }
 
 }  // namespace
@@ -39,12 +39,14 @@ Timeline::Timeline(Device& device, backend::LaneOptions options)
 Timeline::~Timeline() = default;
 
 Point Timeline::submit(CommandPtr& command) {
+  if (joins_lanes_) classify(*command);
   const std::lock_guard lock(mutex_);
   return append(command);
 }
 
-Point Timeline::extend(std::uint64_t queue_id, Ticket last, CommandPtr& command) {
+Point Timeline::extend(QueueId queue_id, Ticket last, CommandPtr& command) {
   if (this->queue_id() != queue_id) return {};
+  if (joins_lanes_) classify(*command);
   const std::lock_guard lock(mutex_);
   const bool is_draining = lease_ == Lease::draining || lease_ == Lease::awaiting;
   return is_draining && this->queue_id() == queue_id && end().ticket == last ? append(command) : Point{};
@@ -57,13 +59,18 @@ Point Timeline::append(CommandPtr& owner) {
   command.operation.ticket = ticket;
   if (sanitizers::watch_order()) describe_ordering(command, *this, *sink_);
   if (tracer) tracer->appended(command);
+  if (!is_active_) [[unlikely]] {
+    context_->activate(*this);
+    is_active_ = true;
+  }
   if (ticket % sweep_interval == 0) sweep();
 
   // Whoever sees the ticket complete must see it here too, so this comes before the lane has the command.
   const bool has_destructor = command.destroy != nullptr;
   if (has_destructor) add_unreleased(command);
   const bool is_next = parked_.empty() && on_host_ == nullptr;
-  bool is_issued = is_next && command.place == Command::Place::lane && can_issue(command);
+  bool is_issued =
+      is_next && command.place == Command::Place::lane && !command.operation.may_block && can_issue(command);
   if (is_issued) {
     try {
       is_issued = issue_unless_lost(command);
@@ -74,11 +81,22 @@ Point Timeline::append(CommandPtr& owner) {
   }
   submitted_.store(ticket, std::memory_order_release);
   (void)owner.release();  // NOLINT(bugprone-unused-return-value): the timeline's lists own it from here.
-  if (!is_issued) {
-    parked_.push(command);
-    if (is_next) unpark();
-  }
+  if (!is_issued) park(command, is_next);
   return {this, ticket};
+}
+
+void Timeline::park(Command& command, bool is_next) noexcept {
+  if (joins_lanes_) note_if_held(command);
+  parked_.push(command);
+  if (is_next) unpark();
+  command.is_issued_by_submitter = false;  // If it is not its turn yet, the submitter may have gone by then.
+}
+
+bool Timeline::try_deactivate(Ticket last) noexcept {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || end().ticket != last) return false;
+  is_active_ = false;
+  return true;
 }
 
 Point Timeline::first_blocker(const Command& command) const {
@@ -102,33 +120,39 @@ backend::Lane& Timeline::lane() {
 backend::Lane& Timeline::opened_lane() {
   backend::Lane* lane = lane_.load(std::memory_order_relaxed);
   if (lane == nullptr) [[unlikely]] {
-    if (options_ != backend::LaneOptions{}) lane = device_.native().extras().open_lane(*this, options_);
-    if (lane == nullptr) lane = &device_.native().open_lane(*this);
+    lane = &device_.native().open_lane(*this, options_);
     lane_.store(lane);
   }
   return *lane;
 }
 
-// Hands the command to the lane. If this throws, the lane does not have it.
-void Timeline::issue(Command& command) {
-  backend::Lane* lane = &opened_lane();
-  const Ticket ticket = command.operation.ticket;
+// If this throws, the lane does not have the command.
+void Timeline::hand_over(backend::Lane& lane, Command& command) {
   if (joins_lanes_) {
     for (const Point point : command.after) {
-      if (point.timeline != this && !is_complete(point)) lane->wait_for(*point.timeline->lane_.load(), point.ticket);
+      if (point.timeline != this && !is_complete(point)) lane.wait_for(*point.timeline->lane_.load(), point.ticket);
     }
     command.operation.follows_observed = observed_.load(std::memory_order_relaxed) != 0;
   }
-  lane->enqueue(command.operation);
+  lane.enqueue(command.operation);
+}
+
+void Timeline::issue(Command& command) {
+  hand_over(opened_lane(), command);
+  note_issued(command);
+}
+
+void Timeline::note_issued(Command& command) noexcept {
+  const Ticket ticket = command.operation.ticket;
   issued_.store(ticket, std::memory_order_release);
   if (joins_lanes_) observed_.store(command.is_observed ? ticket : 0, std::memory_order_relaxed);
 
   if (command.destroy == nullptr) {
     in_lane_.push(command);
   } else if (!progress_.add(command, ticket)) {
-    Root::get().host_threads().post(command);
+    host_threads().post(command);
   }
-  if (joins_lanes_ && progress_.awaited() <= ticket) lane->watch();
+  if (joins_lanes_ && progress_.awaited() <= ticket) lane_.load(std::memory_order_relaxed)->watch();
 }
 
 // Another command's fault is not this submitter's error, so on a lost device the command parks, and fails from there.
@@ -144,18 +168,23 @@ bool Timeline::issue_unless_lost(Command& command) {
 
 // Starts a command that has been parked, so has nobody left to throw to.
 void Timeline::start(Command& command) noexcept {
-  if (command.place == Command::Place::lane) {
-    try {
-      return issue(command);
-    } catch (...) {
-      failed(std::current_exception());
-      command.cancel();
-      parked_.push_front(command);
-      return;
-    }
+  if (command.place != Command::Place::lane) {
+    on_host_ = &command;
+    if (command.place == Command::Place::host) host_threads().post(command);
+    return;
   }
-  on_host_ = &command;
-  if (command.place == Command::Place::host) Root::get().host_threads().post(command);
+  if (command.operation.may_block) return offer_blocking(command);
+  try {
+    issue(command);
+  } catch (...) {
+    fail_parked(command, std::current_exception());
+  }
+}
+
+void Timeline::fail_parked(Command& command, std::exception_ptr error) noexcept {
+  failed(std::move(error));
+  command.cancel();
+  parked_.push_front(command);
 }
 
 void Timeline::unpark() noexcept {
@@ -245,6 +274,8 @@ bool Timeline::notify_at(Ticket ticket, Waiter& waiter) noexcept {
 }
 
 void Timeline::help(Ticket ticket) noexcept {
+  while (issue_blocking(ticket)) {
+  }
   // Behind a lane's work there may be parked commands, which reaching that work sets going.
   for (Ticket helped = 0; helped < ticket;) {
     const Ticket goal = std::min(ticket, issued_.load(std::memory_order_acquire));
@@ -258,7 +289,10 @@ void Timeline::poll() noexcept {
 }
 
 // The sink stays while there is work, and errors come before the work completes.
-void Timeline::failed(std::exception_ptr error) noexcept { sink_->add(std::move(error)); }
+void Timeline::failed(std::exception_ptr error) noexcept {
+  if (fault_of(error) == Fault::lost) device_.is_lost.store(true, std::memory_order_relaxed);
+  sink_->add(std::move(error));
+}
 
 bool Timeline::has_started(Ticket ticket) {
   const std::lock_guard lock(mutex_);
@@ -270,6 +304,7 @@ Obstacle Timeline::obstacle(Ticket ticket) {
   if (completed() >= ticket || completed() < issued_.load(std::memory_order_relaxed)) return {Obstacle::Kind::device};
   if (on_host_ == nullptr)
     return blocker_ ? Obstacle{Obstacle::Kind::other, blocker_} : Obstacle{Obstacle::Kind::device};
+  if (on_host_->place == Command::Place::lane) return {Obstacle::Kind::device};
   if (on_host_->place == Command::Place::hold) return {Obstacle::Kind::hold};
   return {on_host_ == Command::running_task() ? Obstacle::Kind::caller : Obstacle::Kind::host_task};
 }

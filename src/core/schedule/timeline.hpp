@@ -4,8 +4,11 @@
 // Otherwise the command parks, with those behind it, and whoever completes what it waits for issues it. Nothing here
 // blocks on other work or runs a user's code, and no call recurses over a chain of commands.
 //
-// A timeline is leased to a queue, or for a few commands, and goes back to its device's pool when it has been let go
-// and has nothing left to do. It is never destroyed. Locks are taken in the order storage, timeline, lane, progress.
+// An operation that `may_block` is issued with no lock held, by a host thread or by a thread that waits for it,
+// whichever comes first. Those behind it park meanwhile.
+//
+// A timeline is leased to a queue, or for a few commands, and goes back to `Timelines` when it has been let go and has
+// nothing left to do. It is never destroyed. Locks are taken in the order storage, timeline, context, lane, progress.
 #pragma once
 
 #include <atomic>
@@ -14,22 +17,24 @@
 #include <mutex>
 
 #include "backends/api/backend.hpp"
+#include "core/memory/device.hpp"
 #include "core/object/error_sink.hpp"
 #include "core/object/progress.hpp"
-#include "core/process/libraries.hpp"
+#include "core/program/library.hpp"
 #include "core/schedule/command.hpp"
 #include "support/fifo.hpp"
 
 namespace sheaf::detail {
 
 class Context;
-class Device;
+
+enum class QueueId : std::uint64_t { none };
 
 // On whose behalf a timeline works.
 struct Submitter {
   Context& context;
   ErrorSink& sink;
-  std::uint64_t queue_id;  // 0 for the runtime itself.
+  QueueId queue_id;  // None for the runtime itself.
 };
 
 // What a point is waiting for.
@@ -52,7 +57,7 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   Timeline(Device& device, backend::LaneOptions options);
   ~Timeline();
 
-  // Takes a timeline from the device's pool. The caller lets it go with `release`.
+  // Takes a spare timeline. The caller lets it go with `release`.
   static Timeline& lease(Device& device, const Submitter& submitter, backend::LaneOptions options = {});
   void release() noexcept;
 
@@ -62,7 +67,7 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   // Takes the command and gives it the next ticket. If it throws, nothing has happened and the caller keeps it.
   Point submit(CommandPtr& command);
   // The same, but only if the timeline was let go by this queue and `last` is its last ticket. Else returns no point.
-  Point extend(std::uint64_t queue_id, Ticket last, CommandPtr& command);
+  Point extend(QueueId queue_id, Ticket last, CommandPtr& command);
 
   // Whether the lane could take the command now, were nothing parked. Once true, it stays true.
   bool can_issue(const Command& command) const { return !first_blocker(command); }
@@ -80,7 +85,8 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   Ticket completed() const { return progress_.completed(); }
   Point end() const { return {const_cast<Timeline*>(this), submitted_.load(std::memory_order_acquire)}; }
   bool is_idle() const { return completed() >= end().ticket; }
-  std::uint64_t queue_id() const { return queue_id_.load(std::memory_order_relaxed); }
+  const Progress& progress() const { return progress_; }
+  QueueId queue_id() const { return queue_id_.load(std::memory_order_relaxed); }
 
   // Returns false, and keeps nothing, if the ticket is already complete.
   bool notify_at(Ticket ticket, Waiter& waiter) noexcept;
@@ -91,6 +97,15 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   // See `Lane::help` and `Lane::poll`.
   void help(Ticket ticket) noexcept;
   void poll() noexcept;
+
+  // Issues an operation up to the ticket that `may_block`, if it is its turn. Returns whether there was one.
+  bool issue_blocking(Ticket last) noexcept;
+  // Returns when the lane has all the commands so far, unless they are held: by a host task, a host accessor or another
+  // device.
+  void flush() noexcept;
+
+  // For `Context::note_work`: succeeds if nothing has come since the ticket. The next command activates it again.
+  bool try_deactivate(Ticket last) noexcept;
 
   // Whether the command has reached its lane or its host thread.
   bool has_started(Ticket ticket);
@@ -112,9 +127,13 @@ class Timeline final : public backend::LaneObserver, private HostJob {
 
   void failed(std::exception_ptr error) noexcept override;
 
-  Timeline* next_in_root = nullptr;
-  Timeline* next_in_pool = nullptr;
-  std::size_t place_in_context = 0;
+  Timeline* next_in_process = nullptr;
+  Timeline* next_spare = nullptr;
+  // Guarded by the context's lock.
+  struct {
+    std::size_t place = 0;
+    Ticket noted = 0;
+  } in_context;
   // What had completed when a submitter last gave up waiting. Relaxed: it only decides whether to wait.
   std::atomic<Ticket> stalled_at{Progress::nothing_awaited};
 
@@ -129,14 +148,30 @@ class Timeline final : public backend::LaneObserver, private HostJob {
     Timeline& owner;
   };
 
+  struct Issuer final : HostJob {
+    explicit Issuer(Timeline& timeline) : owner(timeline) {}
+    void run_on_host() noexcept override;
+    Timeline& owner;
+    bool is_posted = false;  // Guarded by the timeline's mutex.
+  };
+
   void reached(Ticket ticket) noexcept override { progress_.advance(ticket); }
   Ticket awaited() const noexcept override { return progress_.awaited(); }
+
+  void classify(Command& command) const noexcept;
+  void hand_over(backend::Lane& lane, Command& command);
+  bool is_held(Ticket ticket) const;
 
   // With the mutex held.
   backend::Lane& opened_lane();
   Point append(CommandPtr& command);
   Point first_blocker(const Command& command) const;
+  void park(Command& command, bool is_next) noexcept;
+  void note_if_held(const Command& command) noexcept;
   void issue(Command& command);
+  void note_issued(Command& command) noexcept;
+  void offer_blocking(Command& command) noexcept;
+  void fail_parked(Command& command, std::exception_ptr error) noexcept;
   bool issue_unless_lost(Command& command);
   void start(Command& command) noexcept;
   void unpark() noexcept;
@@ -150,7 +185,8 @@ class Timeline final : public backend::LaneObserver, private HostJob {
 
   void check_drained() noexcept;
   void end_lease_if_drained(std::unique_lock<std::mutex>& lock, bool may_run_user_code) noexcept;
-  void run_on_host() noexcept override;
+  void end_lease(bool may_run_user_code) noexcept;
+  void run_on_host() noexcept override { end_lease(true); }
 
   Device& device_;
   const backend::LaneOptions options_;
@@ -163,12 +199,21 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   std::atomic<backend::Lane*> lane_{nullptr};
   // The last issued ticket, until `forget` clears it. Relaxed: an error costs a mark, or makes a wait longer.
   std::atomic<Ticket> observed_{0};
-  std::atomic<std::uint64_t> queue_id_{0};  // Written under the mutex; elsewhere only a hint.
+  std::atomic<QueueId> queue_id_{QueueId::none};  // Written under the mutex; elsewhere only a hint.
   Fifo<Command, &Command::next> parked_;
   Fifo<Command, &Command::next> in_lane_;  // But for those with a closure to destroy.
-  Command* on_host_ = nullptr;             // The host task or hold under way.
+  Command* on_host_ = nullptr;             // The host task, hold or blocking issue under way.
+  bool is_active_ = false;                 // The context knows that it may have new work.
   Point blocker_;                          // What `resumer_` waits for, if anything.
   Alarm<&Timeline::resume> resumer_{*this};
+
+  // `on_host_`, until a thread has begun to issue it. Written under the mutex; elsewhere only a hint.
+  std::atomic<Command*> unclaimed_{nullptr};
+  Issuer issuer_{*this};
+  // The last run of tickets that were held when they came. Written under the mutex. Relaxed: a reader cares only for
+  // submissions that came before its own.
+  std::atomic<Ticket> held_from_{0};
+  std::atomic<Ticket> held_until_{0};
 
   // Commands whose closures have yet to be destroyed, and the first one's ticket (released when it changes).
   Fifo<Command, &Command::next_unreleased> unreleased_;

@@ -1,21 +1,20 @@
-// A timeline's lease: from the device's pool to a submitter, and back once its work has drained.
-#include "core/process/root.hpp"
+// A timeline's lease: from the spare ones to a submitter, and back once its work has drained.
 #include "core/schedule/context.hpp"
-#include "core/schedule/device.hpp"
-#include "core/schedule/timeline.hpp"
+#include "core/schedule/timelines.hpp"
 
 namespace sheaf::detail {
 
 Timeline& Timeline::lease(Device& device, const Submitter& submitter, backend::LaneOptions options) {
-  Timeline& timeline = device.take_timeline(options);
+  Timeline& timeline = timelines().take(device, options);
   try {
     submitter.context.add_timeline(timeline);
   } catch (...) {
-    device.return_timeline(timeline);
+    timelines().give_back(timeline);
     throw;
   }
   const std::lock_guard lock(timeline.mutex_);
   timeline.lease_ = Lease::held;
+  timeline.is_active_ = false;
   timeline.context_ = submitter.context;
   timeline.sink_ = submitter.sink;
   timeline.queue_id_.store(submitter.queue_id, std::memory_order_relaxed);
@@ -53,24 +52,25 @@ void Timeline::end_lease_if_drained(std::unique_lock<std::mutex>& lock, bool may
   }
   if (on_host_ != nullptr || !unreleased_.empty()) return;
   lease_ = Lease::none;
-  queue_id_.store(0, std::memory_order_relaxed);
+  queue_id_.store(QueueId::none, std::memory_order_relaxed);
   sweep();
   lock.unlock();
-  if (!may_run_user_code && (context_->handler() || sink_->holds_user_objects())) {
-    Root::get().host_threads().post(*this);
+  if (!may_run_user_code && sink_->holds_user_objects()) {
+    host_threads().post(*this);
   } else {
-    run_on_host();
+    end_lease(may_run_user_code);
   }
 }
 
-// Ends the lease. The references go last, when the timeline is no longer involved.
-void Timeline::run_on_host() noexcept {
-  const Ref<Context> context = std::move(context_);
+// The references go last, when the timeline is no longer involved.
+void Timeline::end_lease(bool may_run_user_code) noexcept {
+  Ref<Context> context = std::move(context_);
   const Ref<ErrorSink> sink = std::move(sink_);
   context->remove_timeline(*this);
   if (backend::Lane* lane = lane_.load()) lane->return_stream();
-  device_.return_timeline(*this);
+  timelines().give_back(*this);
   context->draining().remove(1);
+  if (!may_run_user_code) context.detach()->release_without_blocking();
 }
 
 }  // namespace sheaf::detail

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/process/root.hpp"
-#include "core/schedule/timeline.hpp"
+#include "core/schedule/timelines.hpp"
 #include "support/error.hpp"
 
 namespace sheaf::detail {
@@ -100,7 +99,7 @@ bool wait_if_runnable(Point point, Clock::time_point give_up) noexcept {
 
 bool drain_runnable(Clock::time_point give_up) noexcept {
   bool has_waited = false;
-  for (Timeline& timeline : Root::get().timelines()) {
+  for (Timeline& timeline : timelines()) {
     const Point end = timeline.end();
     const bool was_busy = !is_complete(end);
     has_waited |= wait_if_runnable(end, give_up) && was_busy;
@@ -108,6 +107,8 @@ bool drain_runnable(Clock::time_point give_up) noexcept {
   }
   return has_waited;
 }
+
+void drain_for_memory() { drain_runnable(Clock::now() + 1s); }
 
 // What is ahead may be waiting for this very thread, so the wait ends when nothing has completed for a while. After
 // that, work that a device is running still slows the thread a little, and work that waits for the host does not.

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "core/object/point.hpp"
 #include "core/object/progress.hpp"
+#include "core/schedule/point.hpp"
 
 namespace sheaf::detail {
 
@@ -31,6 +31,9 @@ bool wait_if_runnable(Point point, Clock::time_point give_up) noexcept;
 // Waits in that way for all that has been submitted, and for what was deferred until then.
 // Returns whether there was anything to wait for.
 bool drain_runnable(Clock::time_point give_up) noexcept;
+
+// For a pool that is short of memory.
+void drain_for_memory();
 
 // Called after each submission, with no lock held: slows a thread that is far ahead of its timeline.
 void keep_pace(Point submitted) noexcept;

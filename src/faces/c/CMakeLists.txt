@@ -1,1 +1,1 @@
-target_sources(sheaf_objects PRIVATE objects.cpp work.cpp)
+target_sources(sheaf_objects PRIVATE objects.cpp shared_objects.cpp work.cpp)

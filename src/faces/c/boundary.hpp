@@ -5,8 +5,8 @@
 
 #include <string>
 
+#include "core/memory/device.hpp"
 #include "core/object/handles.hpp"
-#include "core/schedule/device.hpp"
 #include "core/schedule/event.hpp"
 #include "core/schedule/queue.hpp"
 #include "support/error.hpp"

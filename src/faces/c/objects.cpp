@@ -1,13 +1,11 @@
-// The C interface's errors and handles, its devices, contexts and queues, and their conversion to and from SYCL's.
+// The C interface's errors and handles, and its devices, contexts and queues.
 #include <sheaf/live_objects.hpp>
-#include <sheaf/sycl_handles.hpp>
 
 #include <algorithm>
 #include <cstdio>
 
 #include "core/process/root.hpp"
 #include "faces/c/boundary.hpp"
-#include "faces/sycl/bridge.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
@@ -79,25 +77,6 @@ std::vector<Device*> visible_devices() {
 
 Held<Queue> new_queue(Context& context, Device& device) {
   return make<Queue>(context, device, QueueOptions{.is_in_order = true}, nullptr);
-}
-
-template <class Public>
-auto target_for_sycl(Public handle) {
-  try {
-    return sycl::detail::guarded([&] { return target_of(handle); });
-  } catch (const StatusError& refusal) {
-    sycl::detail::fail(sycl::errc::invalid, refusal.what());
-  }
-}
-
-template <class SyclClass, class Public>
-SyclClass share_with_sycl(Public handle) {
-  return sycl::detail::internals::make<SyclClass>(sycl::detail::handle(target_for_sycl(handle).detach()));
-}
-
-template <class Public>
-Public share_with_c(typename Traits<Public>::Target target) {
-  return sycl::detail::guarded([&] { return open_handle<Public>(std::move(target)); });
 }
 
 }  // namespace
@@ -228,22 +207,3 @@ sheaf_status sheaf_queue_acquire_device(sheaf_queue queue, sheaf_device* device)
 sheaf_status sheaf_queue_acquire_context(sheaf_queue queue, sheaf_context* context) {
   return give(context, [&] { return Ref(target_of(queue)->context()); });
 }
-
-namespace sheaf {
-
-using sycl::detail::unwrap;
-
-sycl::device to_sycl(sheaf_device device) { return sycl::detail::wrap(*target_for_sycl(device)); }
-sycl::context to_sycl(sheaf_context context) { return share_with_sycl<sycl::context>(context); }
-sycl::queue to_sycl(sheaf_queue queue) { return share_with_sycl<sycl::queue>(queue); }
-sycl::event to_sycl(sheaf_event event) { return share_with_sycl<sycl::event>(event); }
-
-sheaf_device acquire_handle(const sycl::device& device) { return share_with_c<sheaf_device>(&unwrap(device)); }
-sheaf_context acquire_handle(const sycl::context& context) { return share_with_c<sheaf_context>(unwrap(context)); }
-sheaf_queue acquire_handle(const sycl::queue& queue) { return share_with_c<sheaf_queue>(unwrap(queue)); }
-sheaf_event acquire_handle(const sycl::event& event) {
-  Event* source = unwrap(event);
-  return share_with_c<sheaf_event>(source != nullptr ? Held<Event>(*source) : Held<Event>());
-}
-
-}  // namespace sheaf

@@ -1,5 +1,5 @@
 // The C interface's memory, commands and waits.
-#include "core/process/root.hpp"
+#include "core/schedule/allocations.hpp"
 #include "core/schedule/submission.hpp"
 #include "core/schedule/waits.hpp"
 #include "faces/c/boundary.hpp"
@@ -70,7 +70,7 @@ Memory::Memory(Queue& queue, MemoryKind kind, std::size_t size)
     throw Error(Fault::unsupported, device_.capabilities().name + " has no shared memory");
   }
   if (size == 0) return;
-  address_ = static_cast<char*>(Root::get().allocations().allocate(*context_, queue.device(), kind, size, 0));
+  address_ = static_cast<char*>(allocate(*context_, queue.device(), {kind, size}));
   if (address_ == nullptr) {
     throw Error(Fault::out_of_memory,
                 device_.capabilities().name + " has no room for " + std::to_string(size) + " bytes");
@@ -79,7 +79,7 @@ Memory::Memory(Queue& queue, MemoryKind kind, std::size_t size)
 
 Memory::~Memory() {
   try {
-    if (address_ != nullptr) Root::get().allocations().free(address_, *context_);
+    if (address_ != nullptr) deallocate(*context_, address_);
   } catch (const std::exception& error) {
     warn(error.what());
   }

@@ -11,7 +11,14 @@
 namespace sheaf::detail::hip {
 
 // The types of HIP's handles, beside those of graph.hpp.
-enum : handles::Type { stream_handle = 8, event_handle, executable_handle, user_object_handle, context_handle };
+enum : handles::Type {
+  stream_handle = 8,
+  event_handle,
+  executable_handle,
+  user_object_handle,
+  context_handle,
+  graph_memory_handle
+};
 
 struct ApiError {
   hipError_t code;

@@ -21,17 +21,17 @@ class Captures {
  public:
   const std::vector<Stream*>& streams() const { return state_.streams; }
 
-  void join(Stream& stream, Capture& capture, std::vector<hipGraphNode_t> tail) {
+  void join(Stream& stream, Capture& capture, Graph::Nodes tail) {
+    std::unique_ptr<RecordedQueue> recorded = RecordedQueue::claim(stream.queue(), by_hip, std::move(tail));
+    require(recorded != nullptr, hipErrorIllegalState);
     state_.streams.push_back(&stream);
-    stream.capturing = {capture, std::move(tail)};
-    stream.queue().recorder.store(by_hip, std::memory_order_relaxed);
+    stream.capturing = {capture, std::move(recorded)};
     is_any_capturing.store(true, std::memory_order_relaxed);
   }
 
   void leave(Stream& stream) noexcept {
     std::erase(state_.streams, &stream);
     left_ = std::exchange(stream.capturing, {}).capture;
-    stream.queue().recorder.store(0, std::memory_order_relaxed);
     is_any_capturing.store(!state_.streams.empty(), std::memory_order_relaxed);
   }
 
@@ -76,17 +76,9 @@ Capture& valid_capture(const Stream& stream) {
   refuse(code);
 }
 
-Graph::Nodes numbers_of(const std::vector<hipGraphNode_t>& nodes) {
-  Graph::Nodes numbers(nodes.size());
-  std::ranges::transform(nodes, numbers.begin(), number_of);
-  return numbers;
-}
+const Graph::Nodes& tail_of(const Stream& stream) { return stream.capturing.recorded->tail(); }
 
-void merge(std::vector<hipGraphNode_t>& tail, std::span<const hipGraphNode_t> nodes) {
-  for (hipGraphNode_t node : nodes) {
-    if (std::ranges::find(tail, node) == tail.end()) tail.push_back(node);
-  }
-}
+void append(Graph::Nodes& nodes, const Graph::Nodes& more) { nodes.insert(nodes.end(), more.begin(), more.end()); }
 
 template <class Test>
 void forbid(hipError_t code, Test forbids) {
@@ -97,7 +89,7 @@ void require_mode(hipStreamCaptureMode mode) {
   require(mode >= hipStreamCaptureModeGlobal && mode <= hipStreamCaptureModeRelaxed);
 }
 
-void begin(hipStream_t handle, hipStreamCaptureMode mode, Ref<Graph> given, std::span<const hipGraphNode_t> after) {
+void begin(hipStream_t handle, hipStreamCaptureMode mode, Ref<Graph> given, Graph::Nodes after) {
   const Ref<Stream> stream = Stream::named(handle);
   stream->require_attached();
   require_mode(mode);
@@ -105,8 +97,7 @@ void begin(hipStream_t handle, hipStreamCaptureMode mode, Ref<Graph> given, std:
   const Ref<Capture> capture = make<Capture>(given ? given : make<Graph>(Kind::hipGraph_t), mode, *stream);
   capture->is_users_graph = static_cast<bool>(given);
   Captures captures;
-  require(stream->queue().recorder.load(std::memory_order_relaxed) == 0, hipErrorIllegalState);
-  captures.join(*stream, *capture, {after.begin(), after.end()});
+  captures.join(*stream, *capture, std::move(after));
 }
 
 hipGraph_t end(Stream& stream) {
@@ -123,7 +114,7 @@ hipGraph_t end(Stream& stream) {
   require(capture->mode == hipStreamCaptureModeRelaxed || capture->thread == std::this_thread::get_id(),
           hipErrorStreamCaptureWrongThread);
 
-  Graph::Nodes tail = numbers_of(stream.capturing.tail);
+  Graph::Nodes tail = tail_of(stream);
   for (const std::uint64_t node : capture->let_go) {
     if (Handle<Node>::find(node) && std::ranges::count(tail, node) == 0) tail.push_back(node);
   }
@@ -132,7 +123,7 @@ hipGraph_t end(Stream& stream) {
   for (Stream* member : captures.streams()) {
     if (member->capturing.capture.get() != capture.get()) continue;
     members.push_back(member);
-    std::ranges::transform(member->capturing.tail, std::back_inserter(branches), number_of);
+    append(branches, tail_of(*member));
   }
   for (Stream* member : members) captures.leave(*member);
   const Ref<Graph>& graph = captures.take_graph(*capture);
@@ -168,15 +159,12 @@ void capture(Stream& stream, Graph::Content content) {
   {
     const Captures captures;
     graph = valid_capture(stream).graph;
-    after = numbers_of(stream.capturing.tail);
+    after = tail_of(stream);
   }
-  hipGraphNode_t node = as_node(graph->add(std::move(content), after));
+  const std::uint64_t node = graph->add(std::move(content), after);
   const Captures captures;
   require(valid_capture(stream).graph.get() == graph.get(), hipErrorStreamCaptureInvalidated);
-  // Whatever another thread has added meanwhile stays in the tail.
-  std::erase_if(stream.capturing.tail,
-                [&](hipGraphNode_t old) { return std::ranges::count(after, number_of(old)) != 0; });
-  stream.capturing.tail.push_back(node);
+  stream.capturing.recorded->advance(node, std::move(after), true);
 }
 
 void capture_record(Stream& stream, HipEvent& event) {
@@ -184,7 +172,7 @@ void capture_record(Stream& stream, HipEvent& event) {
   {
     const Captures captures;
     place.capture = valid_capture(stream).id;
-    place.nodes = stream.capturing.tail;
+    place.nodes = tail_of(stream);
   }
   event.move_to(std::move(place));
 }
@@ -198,7 +186,7 @@ bool capture_wait(Stream& stream, const HipEvent& event) {
   if (is_capturing) {
     Capture& own = valid_capture(stream);
     if (place.point) invalidate(own, hipErrorStreamCaptureIsolation);
-    if (source == &own) merge(stream.capturing.tail, place.nodes);
+    if (source == &own) stream.capturing.recorded->extend_tail(place.nodes);
     if (source == nullptr || source == &own) return true;
     source->is_invalid = true;
     invalidate(own, hipErrorStreamCaptureMerge);
@@ -206,7 +194,6 @@ bool capture_wait(Stream& stream, const HipEvent& event) {
   if (source == nullptr) return false;
   require(!source->is_invalid, hipErrorStreamCaptureInvalidated);
   if (stream.role() == Stream::Role::legacy) invalidate(*source, hipErrorStreamCaptureImplicit);
-  require(!stream.capturing.capture, hipErrorIllegalState);
   captures.join(stream, *source, place.nodes);
   return true;
 }
@@ -253,7 +240,7 @@ void leave_capture(Stream& stream) noexcept {
   Capture* capture = stream.capturing.capture.get();
   if (capture == nullptr) return;
   try {
-    std::ranges::transform(stream.capturing.tail, std::back_inserter(capture->loose_ends), number_of);
+    append(capture->loose_ends, tail_of(stream));
   } catch (const std::bad_alloc&) {
     capture->is_invalid = true;
   }
@@ -284,8 +271,9 @@ hipError_t hipStreamBeginCaptureToGraph(hipStream_t stream, hipGraph_t graph, co
   return api([&] {
     require(edges == nullptr, hipErrorNotSupported);
     const Ref<Graph> given = open<Graph>(graph);
-    given->require_nodes(nodes_in(*given, after, count));
-    begin(stream, mode, given, {after, count});
+    Graph::Nodes tail = nodes_in(*given, after, count);
+    given->require_nodes(tail);
+    begin(stream, mode, given, std::move(tail));
   });
 }
 
@@ -317,14 +305,17 @@ hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus
     require(named->role() != Stream::Role::legacy || std::ranges::none_of(captures.streams(), blocks_legacy),
             hipErrorStreamCaptureImplicit);
     const Capture* capture = named->capturing.capture.get();
-    *status = capture == nullptr    ? hipStreamCaptureStatusNone
-              : capture->is_invalid ? hipStreamCaptureStatusInvalidated
-                                    : hipStreamCaptureStatusActive;
+    *status = hipStreamCaptureStatusNone;
+    if (capture != nullptr)
+      *status = capture->is_invalid ? hipStreamCaptureStatusInvalidated : hipStreamCaptureStatusActive;
     if (*status != hipStreamCaptureStatusActive) return;
     if (id != nullptr) *id = capture->id;
     if (graph != nullptr) *graph = handle_of(*capture->graph);
-    if (after != nullptr) *after = named->capturing.tail.data();
-    if (count != nullptr) *count = named->capturing.tail.size();
+    std::vector<hipGraphNode_t>& shown = named->capturing.shown_tail;
+    shown.resize(tail_of(*named).size());
+    std::ranges::transform(tail_of(*named), shown.begin(), as_node);
+    if (after != nullptr) *after = shown.data();
+    if (count != nullptr) *count = shown.size();
   });
 }
 
@@ -333,14 +324,13 @@ hipError_t hipStreamUpdateCaptureDependencies(hipStream_t stream, hipGraphNode_t
     const Ref<Stream> named = Stream::named(stream);
     require(flags <= hipStreamSetCaptureDependencies);
     const Captures captures;
-    nodes_in(*valid_capture(*named).graph, after, count);
-    std::vector<hipGraphNode_t> tail;
-    if (flags == hipStreamAddCaptureDependencies) tail = named->capturing.tail;
-    merge(tail, {after, count});
+    Capture& capture = valid_capture(*named);
+    const Graph::Nodes nodes = nodes_in(*capture.graph, after, count);
     if (flags == hipStreamSetCaptureDependencies) {
-      std::ranges::transform(named->capturing.tail, std::back_inserter(named->capturing.capture->let_go), number_of);
+      append(capture.let_go, tail_of(*named));
+      named->capturing.recorded->set_tail({});
     }
-    named->capturing.tail = std::move(tail);
+    named->capturing.recorded->extend_tail(nodes);
   });
 }
 

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/graph/graph.hpp"
+#include "core/graph/recorded_queue.hpp"
 #include "faces/hip/call.hpp"
 
 namespace sheaf::detail::hip {
@@ -37,7 +37,8 @@ class Capture final : public Object {
 // A stream's part in a capture.
 struct Capturing {
   Owned<Capture, Rank::stream> capture;
-  std::vector<hipGraphNode_t> tail;  // What its next node comes after.
+  std::unique_ptr<RecordedQueue> recorded;
+  std::vector<hipGraphNode_t> shown_tail{};  // The list that the user was last given.
 };
 
 // Refuses a stream whose capture is invalid, or that a SYCL graph is recording. Returns false if it is not capturing.

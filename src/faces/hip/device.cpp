@@ -7,6 +7,7 @@
 
 #include "core/object/per_process.hpp"
 #include "core/process/root.hpp"
+#include "core/schedule/timelines.hpp"
 #include "core/schedule/waits.hpp"
 #include "faces/hip/memory.hpp"
 #include "faces/hip/stream.hpp"
@@ -31,7 +32,7 @@ std::deque<HipDevice>& devices() { return per_process<Devices>().all; }
 }  // namespace
 
 HipDevice::HipDevice(int number, Device& device)
-    : ordinal(number), core(device), context(device.platform().default_context()), details(extras().details()) {
+    : ordinal(number), core(device), context(device.platform().default_context()) {
   Ref<ExecutionContext> primary = make<ExecutionContext>(*this, nullptr);
   primary_ = primary.get();
   legacy_ = Stream::create(*this, {.role = Stream::Role::legacy}).detach();
@@ -64,17 +65,29 @@ HipDevice& HipDevice::of(const Device& device) {
   refuse(hipErrorInvalidDevice);
 }
 
+// With the mutex held. These sinks have no handler and no errors, so dropping one runs no code of the user's.
+void HipDevice::forget_ended_orphans() {
+  std::erase_if(orphans_, [](const Orphan& orphan) {
+    return is_seen_complete(orphan.end) && !(orphan.sink && orphan.sink->holds_user_objects());
+  });
+}
+
 void HipDevice::add_stream(Stream& stream) {
   const std::lock_guard lock(mutex_);
-  orphans_.erase(std::remove_if(orphans_.begin(), orphans_.end(), is_seen_complete), orphans_.end());
-  orphans_.reserve(orphans_.size() + streams_.size() + 1);
+  if (orphans_.size() + streams_.size() == orphans_.capacity()) {
+    forget_ended_orphans();
+    orphans_.reserve(2 * (orphans_.size() + streams_.size()) + 1);
+  }
   streams_.push_back(&stream);
   if (stream.is_blocking()) has_blocking_.store(true, std::memory_order_relaxed);
 }
 
 void HipDevice::remove_stream(Stream& stream) noexcept {
   const std::lock_guard lock(mutex_);
-  if (std::erase(streams_, &stream) != 0 && stream.is_blocking()) orphans_.push_back(stream.end());
+  if (std::erase(streams_, &stream) == 0) return;
+  const Queue& queue = stream.queue();
+  orphans_.push_back(
+      {stream.end(), queue.kind() == Kind::internal ? Ref(queue.sink()) : Ref<ErrorSink>(), stream.is_blocking()});
 }
 
 std::vector<Ref<Stream>> HipDevice::streams() {
@@ -90,8 +103,11 @@ std::vector<Ref<Stream>> HipDevice::streams() {
 Points HipDevice::blocking_ends() {
   if (!has_blocking_.load(std::memory_order_relaxed)) return {};
   const std::lock_guard lock(mutex_);
-  orphans_.erase(std::remove_if(orphans_.begin(), orphans_.end(), is_seen_complete), orphans_.end());
-  Points ends = orphans_;
+  forget_ended_orphans();
+  Points ends;
+  for (const Orphan& orphan : orphans_) {
+    if (orphan.is_blocking && !is_seen_complete(orphan.end)) ends.push_back(orphan.end);
+  }
   bool is_needed = !ends.empty();
   for (const Stream* stream : streams_) {
     if (!stream->is_blocking()) continue;
@@ -107,7 +123,7 @@ void HipDevice::wait() {
     if (&end.timeline->device() == &core) wait_until_complete(end);
   }
   if (!sanitizers::watch_order()) return;
-  for (const Timeline& timeline : Root::get().timelines()) is_seen_complete(timeline.end());
+  for (const Timeline& timeline : timelines()) is_seen_complete(timeline.end());
 }
 
 void HipDevice::synchronize() {
@@ -115,6 +131,19 @@ void HipDevice::synchronize() {
   require_no_capture(*this);
   wait();
   for (const Ref<Stream>& stream : streams()) report(stream->queue().sink());
+  report_orphans();
+}
+
+void HipDevice::report_orphans() {
+  std::vector<Ref<ErrorSink>> sinks;
+  {
+    const std::lock_guard lock(mutex_);
+    forget_ended_orphans();
+    for (const Orphan& orphan : orphans_) {
+      if (orphan.sink) sinks.push_back(orphan.sink);
+    }
+  }
+  for (const Ref<ErrorSink>& sink : sinks) report(*sink);
 }
 
 void HipDevice::wait_before_freeing() {
@@ -124,6 +153,7 @@ void HipDevice::wait_before_freeing() {
 void HipDevice::report(ErrorSink& sink) {
   hipError_t code = fault_.load(std::memory_order_relaxed);
   if (const Errors errors = sink.take(); code == hipSuccess && !errors.empty()) code = code_of(errors.front());
+  if (code == hipSuccess && core.is_lost.load(std::memory_order_relaxed)) code = hipErrorLaunchFailure;
   // A fault spoils a driver's context for good. The CPU has nothing to spoil.
   if (code == hipErrorLaunchFailure && core.capabilities().is_gpu) fault_.store(code, std::memory_order_relaxed);
   require(code == hipSuccess, code);

@@ -6,9 +6,8 @@
 #include <mutex>
 #include <vector>
 
-#include "backends/api/extras.hpp"
+#include "core/memory/device.hpp"
 #include "core/schedule/context.hpp"
-#include "core/schedule/device.hpp"
 #include "core/schedule/queue.hpp"
 #include "faces/hip/call.hpp"
 
@@ -30,7 +29,6 @@ class HipDevice {
   // Refuses a device that HIP does not show.
   static HipDevice& of(const Device& device);
 
-  backend::Extras& extras() const { return core.native().extras(); }
   Stream& legacy_stream() const { return *legacy_; }
   ExecutionContext& primary_context() const { return *primary_; }
   // It is in order, and counted as a part of whatever holds it.
@@ -48,13 +46,14 @@ class HipDevice {
   void synchronize();
   // The same, without the error, and not on a thread where that could be a wait for itself.
   void wait_before_freeing();
+  // Throws the first error of the streams that have gone, whose work has been waited for.
+  void report_orphans();
   // Throws the first of the sink's errors, or the device's fault if it has had one.
   void report(ErrorSink& sink);
 
   const int ordinal;
   Device& core;
   Context& context;
-  const backend::DeviceDetails details;
   // Settings that are only kept to be read back. Relaxed: they order nothing.
   std::atomic<unsigned> flags{0};
   std::atomic<std::uint64_t> release_threshold{0};
@@ -63,11 +62,19 @@ class HipDevice {
   std::array<std::atomic<std::uint64_t>, 2> graph_peaks{};
 
  private:
+  // What has to be known of a stream that has gone.
+  struct Orphan {
+    Point end;
+    Ref<ErrorSink> sink;  // Null if it is a SYCL queue's, which reports for itself.
+    bool is_blocking;
+  };
+
   void wait();
+  void forget_ended_orphans();
 
   std::mutex mutex_;
   std::vector<Stream*> streams_;
-  Points orphans_;  // Where the work of blocking streams that have gone ends. It has room for one from each stream.
+  std::vector<Orphan> orphans_;  // It has room for one from each stream.
   // Whether either has anything for the legacy stream to wait for. Relaxed: the caller's own order publishes it.
   std::atomic<bool> has_blocking_{false};
   std::atomic<hipError_t> fault_{hipSuccess};  // Relaxed: it orders nothing.

@@ -67,7 +67,8 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   return api([&] {
     const Ref<HipEvent> recorded = open<HipEvent>(event);
     const Ref<Stream> named = Stream::named(stream);
-    named->is_capturing() ? capture_record(*named, *recorded) : record_event(*recorded, *named, {});
+    if (named->is_capturing()) return capture_record(*named, *recorded);
+    record_event(*recorded, *named, {});
   });
 }
 

@@ -19,7 +19,7 @@ class HipEvent final : public Object {
     Owned<ErrorSink, rank> sink;
     // If it was recorded in a capturing stream: the capture's id, and what the stream had come to.
     std::uint64_t capture = 0;
-    std::vector<hipGraphNode_t> nodes{};
+    std::vector<std::uint64_t> nodes{};
   };
 
   HipEvent(HipDevice& owner, bool timed) : Object(Kind::hipEvent_t), device(owner), is_timed(timed) {}

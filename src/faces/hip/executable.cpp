@@ -2,7 +2,6 @@
 #include "core/graph/executable.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "faces/hip/nodes.hpp"
 #include "faces/hip/stream.hpp"
@@ -36,9 +35,7 @@ class HipExecutable final : public Executable {
   static constexpr handles::Type handle_type = executable_handle;
 
   HipExecutable(const Graph& source, unsigned long long given)
-      : Executable(source, Kind::hipGraphExec_t), flags(given), claim_(source) {
-    for (const Graph::Entry& entry : graph().entries()) own_nodes_[entry.node->original] = entry.node->handle.value();
-  }
+      : Executable(source, Kind::hipGraphExec_t), flags(given), claim_(source) {}
 
   void describe(Description& description) const override {
     Executable::describe(description);
@@ -47,13 +44,13 @@ class HipExecutable final : public Executable {
 
   // Its own node for one of the graph that it was made from.
   std::uint64_t own(hipGraphNode_t node) const {
-    const auto found = own_nodes_.find(NodeInGraph(node).node);
-    require(found != own_nodes_.end());
-    return found->second;
+    const std::uint64_t found = graph().clone_of(NodeInGraph(node).node);
+    require(found != 0);
+    return found;
   }
 
   std::uint64_t switchable(hipGraphNode_t node) const {
-    const hipGraphNodeType type = type_of(graph().entry(own(node)).content);
+    const hipGraphNodeType type = type_of(graph().content(own(node)));
     require(type == hipGraphNodeTypeKernel || type == hipGraphNodeTypeMemcpy || type == hipGraphNodeTypeMemset);
     return own(node);
   }
@@ -70,7 +67,6 @@ class HipExecutable final : public Executable {
 
  private:
   const Claim claim_;
-  std::unordered_map<std::uint64_t, std::uint64_t> own_nodes_;
 };
 
 bool is_compatible(const Work& old, const Work& fresh) {
@@ -93,7 +89,7 @@ SHEAF_HIP_HANDLE(HipExecutable, hipGraphExec_t, hipErrorInvalidValue);
 
 void replace_in_executable(hipGraphExec_t executable, hipGraphNode_t node, const hipGraphNodeParams& parameters) {
   const Ref<HipExecutable> changed = open<HipExecutable>(executable);
-  const Graph::Content old = changed->graph().entry(changed->own(node)).content;
+  const Graph::Content old = changed->graph().content(changed->own(node));
   Graph::Content fresh = replacement(old, parameters);
   require(old.child ? !Executable::compare(*old.child, *fresh.child, is_compatible)
                     : is_compatible(*old.work, *fresh.work));
@@ -195,6 +191,6 @@ hipError_t hipGraphNodeSetEnabled(hipGraphExec_t executable, hipGraphNode_t node
 hipError_t hipGraphNodeGetEnabled(hipGraphExec_t executable, hipGraphNode_t node, unsigned* is_enabled) {
   return api([&] {
     const Ref<HipExecutable> asked = open<HipExecutable>(executable);
-    at(is_enabled) = asked->graph().entry(asked->switchable(node)).is_enabled ? 1 : 0;
+    at(is_enabled) = asked->graph().is_enabled(asked->switchable(node)) ? 1 : 0;
   });
 }

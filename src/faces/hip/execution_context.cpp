@@ -140,5 +140,6 @@ hipError_t hipExecutionCtxSynchronize(hipExecutionCtx_t context) {
     const Ref<ExecutionContext> awaited = open<ExecutionContext>(context);
     std::ranges::for_each(work_ends(*awaited), wait_until_complete);
     for (const Ref<Stream>& stream : running_streams(*awaited)) awaited->device.report(stream->queue().sink());
+    awaited->device.report_orphans();
   });
 }

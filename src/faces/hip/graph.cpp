@@ -1,6 +1,7 @@
 // Graphs as wholes: their shape, and the user objects that they keep.
 #include <fstream>
 
+#include "core/graph/dot.hpp"
 #include "faces/hip/capture.hpp"
 #include "faces/hip/nodes.hpp"
 
@@ -133,7 +134,7 @@ hipError_t hipGraphDebugDotPrint(hipGraph_t graph, const char* path, unsigned fl
     const Ref<Graph> shown = open<Graph>(graph);
     require(path != nullptr);
     std::ofstream file(path);
-    shown->print(file, flags != 0);
+    print_dot(file, *shown, flags != 0);
     require(file.flush().good(), hipErrorOperatingSystem);
   });
 }

@@ -1,15 +1,10 @@
 #include "faces/hip/graph_memory.hpp"
 
-#include "core/object/per_process.hpp"
-#include "core/process/root.hpp"
+#include "core/schedule/allocations.hpp"
 #include "support/error.hpp"
 
 namespace sheaf::detail::hip {
 namespace {
-
-struct Blocks {
-  Registry<GraphMemory> by_address;
-};
 
 // The bytes that runs have used, until they go back to the device's pool.
 void count(HipDevice& device, std::uint64_t bytes) {
@@ -34,29 +29,23 @@ GraphMemory::GraphMemory(HipDevice& device, std::size_t bytes)
     : Object(Kind::internal),
       device_(device),
       bytes_(bytes),
-      address_(Root::get().allocations().allocate(device.context, device.core, MemoryKind::device, bytes,
-                                                  backend::base_alignment)) {
+      address_(
+          detail::allocate(device.context, device.core, {MemoryKind::device, bytes, 0, {.owner = handle_.value()}})) {
   require(address_ != nullptr, hipErrorOutOfMemory);
-  try {
-    per_process<Blocks>().by_address.add(number_of(address_), *this);
-  } catch (...) {
-    Root::get().allocations().free(address_, device.context);
-    throw;
-  }
 }
 
 GraphMemory::~GraphMemory() {
-  per_process<Blocks>().by_address.remove(number_of(address_));
   if (has_run_) device_.graph_bytes -= bytes_;
   try {
-    Root::get().allocations().free(address_, device_.context);
+    deallocate(device_.context, address_);
   } catch (const std::exception& error) {
     warn(error.what());
   }
 }
 
 Ref<GraphMemory> GraphMemory::at(const void* address) {
-  return per_process<Blocks>().by_address.find(number_of(address));
+  const std::optional<Region> region = regions().find(address);
+  return Handle<GraphMemory>::find(region && region->base == address ? region->tag.owner : 0);
 }
 
 void GraphMemory::allocate() noexcept {

@@ -11,6 +11,7 @@ namespace sheaf::detail::hip {
 class GraphMemory final : public Object {
  public:
   static constexpr Rank rank = Rank::queue;
+  static constexpr handles::Type handle_type = graph_memory_handle;
 
   GraphMemory(HipDevice& device, std::size_t bytes);
   ~GraphMemory() override;
@@ -29,7 +30,8 @@ class GraphMemory final : public Object {
  private:
   HipDevice& device_;
   const std::size_t bytes_;
-  void* address_;
+  Handle<GraphMemory> handle_{*this};  // By which its region finds it.
+  void* const address_;
   std::atomic<bool> is_allocated_{false};  // If so, the object holds a reference to itself on the program's behalf.
   std::atomic<bool> has_run_{false};
 };

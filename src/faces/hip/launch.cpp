@@ -3,6 +3,7 @@
 #include <cstring>
 #include <span>
 
+#include "core/schedule/programs.hpp"
 #include "faces/hip/registry.hpp"
 #include "faces/hip/stream.hpp"
 
@@ -18,13 +19,13 @@ const HipKernel& kernel_at(const void* stub) {
 // A kernel on the current device.
 struct Loaded {
   explicit Loaded(const void* stub)
-      : kernel(kernel_at(stub)), function(Modules::resolve(*kernel.record, device.core, device.context)) {}
+      : kernel(kernel_at(stub)), function(function_for(*kernel.record, device.context.variables(device.core))) {}
 
   int max_block_size() const { return static_cast<int>(std::min(kernel.max_block_size, function.max_group_size)); }
 
   int resident_blocks(int block_size, std::size_t shared_bytes) const {
     const bool fits = block_size <= max_block_size() && shared_bytes <= function.max_local_bytes;
-    return fits ? device.extras().resident_groups(function, block_size, shared_bytes) : 0;
+    return fits ? function.resident_groups(block_size, shared_bytes) : 0;
   }
 
   HipDevice& device = HipDevice::current();
@@ -66,8 +67,9 @@ hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* kerne
   return api([&] {
     at(attributes) = {};
     const Loaded loaded(kernel);
-    const backend::FunctionDetails details = loaded.device.extras().details_of(loaded.function);
-    attributes->binaryVersion = loaded.device.details.generation_major * 10 + loaded.device.details.generation_minor;
+    const backend::Resources details = loaded.function.resources();
+    const backend::Capabilities& device = loaded.device.core.capabilities();
+    attributes->binaryVersion = static_cast<int>(device.generation_major * 10 + device.generation_minor);
     attributes->localSizeBytes = details.private_bytes;
     attributes->maxDynamicSharedSizeBytes = static_cast<int>(loaded.function.max_local_bytes);
     attributes->maxThreadsPerBlock = loaded.max_block_size();

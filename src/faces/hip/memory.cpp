@@ -1,109 +1,44 @@
 #include "faces/hip/memory.hpp"
 
-#include <map>
-
-#include "core/object/per_process.hpp"
-#include "core/process/root.hpp"
+#include "core/schedule/allocations.hpp"
 #include "faces/hip/registry.hpp"
 #include "faces/hip/stream.hpp"
 
 namespace sheaf::detail::hip {
 namespace {
 
-// What the core does not keep about a range of memory.
-struct Note {
-  enum class Origin { allocated, registered, variable };
-
-  Origin origin;
-  hipMemoryType type;
-  std::size_t size;
-  HipDevice* device;
-  unsigned flags = 0;
-  std::ptrdiff_t shift = 0;  // From the host's address to the device's.
-};
-
-// Keys are complemented, as the core's are, so that leak checkers do not take them for the program's pointers.
-class Notes {
- public:
-  using Entry = std::pair<char*, Note>;
-
-  static Notes& get() { return per_process<Notes>(); }
-
-  // Forgets notes that it overlaps: their memory has gone in a way that HIP did not see.
-  void add(void* base, const Note& note) {
-    const std::lock_guard lock(mutex_);
-    for (auto old = overlap(base, note.size); old != notes_.end(); old = overlap(base, note.size)) notes_.erase(old);
-    notes_.emplace(~number_of(base), note);
-  }
-
-  bool remove(const void* base) {
-    const std::lock_guard lock(mutex_);
-    return notes_.erase(~number_of(base)) != 0;
-  }
-
-  std::optional<Entry> find(const void* address, std::size_t bytes = 1) {
-    const std::lock_guard lock(mutex_);
-    const auto found = overlap(address, bytes);
-    return found != notes_.end() ? std::optional(entry(*found)) : std::nullopt;
-  }
-
-  std::vector<Entry> all() {
-    const std::lock_guard lock(mutex_);
-    std::vector<Entry> entries;
-    entries.reserve(notes_.size());
-    for (const auto& note : notes_) entries.push_back(entry(note));
-    return entries;
-  }
-
- private:
-  using Map = std::map<std::uintptr_t, Note>;
-
-  static Entry entry(const Map::value_type& note) { return {reinterpret_cast<char*>(~note.first), note.second}; }
-
-  Map::iterator overlap(const void* address, std::size_t bytes) {
-    const auto last = notes_.lower_bound(~(number_of(address) + bytes - 1));
-    return last != notes_.end() && ~last->first + last->second.size > number_of(address) ? last : notes_.end();
-  }
-
-  std::mutex mutex_;
-  Map notes_;
-};
-
 hipMemoryType type_of(MemoryKind kind) {
   if (kind == MemoryKind::device) return hipMemoryTypeDevice;
   return kind == MemoryKind::host ? hipMemoryTypeHost : hipMemoryTypeManaged;
 }
 
-void allocate(void** address, HipDevice& device, MemoryKind kind, std::size_t bytes, unsigned flags = 0) {
+// `allocate` makes the block, unless it is empty.
+template <class Allocate>
+void give_block(void** address, const HipDevice& device, std::size_t bytes, Allocate allocate) {
   at(address) = nullptr;
   require(!device.core.linger_if_closed(), hipErrorDeinitialized);
   if (bytes == 0) return;
-  Allocations& allocations = Root::get().allocations();
-  void* block = allocations.allocate(device.context, device.core, kind, bytes, backend::base_alignment);
-  require(block != nullptr, hipErrorOutOfMemory);
-  try {
-    Notes::get().add(block, {Note::Origin::allocated, type_of(kind), bytes, &device, flags});
-  } catch (...) {
-    allocations.free(block, device.context);
-    throw;
-  }
-  *address = block;
+  *address = allocate();
+  require(*address != nullptr, hipErrorOutOfMemory);
 }
 
 hipError_t allocate_now(void** address, MemoryKind kind, std::size_t bytes, unsigned flags = 0) {
   return api([&] {
     require_safe_call();
-    allocate(address, HipDevice::current(), kind, bytes, flags);
+    HipDevice& device = HipDevice::current();
+    give_block(address, device, bytes,
+               [&] { return allocate(device.context, device.core, {kind, bytes, 0, {made_by_hip, flags}}); });
   });
 }
 
-// The block is used again only after the work that has been submitted, so this need not wait.
-void free_block(void* address) {
+// The block is used again only after the work that has been submitted, so this need not wait. If that is all on one
+// stream, it can be used again there at once.
+void free_block(void* address, Queue* stream = nullptr) {
   if (const Ref<GraphMemory> of_graph = GraphMemory::at(address)) return require(of_graph->free());
-  if (const auto found = Root::get().allocations().find(address); found && found->base == address) {
-    Notes::get().remove(address);
-  }
-  Root::get().allocations().free(address, HipDevice::current().context);
+  Context& context = HipDevice::current().context;
+  if (stream != nullptr && !context.is_busy_except(stream->first_timeline()))
+    return deallocate_in_order(*stream, address);
+  deallocate(context, address);
 }
 
 hipError_t free_now(void* address, bool must_be_pinned) {
@@ -111,7 +46,7 @@ hipError_t free_now(void* address, bool must_be_pinned) {
     HipDevice& current = HipDevice::current();
     if (address == nullptr) return;
     require_safe_call();
-    const Region region = locate(address);
+    const Location region = locate(address);
     if (region.base == address) {
       require(!must_be_pinned || region.type == hipMemoryTypeHost);
       (region.device != &current.core ? HipDevice::of(*region.device) : current).wait_before_freeing();
@@ -120,10 +55,11 @@ hipError_t free_now(void* address, bool must_be_pinned) {
   });
 }
 
-void unregister(char* base, const Note& note) {
-  note.device->wait_before_freeing();
-  require(Notes::get().remove(base), hipErrorHostMemoryNotRegistered);
-  note.device->extras().unpin(base);
+void unregister(const Region& region) {
+  HipDevice::of(*region.device).wait_before_freeing();
+  require(regions().take(region.base, Region::Origin::registered, nullptr).has_value(),
+          hipErrorHostMemoryNotRegistered);
+  if (backend::Pinning* pinning = region.device->native().pinning()) pinning->unpin(region.base);
 }
 
 // A pool's handle is its device's address.
@@ -148,13 +84,12 @@ const HipVariable& variable_at(const void* symbol) {
 
 }  // namespace
 
-Region locate(const void* address, std::size_t bytes) {
+Location locate(const void* address, std::size_t bytes) {
   require(address != nullptr);
-  Region region;
-  if (const auto found = Root::get().allocations().find(address)) {
-    region = {type_of(found->kind), static_cast<char*>(found->base), found->size, found->device};
-  } else if (const auto noted = Notes::get().find(address); noted && noted->second.origin != Note::Origin::allocated) {
-    region = {noted->second.type, noted->first, noted->second.size, &noted->second.device->core};
+  Location region;
+  if (const std::optional<Region> found = regions().find(address)) {
+    region = {type_of(found->kind), static_cast<char*>(found->base), found->size, found->device, found->tag.flags,
+              found->shift};
   } else if (const HipVariable* variable = find_variable(address); variable != nullptr && variable->is_managed()) {
     region = {hipMemoryTypeManaged, static_cast<char*>(*variable->host_pointer), variable->size,
               &HipDevice::current().core};
@@ -170,8 +105,6 @@ std::span<char> symbol_bytes(const void* symbol) {
   if (variable.is_managed()) return {static_cast<char*>(*variable.host_pointer), variable.size};
   HipDevice& device = HipDevice::current();
   void* address = device.context.variables(device.core).address_of(variable.key, variable.size);
-  if (variable.size != 0)
-    Notes::get().add(address, {Note::Origin::variable, hipMemoryTypeDevice, variable.size, &device});
   return {static_cast<char*>(address), variable.size};
 }
 
@@ -182,13 +115,10 @@ std::size_t product(std::size_t left, std::size_t right, hipError_t refusal) {
 }
 
 void free_all_memory(HipDevice& device) {
-  for (const auto& [base, note] : Notes::get().all()) {
-    if (note.device != &device) continue;
-    if (note.origin == Note::Origin::registered) unregister(base, note);
-    const auto found = Root::get().allocations().find(base);
-    if (note.origin == Note::Origin::allocated && found && found->base == base && found->size == note.size) {
-      free_block(base);
-    }
+  for (const Region& region : regions().all()) {
+    if (region.device != &device.core || region.tag.maker != made_by_hip) continue;
+    if (region.origin == Region::Origin::registered) unregister(region);
+    if (region.origin == Region::Origin::allocation) deallocate(device.context, region.base);
   }
   device.core.memory().trim();
 }
@@ -247,24 +177,39 @@ hipError_t hipFreeHost(void* address) { return hipHostFree(address); }
 hipError_t hipHostRegister(void* address, size_t bytes, unsigned flags) {
   return api([&] {
     require(bytes != 0 && bytes <= ~number_of(address) && flags < 2 * hipHostRegisterReadOnly);
-    const auto noted = Notes::get().find(address, bytes);
-    require(!noted || noted->second.origin != Note::Origin::registered, hipErrorHostMemoryAlreadyRegistered);
-    require(locate(address).type == hipMemoryTypeUnregistered);
-    HipDevice& device = HipDevice::current();
-    void* on_device = device.core.capabilities().uses_host_memory ? address : device.extras().pin(address, bytes);
+    const std::optional<Region> known = regions().find(address, bytes);
+    require(!known || known->origin != Region::Origin::registered, hipErrorHostMemoryAlreadyRegistered);
+    require(!known && locate(address).type == hipMemoryTypeUnregistered);
+    Device& device = HipDevice::current().core;
+    backend::Pinning* pinning = device.native().pinning();
+    void* on_device = device.capabilities().uses_host_memory ? address : nullptr;
+    if (pinning != nullptr) on_device = pinning->pin(address, bytes);
     require(on_device != nullptr, hipErrorNotSupported);
     const auto shift = static_cast<std::ptrdiff_t>(number_of(on_device) - number_of(address));
-    Notes::get().add(address, {Note::Origin::registered, hipMemoryTypeHost, bytes, &device, flags, shift});
+    try {
+      regions().add({address,
+                     bytes,
+                     MemoryKind::host,
+                     Region::Origin::registered,
+                     &device,
+                     nullptr,
+                     nullptr,
+                     shift,
+                     {made_by_hip, flags}});
+    } catch (...) {
+      if (pinning != nullptr) pinning->unpin(address);
+      throw;
+    }
   });
 }
 
 hipError_t hipHostUnregister(void* address) {
   return api([&] {
     require(address != nullptr);
-    const auto noted = Notes::get().find(address);
-    require(noted && noted->first == address && noted->second.origin == Note::Origin::registered,
+    const std::optional<Region> known = regions().find(address);
+    require(known && known->base == address && known->origin == Region::Origin::registered,
             hipErrorHostMemoryNotRegistered);
-    unregister(noted->first, noted->second);
+    unregister(*known);
   });
 }
 
@@ -288,7 +233,10 @@ hipError_t hipHostGetFlags(unsigned* flags, void* address) {
 hipError_t hipMallocAsync(void** address, size_t bytes, hipStream_t stream) {
   return api([&] {
     const Ref<Stream> named = Stream::named(stream);
-    if (!named->is_capturing() || bytes == 0) return allocate(address, named->device(), MemoryKind::device, bytes);
+    if (!named->is_capturing() || bytes == 0) {
+      const AllocationRequest request{MemoryKind::device, bytes, 0, {made_by_hip}};
+      return give_block(address, named->device(), bytes, [&] { return allocate_in_order(named->queue(), request); });
+    }
     at(address) = nullptr;
     hipGraphNodeParams parameters = parameters_of(hipGraphNodeTypeMemAlloc);
     parameters.alloc.poolProps.allocType = hipMemAllocationTypePinned;
@@ -305,7 +253,7 @@ hipError_t hipFreeAsync(void* address, hipStream_t stream) {
     const Ref<Stream> named = Stream::named(stream);
     const bool is_capturing = named->is_capturing();
     if (address == nullptr) return;
-    if (!is_capturing) return free_block(address);
+    if (!is_capturing) return free_block(address, &named->queue());
     hipGraphNodeParams parameters = parameters_of(hipGraphNodeTypeMemFree);
     parameters.free = {address};
     capture(*named, {NodeWork::from(named->queue(), parameters), {}});
@@ -349,7 +297,7 @@ hipError_t hipMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
     const std::size_t total = device.core.capabilities().memory_bytes;
     if (total_bytes != nullptr) *total_bytes = total;
     if (free_bytes == nullptr) return;
-    const std::optional<std::uint64_t> unused = device.extras().free_bytes();
+    const std::optional<std::uint64_t> unused = device.core.native().free_bytes();
     require(unused.has_value(), hipErrorNotSupported);
     *free_bytes = std::min(unused.value_or(0) + device.core.memory().cached_bytes(), total);
   });
@@ -357,7 +305,7 @@ hipError_t hipMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
 
 hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* bytes, hipDeviceptr_t address) {
   return api([&] {
-    const Region region = locate(address);
+    const Location region = locate(address);
     require(region.type != hipMemoryTypeUnregistered, hipErrorNotFound);
     if (base != nullptr) *base = region.base;
     if (bytes != nullptr) *bytes = region.size;
@@ -366,15 +314,14 @@ hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* bytes, hipDevicep
 
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* address) {
   return api([&] {
-    const Region region = locate(address);
+    const Location region = locate(address);
     at(attributes) = {region.type, hipInvalidDeviceId, nullptr, nullptr, region.type == hipMemoryTypeManaged, 0};
     if (region.type == hipMemoryTypeUnregistered) return;
-    const auto noted = Notes::get().find(address);
     auto* place = static_cast<char*>(const_cast<void*>(address));
     attributes->device = HipDevice::of(*region.device).ordinal;
-    attributes->devicePointer = place + (noted ? noted->second.shift : 0);
+    attributes->devicePointer = place + region.shift;
     attributes->hostPointer = region.type != hipMemoryTypeDevice ? place : nullptr;
-    attributes->allocationFlags = noted ? noted->second.flags : 0;
+    attributes->allocationFlags = region.flags;
   });
 }
 

@@ -1,4 +1,4 @@
-// What HIP knows about an address: the core's allocations, and memory that is registered or belongs to a variable.
+// An address in HIP's terms: the core's regions, and managed variables.
 #pragma once
 
 #include <span>
@@ -7,15 +7,20 @@
 
 namespace sheaf::detail::hip {
 
-struct Region {
+struct Location {
   hipMemoryType type = hipMemoryTypeUnregistered;  // If so, the rest says nothing.
   char* base = nullptr;
   std::size_t size = 0;
   Device* device = nullptr;
+  unsigned flags = 0;
+  std::ptrdiff_t shift = 0;  // From the host's address to the device's.
 };
 
+// The `RegionTag::maker` of what HIP has allocated or registered.
+inline constexpr std::uint8_t made_by_hip = 1;
+
 // Refuses null, and `bytes` that run past the end of the region.
-Region locate(const void* address, std::size_t bytes = 0);
+Location locate(const void* address, std::size_t bytes = 0);
 
 // The current device's instance of a variable.
 std::span<char> symbol_bytes(const void* symbol);

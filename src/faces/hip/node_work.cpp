@@ -173,9 +173,9 @@ hipGraphNodeType type_of(const Graph::Content& content) {
 
 std::vector<Ref<NodeWork>> memory_nodes(const Graph& graph) {
   std::vector<Ref<NodeWork>> found;
-  for (const Graph::Entry& entry : graph.entries()) {
-    auto* work = static_cast<NodeWork*>(entry.content.work.get());
-    if (work != nullptr && work->memory) found.emplace_back(*work);
+  for (const Ref<Work>& hooked : graph.works_with_hooks()) {
+    auto& work = static_cast<NodeWork&>(*hooked);
+    if (work.memory) found.emplace_back(work);
   }
   return found;
 }

@@ -42,9 +42,10 @@ hipGraphNodeParams add_node(SHEAF_HIP_NEW_NODE, const hipGraphNodeParams& parame
   const Ref<NodeWork> work = NodeWork::from(HipDevice::current().legacy_stream().queue(), parameters);
   if (work->memory) {
     require(owner->kind() != Kind::internal, hipErrorNotSupported);
-    require(std::ranges::none_of(memory_nodes(*owner), [&](const Ref<NodeWork>& other) {
+    const auto frees_it = [&](const Ref<NodeWork>& other) {
       return other->parameters.type == hipGraphNodeTypeMemFree && other->memory.get() == work->memory.get();
-    }));
+    };
+    require(parameters.type != hipGraphNodeTypeMemFree || std::ranges::none_of(memory_nodes(*owner), frees_it));
   }
   *node = as_node(owner->add({*work, {}}, earlier));
   return work->parameters;

@@ -21,7 +21,7 @@ Graph::Nodes nodes_in(const Graph& graph, const hipGraphNode_t* nodes, std::size
 // A user's node, and the graph that it is in.
 struct NodeInGraph {
   explicit NodeInGraph(hipGraphNode_t handle);
-  Graph::Content content() const { return graph->entry(node).content; }
+  Graph::Content content() const { return graph->content(node); }
 
   Ref<Graph> graph;
   std::uint64_t node;

@@ -16,39 +16,41 @@ int clamped(std::uint64_t value) { return static_cast<int>(std::min<std::uint64_
 
 void copy_text(char* to, std::size_t room, const std::string& text) { std::snprintf(to, room, "%s", text.c_str()); }
 
-void describe_processors(hipDeviceProp_t& result, const backend::Capabilities& info,
-                         const backend::DeviceDetails& more) {
-  const auto known_or = [](int value, int otherwise) { return value != 0 ? value : otherwise; };
+void describe_processors(hipDeviceProp_t& result, const backend::Capabilities& info) {
+  const auto known_or = [](std::uint32_t value, int otherwise) { return value != 0 ? clamped(value) : otherwise; };
   result.multiProcessorCount = clamped(info.compute_units);
-  result.clockRate = result.clockInstructionRate = known_or(more.clock_khz, nanosecond_clock_khz);
+  result.clockRate = result.clockInstructionRate = known_or(info.clock_khz, nanosecond_clock_khz);
   result.warpSize = 32;
   result.maxThreadsPerBlock = clamped(info.max_group_size);
   for (int axis = 0; axis < 3; ++axis) {
     result.maxThreadsDim[axis] = clamped(info.max_local[axis]);
     result.maxGridSize[axis] = clamped(info.max_groups[axis]);
   }
-  result.maxThreadsPerMultiProcessor = known_or(more.items_per_unit, result.maxThreadsPerBlock);
-  result.maxBlocksPerMultiProcessor = more.groups_per_unit;
-  result.regsPerBlock = result.regsPerMultiprocessor = known_or(more.registers_per_unit, 65536);
+  result.maxThreadsPerMultiProcessor = known_or(info.items_per_unit, result.maxThreadsPerBlock);
+  result.maxBlocksPerMultiProcessor = clamped(info.groups_per_unit);
+  result.regsPerBlock = result.regsPerMultiprocessor = known_or(info.registers_per_unit, 65536);
   result.concurrentKernels = result.deviceOverlap = 1;
-  result.asyncEngineCount = known_or(more.copy_engines, 1);
-  result.streamPrioritiesSupported = more.has_priorities ? 1 : 0;
+  result.asyncEngineCount = known_or(info.copy_engines, 1);
+  result.streamPrioritiesSupported = info.has_priorities ? 1 : 0;
   result.arch = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, /*hasSurfaceFuncs*/ 0, 1, /*hasDynamicParallelism*/ 0};
+  result.arch.hasDoubles = info.has_fp64 ? 1 : 0;
+  result.arch.hasGlobalInt64Atomics = result.arch.hasSharedInt64Atomics = info.has_atomic64 ? 1 : 0;
 }
 
-void describe_memory(hipDeviceProp_t& result, const backend::Capabilities& info, const backend::DeviceDetails& more) {
+void describe_memory(hipDeviceProp_t& result, const backend::Capabilities& info) {
   result.totalGlobalMem = info.memory_bytes;
   result.totalConstMem = result.memPitch = INT_MAX;  // Constants are in global memory.
   result.sharedMemPerBlock = result.sharedMemPerBlockOptin = info.local_memory_bytes;
-  result.sharedMemPerMultiprocessor = std::max<std::size_t>(more.local_bytes_per_unit, info.local_memory_bytes);
+  result.sharedMemPerMultiprocessor = std::max<std::size_t>(info.local_bytes_per_unit, info.local_memory_bytes);
   result.maxSharedMemoryPerMultiProcessor = result.sharedMemPerMultiprocessor;
-  result.memoryClockRate = more.memory_clock_khz;
-  result.memoryBusWidth = more.memory_bus_bits;
+  result.memoryClockRate = clamped(info.memory_clock_khz);
+  result.memoryBusWidth = clamped(info.memory_bus_bits);
   result.l2CacheSize = clamped(info.cache_bytes);
   result.ECCEnabled = info.corrects_errors ? 1 : 0;
   result.globalL1CacheSupported = result.localL1CacheSupported = 1;
-  result.unifiedAddressing = result.canMapHostMemory = result.hostRegisterSupported = result.memoryPoolsSupported = 1;
-  result.managedMemory = result.concurrentManagedAccess = info.has_shared_memory ? 1 : 0;
+  result.unifiedAddressing = result.canMapHostMemory = result.memoryPoolsSupported = 1;
+  result.managedMemory = info.has_shared_memory ? 1 : 0;
+  result.concurrentManagedAccess = info.shares_memory_concurrently ? 1 : 0;
   result.integrated = result.pageableMemoryAccess = result.pageableMemoryAccessUsesHostPageTables =
       result.directManagedMemAccessFromHost = result.hostNativeAtomicSupported =
           result.canUseHostPointerForRegisteredMem = info.uses_host_memory ? 1 : 0;
@@ -58,19 +60,19 @@ void describe_memory(hipDeviceProp_t& result, const backend::Capabilities& info,
 hipDeviceProp_t properties_of(int ordinal) {
   const HipDevice& device = HipDevice::numbered(ordinal);
   const backend::Capabilities& info = device.core.capabilities();
-  const backend::DeviceDetails& more = device.details;
   hipDeviceProp_t result{};
   copy_text(result.name, sizeof(result.name), info.name);
   copy_text(result.gcnArchName, sizeof(result.gcnArchName), info.architecture);
-  std::ranges::copy(more.uuid, result.uuid.bytes);
+  std::ranges::copy(info.uuid, result.uuid.bytes);
   // Programs test this number for features. A device that has none has those of NVIDIA's 7.5.
-  result.major = more.generation_major != 0 ? more.generation_major : 7;
-  result.minor = more.generation_major != 0 ? more.generation_minor : 5;
-  result.pciDomainID = more.pci_domain;
-  result.pciBusID = more.pci_bus;
-  result.pciDeviceID = more.pci_device;
-  describe_processors(result, info, more);
-  describe_memory(result, info, more);
+  result.major = info.generation_major != 0 ? clamped(info.generation_major) : 7;
+  result.minor = info.generation_major != 0 ? clamped(info.generation_minor) : 5;
+  result.pciDomainID = clamped(info.pci_domain);
+  result.pciBusID = clamped(info.pci_bus);
+  result.pciDeviceID = clamped(info.pci_device);
+  describe_processors(result, info);
+  describe_memory(result, info);
+  result.hostRegisterSupported = info.uses_host_memory || device.core.native().pinning() != nullptr ? 1 : 0;
   return result;
 }
 
@@ -86,6 +88,21 @@ int attribute_of(const hipDeviceProp_t& properties, hipDeviceAttribute_t attribu
     case hipDeviceAttributeWallClockRate: return nanosecond_clock_khz;
   }
   refuse(hipErrorInvalidValue);
+}
+
+backend::Limits& current_limits() {
+  backend::Limits* limits = HipDevice::current().core.native().limits();
+  require(limits != nullptr, hipErrorUnsupportedLimit);
+  return *limits;
+}
+
+backend::Limit limit_named(hipLimit_t limit) {
+  switch (limit) {
+    case hipLimitStackSize: return backend::Limit::stack;
+    case hipLimitPrintfFifoSize: return backend::Limit::print_buffer;
+    case hipLimitMallocHeapSize: return backend::Limit::heap;
+  }
+  refuse(hipErrorUnsupportedLimit);
 }
 
 }  // namespace
@@ -111,9 +128,9 @@ hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device) {
 
 hipError_t hipDeviceGetPCIBusId(char* id, int length, int device) {
   return api([&] {
-    const backend::DeviceDetails& more = HipDevice::numbered(device).details;
+    const backend::Capabilities& info = HipDevice::numbered(device).core.capabilities();
     require(id != nullptr && length > 0);
-    require(std::snprintf(id, length, "%04x:%02x:%02x.0", more.pci_domain, more.pci_bus, more.pci_device) < length);
+    require(std::snprintf(id, length, "%04x:%02x:%02x.0", info.pci_domain, info.pci_bus, info.pci_device) < length);
   });
 }
 
@@ -132,12 +149,22 @@ hipError_t hipDeviceComputeCapability(int* major, int* minor, hipDevice_t device
 hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return api([&] {
     if (least != nullptr) *least = 0;
-    if (greatest != nullptr) *greatest = HipDevice::current().extras().highest_priority();
+    if (greatest != nullptr) *greatest = HipDevice::current().core.native().highest_priority();
   });
 }
 
-hipError_t hipDeviceGetLimit(size_t* value, hipLimit_t /*limit*/) {
-  return conclude(value == nullptr ? hipErrorInvalidValue : hipErrorUnsupportedLimit);
+hipError_t hipDeviceGetLimit(size_t* value, hipLimit_t limit) {
+  return api([&] {
+    require(value != nullptr);
+    *value = current_limits().limit(limit_named(limit));
+  });
 }
 
-hipError_t hipDeviceSetLimit(hipLimit_t /*limit*/, size_t /*value*/) { return conclude(hipErrorUnsupportedLimit); }
+hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value) {
+  return api([&] {
+    const backend::Limit which = limit_named(limit);
+    // Kernels that have been submitted keep the old limit, even those that the device has yet to be given.
+    HipDevice::current().wait_before_freeing();
+    current_limits().set_limit(which, value);
+  });
+}

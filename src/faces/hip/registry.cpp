@@ -11,9 +11,9 @@
 
 #include <sheaf/detail/library.hpp>
 
+#include "core/memory/device.hpp"
 #include "core/process/root.hpp"
 #include "core/process/shutdown.hpp"
-#include "core/schedule/device.hpp"
 #include "faces/hip/address_map.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -98,7 +98,8 @@ extern "C" void __hipUnregisterModule(hip_module* module) noexcept {
   }
   for (const HipVariable& variable : own_variables) {
     if (variable.is_managed() && variable.symbol != nullptr) {
-      home_of_managed_variables().free(MemoryKind::shared, std::exchange(*variable.host_pointer, nullptr));
+      home_of_managed_variables().free(MemoryKind::shared, std::exchange(*variable.host_pointer, nullptr),
+                                       variable.size);
     }
   }
 }

@@ -29,7 +29,8 @@ const UnitSet& intern(HipDevice& device, Granules granules) {
 
 // A device that cannot be cut is one granule.
 std::vector<std::uint32_t> granule_sizes(const HipDevice& device) {
-  std::vector<std::uint32_t> sizes = device.extras().granules();
+  std::vector<std::uint32_t> sizes;
+  if (backend::Partitions* partitions = device.core.native().partitions()) sizes = partitions->granules();
   if (sizes.empty()) sizes.push_back(device.core.capabilities().compute_units);
   return sizes;
 }
@@ -105,7 +106,7 @@ const UnitSet& units_at(std::uint64_t address) {
 
 backend::Partition* partition_of(const UnitSet* units) {
   if (units == nullptr || units->granules.size() == granule_sizes(*units->device).size()) return nullptr;
-  return units->device->extras().partition(units->granules);
+  return units->device->core.native().partitions()->partition(units->granules);
 }
 
 void get_resource(HipDevice& device, const UnitSet* units, hipDevResource* resource, hipDevResourceType type) {

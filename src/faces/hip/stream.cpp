@@ -34,7 +34,7 @@ Ref<Stream> stream_of_this_thread(HipDevice& device) {
 
 Ref<Stream> Stream::create(HipDevice& device, Options options, Ref<ExecutionContext> context) {
   require((options.flags & ~hipStreamNonBlocking) == 0);
-  options.priority = options.priority >= 0 ? 0 : std::max(options.priority, device.extras().highest_priority());
+  options.priority = options.priority >= 0 ? 0 : std::max(options.priority, device.core.native().highest_priority());
   Ref<Stream> stream =
       make<Stream>(device, options, device.make_queue({partition_of(options.units), options.priority}), context);
   stream->wait_for(device.primary_context().barrier());

@@ -89,6 +89,7 @@ void run_copy(const Copy& copy, hipStream_t handle, Wait wait) {
       }
     }
   }
+  submission.command().is_issued_by_submitter = wait == Wait::always;
   const Point point = stream->run(submission);
   if (wait == Wait::if_needed) return;
   wait_until_complete(point);
@@ -132,8 +133,8 @@ hipError_t fill_elements(void* to, unsigned value, unsigned size, std::size_t co
 Fill byte_fill(hipPitchedPtr to, int value, hipExtent extent) { return {to, extent, static_cast<unsigned>(value), 1}; }
 
 // On a device that reaches all of the host's memory, hints about any of it are harmless.
-Region require_managed(const void* address, std::size_t bytes) {
-  const Region region = locate(address, bytes);
+Location require_managed(const void* address, std::size_t bytes) {
+  const Location region = locate(address, bytes);
   require(region.type == hipMemoryTypeManaged || (region.type == hipMemoryTypeUnregistered && bytes != 0 &&
                                                   HipDevice::current().core.capabilities().uses_host_memory));
   return region;
@@ -295,7 +296,7 @@ hipError_t hipStreamAttachMemAsync(hipStream_t stream, void* address, size_t byt
   return api([&] {
     const bool is_legacy = Stream::named(stream)->role() == Stream::Role::legacy;
     require(flags == hipMemAttachGlobal || flags == hipMemAttachHost || (flags == hipMemAttachSingle && !is_legacy));
-    const Region region = require_managed(address, bytes);
+    const Location region = require_managed(address, bytes);
     require(region.type != hipMemoryTypeManaged || bytes == 0 || bytes == region.size);
   });
 }

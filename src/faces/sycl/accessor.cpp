@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "core/process/root.hpp"
+#include "core/object/registry.hpp"
 #include "core/schedule/host_access.hpp"
 #include "faces/sycl/accessor_keys.hpp"
 #include "faces/sycl/buffer_object.hpp"
@@ -82,7 +82,7 @@ void bind_placeholders(core::Submission& submission) {
       accessor.address = moved_by(accessor.address, reinterpret_cast<std::uintptr_t>(requirement->address));
       accessor.host_address = accessor.address;
       accessor.key &= ~accessor_core::placeholder_bit;
-    } else if (core::Root::get().storages().find(id_in(accessor.key))) {
+    } else if (core::registry_of<core::Storage>().find(id_in(accessor.key))) {
       if (submission.command().kernel != nullptr) {
         fail(errc::kernel_argument, "a kernel captured a placeholder accessor that was not passed to handler::require");
       }
@@ -131,7 +131,7 @@ accessor_core make_host_accessor(const handle& buffer, const access_request& req
 void command_group::require(const accessor_core& accessor, const access_request& request, std::size_t buffer_bytes) {
   if (!accessor.is_placeholder()) return;
   guarded([&] {
-    const core::Ref<core::Storage> storage = core::Root::get().storages().find(id_in(accessor.key));
+    const core::Ref<core::Storage> storage = core::registry_of<core::Storage>().find(id_in(accessor.key));
     if (!storage) fail(errc::invalid, "a placeholder accessor was used after its buffer had been destroyed");
     const std::size_t begin = reinterpret_cast<std::uintptr_t>(accessor.address) - request.offset;
     submission_.require(*storage, use_of(request, begin, begin + buffer_bytes, &submission_.queue()));

@@ -1,7 +1,5 @@
 #include "faces/sycl/bridge.hpp"
 
-#include <string_view>
-
 namespace sheaf::detail {
 
 void retain(Object& object) noexcept { object.retain(); }
@@ -50,10 +48,7 @@ std::vector<device> wrap(const std::vector<core::Device*>& devices) {
   return wrapped;
 }
 
-backend backend_of(const core::Platform& platform) noexcept {
-  const std::string_view name = platform.backend().name;
-  return name == "cuda" ? backend::ext_oneapi_cuda : name == "opencl" ? backend::opencl : backend::ext_sheaf_cpu;
-}
+backend backend_of(const core::Platform& platform) noexcept { return platform.backend().sycl_name; }
 
 std::string spelt(std::span<const std::size_t> sizes) {
   std::string text;

@@ -3,6 +3,7 @@
 
 #include <sycl/buffer.hpp>
 
+#include "core/process/root.hpp"
 #include "core/schedule/host_access.hpp"
 #include "faces/sycl/bridge.hpp"
 #include "faces/sycl/buffer_object.hpp"
@@ -34,7 +35,7 @@ class SubBuffer final : public Buffer {
 
 Buffer::Buffer(std::size_t bytes, std::size_t alignment, host_source source, const property_list& properties)
     : Object(core::Kind::buffer),
-      storage_(core::make<core::Storage>(bytes, alignment)),
+      storage_(core::make<core::Storage>(core::Root::get().host(), bytes, alignment)),
       end_(bytes),
       properties_(properties),
       source_(std::move(source)) {

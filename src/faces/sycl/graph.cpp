@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "core/graph/dot.hpp"
 #include "core/graph/executable.hpp"
 #include "faces/sycl/recording.hpp"
 
@@ -10,26 +11,6 @@ namespace detail {
 namespace {
 
 using ext::oneapi::experimental::node;
-
-// A run is ordered against other uses of its buffers as one command that needs all that its nodes do.
-core::Submission::Requirements merged_requirements(core::Graph& graph) {
-  core::Submission::Requirements merged;
-  for (core::Submission::Requirement& need : requirements_of({{}, graph})) {
-    need.use.discards = false;
-    const auto same = std::ranges::find(merged, need.storage.get(), [](const auto& old) { return old.storage.get(); });
-    if (same == merged.end()) {
-      merged.push_back(std::move(need));
-    } else if (same->use.device != need.use.device) {
-      fail(errc::feature_not_supported,
-           "a graph cannot use one buffer both on the host and on a device with memory of its own");
-    } else {
-      same->use.begin = std::min(same->use.begin, need.use.begin);
-      same->use.end = std::max(same->use.end, need.use.end);
-      same->use.writes |= need.use.writes;
-    }
-  }
-  return merged;
-}
 
 class Finalized final : public core::Executable {
  public:
@@ -117,7 +98,7 @@ namespace core = sheaf::detail;
 
 node_type node::get_type() const {
   const core::Ref<core::Work> work =
-      guarded([&] { return object_of<core::Graph>(impl_.graph).entry(impl_.number).content.work; });
+      guarded([&] { return object_of<core::Graph>(impl_.graph).content(impl_.number).work; });
   return work ? static_cast<const sycl::detail::CommandWork&>(*work).type : node_type::subgraph;
 }
 
@@ -198,7 +179,7 @@ void Modifiable::print_to(const char* path, bool verbose) const {
   if (!std::string_view(path).ends_with(".dot"))
     sycl::detail::fail(errc::invalid, "print_graph writes only files that end in .dot");
   std::ofstream file(path);
-  guarded([&] { object_of<Recording>(impl_).graph().print(file, verbose); });
+  guarded([&] { core::print_dot(file, object_of<Recording>(impl_).graph(), verbose); });
   if (!file.flush()) throw exception(errc::invalid, std::string("print_graph cannot write ") + path);
 }
 

@@ -8,6 +8,7 @@
 #include <sycl/kernel.hpp>
 
 #include "faces/sycl/bridge.hpp"
+#include "faces/sycl/requirements.hpp"
 #include "support/version.hpp"
 
 namespace sycl {
@@ -22,15 +23,15 @@ using Aspects = boost::container::static_vector<aspect, 32>;
 
 Aspects aspects_of(const Capabilities& facts) {
   Aspects aspects{facts.is_gpu ? aspect::gpu : aspect::cpu,
-                  aspect::fp16,
-                  aspect::fp64,
-                  aspect::atomic64,
                   aspect::online_compiler,
                   aspect::online_linker,
                   aspect::queue_profiling,
                   aspect::usm_device_allocations,
                   aspect::usm_host_allocations,
                   aspect::ext_oneapi_native_assert};
+  if (facts.has_fp16) aspects.push_back(aspect::fp16);
+  if (facts.has_fp64) aspects.push_back(aspect::fp64);
+  if (facts.has_atomic64) aspects.push_back(aspect::atomic64);
   if (facts.has_shared_memory) aspects.push_back(aspect::usm_shared_allocations);
   if (facts.uses_host_memory) {
     aspects.insert(aspects.end(), {aspect::host_debuggable, aspect::usm_atomic_host_allocations,
@@ -41,7 +42,16 @@ Aspects aspects_of(const Capabilities& facts) {
 
 std::vector<aspect> as_vector(const Aspects& aspects) { return {aspects.begin(), aspects.end()}; }
 
-std::vector<info::fp_config> fp_configs() {
+std::vector<std::string> extensions_of(const Capabilities& facts) {
+  std::vector<std::string> names;
+  if (facts.has_fp16) names.emplace_back("cl_khr_fp16");
+  if (facts.has_fp64) names.emplace_back("cl_khr_fp64");
+  if (facts.has_atomic64) names.emplace_back("cl_khr_int64_base_atomics");
+  return names;
+}
+
+std::vector<info::fp_config> fp_configs(bool has_type) {
+  if (!has_type) return {};
   using enum info::fp_config;
   return {denorm, inf_nan, round_to_nearest, round_to_zero, round_to_inf, fma};
 }
@@ -56,7 +66,9 @@ std::vector<memory_scope> memory_scopes() {
           memory_scope::system};
 }
 
+// A type that the device lacks has no size.
 std::uint32_t vector_width(const Capabilities& facts, std::uint32_t element_size) {
+  if (element_size == 0) return 0;
   return facts.is_gpu ? 1 : std::max(facts.vector_bytes / element_size, 1U);
 }
 
@@ -93,24 +105,24 @@ SHEAF_ANSWER(device, max_work_item_dimensions, 3)
 SHEAF_ANSWER(device, max_work_group_size, facts.max_group_size)
 SHEAF_ANSWER(device, max_num_sub_groups, facts.max_group_size / core::min_sub_group_size)
 SHEAF_ANSWER(device, sub_group_independent_forward_progress, facts.is_gpu)
-SHEAF_ANSWER(device, sub_group_sizes, {8, 16, 32})
+SHEAF_ANSWER(device, sub_group_sizes, detail::sub_group_sizes_of(facts))
 SHEAF_WIDTH_ANSWERS(char, 1)
 SHEAF_WIDTH_ANSWERS(short, 2)
 SHEAF_WIDTH_ANSWERS(int, 4)
 SHEAF_WIDTH_ANSWERS(long, 8)
 SHEAF_WIDTH_ANSWERS(long_long, 8)
-SHEAF_WIDTH_ANSWERS(half, 2)
+SHEAF_WIDTH_ANSWERS(half, facts.has_fp16 ? 2 : 0)
 SHEAF_WIDTH_ANSWERS(float, 4)
-SHEAF_WIDTH_ANSWERS(double, 8)
-SHEAF_ANSWER(device, max_clock_frequency, facts.clock_mhz)
+SHEAF_WIDTH_ANSWERS(double, facts.has_fp64 ? 8 : 0)
+SHEAF_ANSWER(device, max_clock_frequency, facts.clock_khz / 1000)
 SHEAF_ANSWER(device, address_bits, 8 * sizeof(void*))
-SHEAF_ANSWER(device, max_mem_alloc_size, facts.memory_bytes)
+SHEAF_ANSWER(device, max_mem_alloc_size, facts.max_allocation_bytes)
 SHEAF_IMAGE_INFO(SHEAF_NO_IMAGES)
 SHEAF_ANSWER(device, max_parameter_size, std::min<std::size_t>(facts.max_closure_bytes, UINT32_MAX))
 SHEAF_ANSWER(device, mem_base_addr_align, 8 * 128)
-SHEAF_ANSWER(device, half_fp_config, fp_configs())
-SHEAF_ANSWER(device, single_fp_config, fp_configs())
-SHEAF_ANSWER(device, double_fp_config, fp_configs())
+SHEAF_ANSWER(device, half_fp_config, fp_configs(facts.has_fp16))
+SHEAF_ANSWER(device, single_fp_config, fp_configs(true))
+SHEAF_ANSWER(device, double_fp_config, fp_configs(facts.has_fp64))
 SHEAF_ANSWER(device, global_mem_cache_type, info::global_mem_cache_type::read_write)
 SHEAF_ANSWER(device, global_mem_cache_line_size, facts.cache_line_bytes)
 SHEAF_ANSWER(device, global_mem_cache_size, facts.cache_bytes)
@@ -122,7 +134,7 @@ SHEAF_ANSWER(device, local_mem_size, facts.local_memory_bytes)
 SHEAF_ANSWER(device, error_correction_support, facts.corrects_errors)
 SHEAF_ANSWER(device, host_unified_memory, facts.uses_host_memory)
 SHEAF_CAPABILITY_ANSWERS(device)
-SHEAF_ANSWER(device, profiling_timer_resolution, facts.is_gpu ? 500 : 1)
+SHEAF_ANSWER(device, profiling_timer_resolution, facts.timer_resolution_ns)
 SHEAF_ANSWER(device, is_endian_little, std::endian::native == std::endian::little)
 SHEAF_ANSWER(device, is_available, !detail::unwrap(self).is_closed())
 SHEAF_ANSWER(device, is_compiler_available, true)
@@ -139,7 +151,7 @@ SHEAF_ANSWER(device, profile, "FULL_PROFILE")
 SHEAF_ANSWER(device, version, facts.architecture)
 SHEAF_ANSWER(device, backend_version, facts.driver_version)
 SHEAF_ANSWER(device, aspects, as_vector(aspects_of(facts)))
-SHEAF_ANSWER(device, extensions, {"cl_khr_fp16", "cl_khr_fp64", "cl_khr_int64_base_atomics"})
+SHEAF_ANSWER(device, extensions, extensions_of(facts))
 SHEAF_ANSWER(device, printf_buffer_size, 1 << 20)
 SHEAF_ANSWER(device, preferred_interop_user_sync, true)
 SHEAF_ANSWER(device, parent_device, (detail::fail(errc::invalid, "the device is not a sub-device"), self))

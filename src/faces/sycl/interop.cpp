@@ -1,4 +1,4 @@
-// Hands out the driver's objects, and takes a user's in.
+// Hands out the driver's objects, and takes a user's in. The headers give them their types.
 #include <ostream>
 
 #include <sycl/interop.hpp>
@@ -18,55 +18,73 @@ void require_backend(backend actual, backend expected) {
     detail::fail(errc::backend_mismatch, "the object does not belong to the back end that was named");
 }
 
-core::backend::Device& cuda_device(const device& target) {
-  require_backend(target.get_backend(), backend::ext_oneapi_cuda);
-  return unwrap(target).native();
+core::backend::Interop& interop_of(const device& target, backend expected) {
+  require_backend(target.get_backend(), expected);
+  core::backend::Interop* interop = unwrap(target).native().interop();
+  if (interop == nullptr)
+    detail::fail(errc::feature_not_supported, "this back end does not give out its driver's objects");
+  return *interop;
 }
 
-CUctx_st* enter_context(const device& target) {
-  return static_cast<CUctx_st*>(guarded([&] { return cuda_device(target).enter_driver_context(); }));
+core::backend::Interop& interop_of(core::Queue& source, backend expected) {
+  return interop_of(detail::wrap(source.device()), expected);
 }
 
-CUstream_st* stream_of(core::Queue& source) {
-  enter_context(detail::wrap(source.device()));
-  return static_cast<CUstream_st*>(guarded([&] { return source.share_lane().stream(); }));
+void* shared_stream(core::Queue& source, backend expected, bool enters_context) {
+  core::backend::Interop& interop = interop_of(source, expected);
+  return guarded([&] {
+    void* stream = source.share_lane().stream();
+    if (enters_context) interop.enter_context();
+    return stream;
+  });
 }
 
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, backend which) {
   switch (which) {
-    case backend::ext_sheaf_cpu: return out << "ext_sheaf_cpu";
-    case backend::ext_oneapi_cuda: return out << "ext_oneapi_cuda";
-    case backend::opencl: return out << "opencl";
-    case backend::ext_oneapi_level_zero: return out << "ext_oneapi_level_zero";
-    case backend::ext_oneapi_hip: return out << "ext_oneapi_hip";
+#define SHEAF_BACKEND_CASE(name) \
+  case backend::name: return out << #name;
+    SHEAF_BACKENDS(SHEAF_BACKEND_CASE)
+#undef SHEAF_BACKEND_CASE
   }
   return out << "unknown";
 }
 
 namespace detail {
 
-CUstream_st* cuda_object(const queue& object) { return stream_of(unwrap(object)); }
-
-int cuda_object(const device& object) { return cuda_device(object).driver_handle(); }
-
-std::vector<CUctx_st*> cuda_object(const context& object) {
-  std::vector<CUctx_st*> contexts;
-  for (const device& member : object.get_devices()) contexts.push_back(enter_context(member));
-  return contexts;
+void* native_stream(const queue& object, backend expected, bool enters_context) {
+  return shared_stream(unwrap(object), expected, enters_context);
 }
 
-device device_from_cuda(int handle) {
+int native_device(const device& object, backend expected) { return interop_of(object, expected).device_handle(); }
+
+void* native_context(const device& member, backend expected) {
+  return guarded([&] { return interop_of(member, expected).enter_context(); });
+}
+
+void order_streams(const queue& object, void* first, void* then) {
+  core::Queue& source = unwrap(object);
+  core::backend::Interop& interop = interop_of(source, object.get_backend());
+  guarded([&] {
+    source.require_own();
+    source.first_timeline().flush();
+    void* own = source.first_timeline().lane().stream();
+    interop.order_streams(first != nullptr ? first : own, then != nullptr ? then : own);
+  });
+}
+
+device device_from_native(int handle, backend expected) {
   for (const device& candidate : device::get_devices(info::device_type::gpu)) {
-    if (candidate.get_backend() == backend::ext_oneapi_cuda && cuda_object(candidate) == handle) return candidate;
+    if (candidate.get_backend() == expected && native_device(candidate, expected) == handle) return candidate;
   }
-  fail(errc::invalid, "CUDA device " + std::to_string(handle) + " is not among the devices that this program sees");
+  fail(errc::invalid,
+       "the driver's device " + std::to_string(handle) + " is not among the devices that this program sees");
 }
 
-queue queue_from_cuda(CUstream_st* stream, const context& owner, const async_handler& handler) {
+queue queue_from_native(void* stream, backend expected, const context& owner, const async_handler& handler) {
   for (const device& candidate : owner.get_devices()) {
-    if (!guarded([&] { return cuda_device(candidate).owns_stream(stream); })) continue;
+    if (!guarded([&] { return interop_of(candidate, expected).owns_stream(stream); })) continue;
     queue made(owner, candidate, handler, property::queue::in_order{});
     guarded([&] { unwrap(made).share_lane().borrow_stream(stream); });
     return made;
@@ -83,9 +101,9 @@ backend interop_handle::get_backend() const noexcept { return get_device().get_b
 
 device interop_handle::get_device() const { return detail::wrap(detail::object_of<core::Queue>(queue_).device()); }
 
-CUstream_st* interop_handle::cuda_stream() const { return stream_of(detail::object_of<core::Queue>(queue_)); }
-
-CUctx_st* interop_handle::cuda_context() const { return enter_context(get_device()); }
+void* interop_handle::stream(backend expected) const {
+  return shared_stream(detail::object_of<core::Queue>(queue_), expected, true);
+}
 
 void interop_handle::check_memory(backend expected, bool is_unbound) const {
   require_backend(get_backend(), expected);

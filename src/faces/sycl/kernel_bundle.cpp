@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/program/kernel_names.hpp"
+#include "core/schedule/programs.hpp"
 #include "core/schedule/submission.hpp"
 #include "faces/sycl/bridge.hpp"
 #include "faces/sycl/requirements.hpp"
@@ -71,8 +72,7 @@ core::kernel_record& record_of(const kernel_id& id) {
 
 bool runs_on(const kernel_id& id, const device& target) {
   const core::kernel_record* record = find_record(id);
-  const auto format = unwrap(target).capabilities().code_format;
-  return record != nullptr && (!format || (record->formats >> static_cast<unsigned>(*format) & 1) != 0) &&
+  return record != nullptr && core::has_code_for(*record, unwrap(target).capabilities()) &&
          !detail::unmet_requirement(*record, target);
 }
 
@@ -90,7 +90,7 @@ void check_devices(const core::Context& owner, array_view<device> devices) {
 core::backend::Function& load(const Bundle& bundle, const kernel_id& id, const device& target) {
   return guarded([&]() -> auto& {
     bundle.owner->require_own();
-    return core::Modules::resolve(record_of(id), unwrap(target), *bundle.owner);
+    return core::function_for(record_of(id), bundle.owner->variables(unwrap(target)));
   });
 }
 

@@ -20,42 +20,13 @@ graphs::node_type node_type_of(const core::Submission& submission) {
     case Action::fill:
       return command.operation.closure_size == 1 ? graphs::node_type::memset : graphs::node_type::memfill;
     case Action::prefetch: return graphs::node_type::prefetch;
+    case Action::native: return graphs::node_type::host_task;
     case Action::marker: break;
   }
   return submission.is_barrier() ? graphs::node_type::ext_oneapi_barrier : graphs::node_type::empty;
 }
 
-bool conflict(const core::Submission::Requirement& one, const core::Submission::Requirement& other) {
-  return one.storage.get() == other.storage.get() && (one.use.writes || other.use.writes) &&
-         one.use.begin < other.use.end && other.use.begin < one.use.end;
-}
-
-// For each need, the nodes that conflict with it, back to one that overwrites all of it.
-void add_buffer_edges(const core::Graph& graph, const core::Submission::Requirements& needs,
-                      core::Graph::Nodes& after) {
-  const core::Graph::Entries entries = graph.entries();
-  for (const auto& need : needs) {
-    bool is_covered = false;
-    for (auto entry = entries.rbegin(); entry != entries.rend() && !is_covered; ++entry) {
-      for (const auto& earlier : requirements_of(entry->content)) {
-        if (!conflict(need, earlier)) continue;
-        after.push_back(entry->node->handle.value());
-        is_covered |= earlier.use.writes && earlier.use.begin <= need.use.begin && need.use.end <= earlier.use.end;
-      }
-    }
-  }
-}
-
 }  // namespace
-
-core::Submission::Requirements requirements_of(const core::Graph::Content& content) {
-  if (content.work) return content.work->requirements();
-  core::Submission::Requirements all;
-  for (const core::Graph::Entry& entry : content.child->entries()) {
-    std::ranges::move(requirements_of(entry.content), std::back_inserter(all));
-  }
-  return all;
-}
 
 Recording::Recording(core::Context& context, core::Device& device, const property_list& properties)
     : Object(core::Kind::command_graph),
@@ -64,10 +35,7 @@ Recording::Recording(core::Context& context, core::Device& device, const propert
       allows_buffers_(properties.has_property<graphs::property::graph::assume_buffer_outlives_graph>()),
       checks_cycles_(!properties.has_property<graphs::property::graph::no_cycle_check>()) {}
 
-Recording::~Recording() {
-  end_all();
-  for (core::Storage* storage : storages_) --storage->recorded_in;
-}
+Recording::~Recording() { end_all(); }
 
 void Recording::describe(core::Description& description) const {
   description.holds(model_.get());
@@ -93,12 +61,9 @@ std::vector<Recording::Recorded>::iterator Recording::find(const core::Queue& qu
 void Recording::join(core::Queue& queue) {
   require_same_target(queue);
   const std::lock_guard lock(mutex_);
-  queues_.reserve(queues_.size() + 1);
-  std::uint64_t nobody = 0;
-  if (!queue.recorder.compare_exchange_strong(nobody, handle.value(), std::memory_order_relaxed)) {
-    fail(errc::invalid, "the queue is already being recorded");
-  }
-  queues_.push_back({queue, {}, {}});
+  std::unique_ptr<core::RecordedQueue> place = core::RecordedQueue::claim(queue, handle.value());
+  if (!place) fail(errc::invalid, "the queue is already being recorded");
+  queues_.push_back({queue, std::move(place)});
 }
 
 void Recording::begin(core::Queue& queue) {
@@ -109,7 +74,7 @@ void Recording::begin(core::Queue& queue) {
 void Recording::end(const core::Queue& queue) {
   const std::scoped_lock lock(edit_mutex_, mutex_);
   if (const auto recorded = find(queue); recorded != queues_.end()) {
-    recorded->queue->recorder.store(0, std::memory_order_relaxed);
+    recorded->place.reset();
     queues_.erase(recorded);  // The caller holds the queue.
   } else if (queue.recorder.load(std::memory_order_relaxed) != 0) {
     fail(errc::invalid, "the queue is being recorded by another graph");
@@ -120,7 +85,7 @@ void Recording::end_all() noexcept {
   std::vector<Recorded> ended;
   const std::scoped_lock lock(edit_mutex_, mutex_);
   ended.swap(queues_);
-  for (const Recorded& recorded : ended) recorded.queue->recorder.store(0, std::memory_order_relaxed);
+  for (Recorded& recorded : ended) recorded.place.reset();
 }
 
 std::uint64_t Recording::insert(core::Submission& submission, core::Graph::Nodes after) {
@@ -129,11 +94,10 @@ std::uint64_t Recording::insert(core::Submission& submission, core::Graph::Nodes
     fail(errc::invalid, "a command in a graph cannot depend on an event from outside the graph");
   }
   const core::Submission::Requirements needs = submission.requirements();
-  if (!needs.empty()) {
-    if (!allows_buffers_)
-      fail(errc::invalid, "a graph that uses buffers needs property::graph::assume_buffer_outlives_graph");
-    add_buffer_edges(*graph_, needs, after);
+  if (!needs.empty() && !allows_buffers_) {
+    fail(errc::invalid, "a graph that uses buffers needs property::graph::assume_buffer_outlives_graph");
   }
+  hazards_.prepare(needs, after);
   std::ranges::sort(after);
   after.erase(std::unique(after.begin(), after.end()), after.end());
   graph_->require_nodes(after);  // While the submission still has the closure, whose destructor is a user's.
@@ -145,9 +109,7 @@ std::uint64_t Recording::insert(core::Submission& submission, core::Graph::Nodes
     content.work = core::make<CommandWork>(submission, node_type_of(submission));
   }
   const std::uint64_t node = graph_->add(std::move(content), after);
-  for (const auto& need : needs) {
-    if (storages_.insert(need.storage.get()).second) ++need.storage->recorded_in;
-  }
+  hazards_.record(needs, node);
   return node;
 }
 
@@ -161,28 +123,20 @@ std::uint64_t Recording::record(core::Submission& submission, core::Graph::Nodes
   const std::lock_guard editing(edit_mutex_);
   core::Queue& queue = submission.queue();
   if (find(queue) == queues_.end()) join(queue);
-  Recorded& recorded = *find(queue);
-  const bool is_barrier = submission.is_barrier() || queue.options().is_in_order;
-  // A barrier that names no event waits for all.
-  if (is_barrier && after.empty()) after = recorded.loose;
-  after.insert(after.end(), recorded.barrier.begin(), recorded.barrier.end());
+  core::RecordedQueue& place = *find(queue)->place;
+  const bool is_barrier = submission.is_barrier();
+  after = place.dependencies(std::move(after), is_barrier);
   const std::uint64_t node = insert(submission, after);
-  if (is_barrier) {
-    std::ranges::sort(after);
-    std::erase_if(recorded.loose, [&](std::uint64_t loose) { return std::ranges::binary_search(after, loose); });
-    recorded.barrier = {node};
-  } else {
-    recorded.loose.push_back(node);
-  }
+  place.advance(node, std::move(after), is_barrier);
   return node;
 }
 
 void Recording::connect(std::uint64_t from, std::uint64_t to) {
   const std::lock_guard editing(edit_mutex_);
   if (!queues_.empty()) fail(errc::invalid, "an edge cannot be added to a graph while it is recording a queue");
-  if (checks_cycles_ && graph_->all_lead_to({&to, 1}, {&from, 1})) fail(errc::invalid, "the edge would make a cycle");
   const core::Graph::Edge edge{from, to};
-  if (std::ranges::count(graph_->predecessors(to), from) == 0) graph_->connect({&edge, 1});
+  if (checks_cycles_ && graph_->would_close_cycle(edge)) fail(errc::invalid, "the edge would make a cycle");
+  if (!graph_->has_edge(edge)) graph_->connect({&edge, 1});
 }
 
 event record_command(core::Submission& submission, const core::Graph::Nodes& after) {

@@ -1,13 +1,13 @@
-// A modifiable command_graph: a graph of the core, the queues that record into it, and SYCL's rules for its edges.
+// A modifiable command_graph: a graph of the core, the queues that record into it, and what SYCL forbids.
 #pragma once
 
 #include <mutex>
-#include <set>
 #include <vector>
 
 #include <sycl/ext/oneapi/experimental/graph.hpp>
 
-#include "core/graph/graph.hpp"
+#include "core/graph/hazards.hpp"
+#include "core/graph/recorded_queue.hpp"
 #include "faces/sycl/bridge.hpp"
 
 namespace sycl::detail {
@@ -50,8 +50,7 @@ class Recording final : public core::Object {
  private:
   struct Recorded {
     core::Owned<core::Queue, rank> queue;
-    core::Graph::Nodes barrier;  // What its next node comes after.
-    core::Graph::Nodes loose;    // The nodes since then.
+    std::unique_ptr<core::RecordedQueue> place;
   };
 
   std::vector<Recorded>::iterator find(const core::Queue& queue);
@@ -66,11 +65,8 @@ class Recording final : public core::Object {
   std::mutex edit_mutex_;     // Held across each change. It comes before the other.
   mutable std::mutex mutex_;  // With either, the list of queues may be read.
   std::vector<Recorded> queues_;
-  std::set<core::Storage*> storages_;  // Those that it has marked as recorded. Its nodes hold them.
+  core::Hazards hazards_;
 };
-
-// All that a node needs of buffers.
-core::Submission::Requirements requirements_of(const core::Graph::Content& content);
 
 // Turns a command whose queue is recording, or that depends on recorded events, into a node.
 event record_command(core::Submission& submission, const core::Graph::Nodes& after);

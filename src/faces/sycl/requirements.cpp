@@ -5,7 +5,6 @@
 
 #include <boost/container/static_vector.hpp>
 
-#include "backends/common/images.hpp"
 #include "core/schedule/submission.hpp"
 #include "faces/sycl/bridge.hpp"
 
@@ -42,12 +41,32 @@ bool fits(const GroupSizes& sizes, const core::backend::Capabilities& facts) {
   return items <= facts.max_group_size;
 }
 
+// As in "8, 16 or 32".
+std::string alternatives(const std::vector<std::size_t>& sizes) {
+  std::string text;
+  for (const std::size_t size : sizes) {
+    if (!text.empty()) text += size == sizes.back() ? " or " : ", ";
+    text += std::to_string(size);
+  }
+  return text;
+}
+
 }  // namespace
+
+std::vector<std::size_t> sub_group_sizes_of(const core::backend::Capabilities& facts) {
+  std::vector<std::size_t> sizes;
+  for (std::size_t size = 1; size <= facts.sub_group_sizes; size *= 2) {
+    if ((facts.sub_group_sizes & size) != 0) sizes.push_back(size);
+  }
+  return sizes;
+}
 
 std::optional<std::string> unmet_requirement(const kernel_record& kernel, const device& target) {
   const core::backend::Capabilities& facts = unwrap(target).capabilities();
-  if (const std::uint64_t size = sub_group_size_of(kernel); size != 8 && size != 16 && size != 32) {
-    return "it requires sub-groups of " + std::to_string(size) + " work-items, and the device's have 8, 16 or 32";
+  const std::uint64_t width = sub_group_size_of(kernel);
+  if (!std::has_single_bit(width) || (facts.sub_group_sizes & width) == 0) {
+    return "it requires sub-groups of " + std::to_string(width) + " work-items, and the device's have " +
+           alternatives(sub_group_sizes_of(facts));
   }
   if (const GroupSizes sizes = required_sizes(kernel); !fits(sizes, facts)) {
     return "it requires work-groups of " + spelt(view_of(sizes)) + ", which is more than the device allows";

@@ -8,6 +8,8 @@
 #include <sycl/device.hpp>
 #include <sycl/range.hpp>
 
+#include "backends/api/capabilities.hpp"
+
 namespace sycl::detail {
 
 // Why `target` cannot run the kernel, if its attributes rule that out.
@@ -17,5 +19,6 @@ std::optional<std::string> unmet_requirement(const sheaf::detail::kernel_record&
 range<3> required_group_size(const sheaf::detail::kernel_record& kernel);
 
 std::uint64_t sub_group_size_of(const sheaf::detail::kernel_record& kernel);
+std::vector<std::size_t> sub_group_sizes_of(const sheaf::detail::backend::Capabilities& facts);
 
 }  // namespace sycl::detail

@@ -17,7 +17,7 @@ bool cpu_stands_in_for_gpu() {
   return is_on;
 }
 
-bool is_built_in_cpu(const device& candidate) { return candidate.get_backend() == backend::ext_sheaf_cpu; }
+bool is_built_in_cpu(const device& candidate) { return !detail::unwrap(candidate).platform().backend().has_driver; }
 
 bool has_type(const device& candidate, info::device_type type) {
   switch (type) {
@@ -73,7 +73,8 @@ core::Device* detail::select(selector_function selector) {
   core::Device* quick = guarded([&]() -> core::Device* {
     core::Root& root = core::Root::get();
     if (selector == default_selector_v) return &root.default_device();
-    if (selector == cpu_selector_v) return root.host().platform().devices().empty() ? nullptr : &root.host();
+    if (selector == cpu_selector_v)
+      return root.host_device().platform().devices().empty() ? nullptr : &root.host_device();
     if (selector != gpu_selector_v) return nullptr;
     core::Device& preferred = root.default_device();
     return selector(wrap(preferred)) >= 0 ? &preferred : nullptr;

@@ -1,4 +1,4 @@
-// Reads what the plug-in embedded, for back ends that run code of their own.
+// Chooses, from the images that the compiler made, the code that a device is to load.
 #pragma once
 
 #include <sheaf/detail/kernel_abi.hpp>
@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace sheaf::detail::backend {
+namespace sheaf::detail {
 
 // What decides which code a device can run.
 struct CodeSupport {
@@ -27,7 +27,4 @@ const image_code* find_code(const module_image* image, const CodeSupport& device
 // list. Throws `Fault::kernel_not_supported`, with the reason and the cure, if a part is missing.
 std::vector<const image_code*> codes_for(const kernel_record& kernel, const CodeSupport& device);
 
-// As in "the kernel Reader".
-std::string describe(const kernel_record& kernel);
-
-}  // namespace sheaf::detail::backend
+}  // namespace sheaf::detail

@@ -1,4 +1,4 @@
-#include "backends/common/images.hpp"
+#include "core/program/images.hpp"
 
 #include <cxxabi.h>
 
@@ -10,9 +10,10 @@
 #include <utility>
 
 #include "abi/targets.hpp"
+#include "backends/api/module.hpp"
 #include "support/error.hpp"
 
-namespace sheaf::detail::backend {
+namespace sheaf::detail {
 namespace {
 
 std::string demangle(const char* symbol) {
@@ -54,7 +55,8 @@ std::string why_none_fits(const std::vector<const image_code*>& codes, const Cod
 
 [[noreturn]] void refuse(const kernel_record& kernel, const CodeSupport& device, const std::string& reason) {
   const std::string target(target_of(device.format).name);
-  throw Error(Fault::kernel_not_supported, describe(kernel) + " cannot run on a " + target + " device: " + reason);
+  throw Error(Fault::kernel_not_supported,
+              backend::describe(kernel) + " cannot run on a " + target + " device: " + reason);
 }
 
 const image_code& own_code(const kernel_record& kernel, const CodeSupport& device) {
@@ -62,7 +64,7 @@ const image_code& own_code(const kernel_record& kernel, const CodeSupport& devic
     if (kernel.unsupported != nullptr) refuse(kernel, device, kernel.unsupported);
     refuse(kernel, device,
            "it was not compiled for it. Build with sheaf++, with '" + std::string(target_of(device.format).name) +
-               "' among any --sheaf-targets, or run with SHEAF_DEVICE=cpu");
+               "' among any --sheaf-targets, or run with SHEAF_DEVICE=" + std::string(host_target.name));
   }
   if (const image_code* code = find_code(kernel.image, device, kernel.entry)) return *code;
   refuse(kernel, device, why_none_fits(candidates(kernel.image, device.format, kernel.entry), device));
@@ -111,6 +113,4 @@ std::vector<const image_code*> codes_for(const kernel_record& kernel, const Code
   return codes;
 }
 
-std::string describe(const kernel_record& kernel) { return std::string("the kernel ") + kernel.name; }
-
-}  // namespace sheaf::detail::backend
+}  // namespace sheaf::detail

@@ -7,10 +7,11 @@
 
 #include <cerrno>
 #include <csignal>
+#include <optional>
 #include <string>
 #include <vector>
 
-namespace sheaf::detail::watch {
+namespace sheaf::detail {
 
 // Owns a descriptor, which may be negative.
 class File {
@@ -35,12 +36,18 @@ struct Streams {
   int errors = -1;
 };
 
-// Looks for the program in the search path, and starts it with no signal blocked. Returns its id, or minus the error.
-inline pid_t spawn(const std::vector<std::string>& command, Streams streams = {}) {
+// The words as `exec` takes them. They outlive the result.
+inline std::vector<char*> argv_of(const std::vector<std::string>& command) {
   std::vector<char*> arguments(command.size() + 1);
   for (std::size_t index = 0; index < command.size(); ++index) {
     arguments[index] = const_cast<char*>(command[index].c_str());
   }
+  return arguments;
+}
+
+// Looks for the program in the search path, and starts it with no signal blocked. Returns its id, or minus the error.
+inline pid_t spawn(const std::vector<std::string>& command, Streams streams = {}) {
+  const std::vector<char*> arguments = argv_of(command);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   int target = 0;
@@ -62,13 +69,19 @@ inline pid_t spawn(const std::vector<std::string>& command, Streams streams = {}
   return error == 0 ? child : -error;
 }
 
-// Returns the exit status, or -1 if the child was killed or the program's own SIGCHLD handling took the status.
-inline int wait_for_exit(pid_t child) {
+// Returns the status as `waitpid` gives it, or nothing if the program's own SIGCHLD handling has taken it.
+inline std::optional<int> wait_for_end(pid_t child) {
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) return -1;
+    if (errno != EINTR) return std::nullopt;
   }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  return status;
 }
 
-}  // namespace sheaf::detail::watch
+// Returns the exit status, or -1 if there is none.
+inline int wait_for_exit(pid_t child) {
+  const std::optional<int> status = wait_for_end(child);
+  return status && WIFEXITED(*status) ? WEXITSTATUS(*status) : -1;
+}
+
+}  // namespace sheaf::detail

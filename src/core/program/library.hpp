@@ -1,4 +1,4 @@
-// Shared libraries that hold kernels. libraries.cpp has what happens when one is closed.
+// Shared libraries that hold kernels. core/process/libraries.cpp has what happens when one is closed.
 #pragma once
 
 #include <cstdint>

@@ -1,0 +1,91 @@
+// What only some devices have: one small interface for each feature. The rules at the top of backend.hpp hold.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "backends/api/operation.hpp"
+
+namespace sheaf::detail::backend {
+
+// For users who also call the driver.
+class Interop {
+ public:
+  virtual int device_handle() const = 0;
+  // Also makes the driver's context the calling thread's current one.
+  virtual void* enter_context() = 0;
+  virtual bool owns_stream(void* stream) = 0;
+  // Holds the later work of one stream back until the other has done what it has been given.
+  virtual void order_streams(void* first, void* then) = 0;
+
+ protected:
+  ~Interop() = default;
+};
+
+// Some of a device's compute units. The device owns it, and never destroys it.
+class Partition {
+ protected:
+  ~Partition() = default;
+};
+
+class Partitions {
+ public:
+  // The compute units in each of the smallest parts that the device can be cut into. Only the last may differ from
+  // the rest. It is empty if the device cannot be cut after all.
+  virtual std::vector<std::uint32_t> granules() = 0;
+  // The partition that has these granules, which are in rising order. The same ones give the same partition.
+  virtual Partition* partition(const std::vector<std::uint32_t>& granules) = 0;
+
+ protected:
+  ~Partitions() = default;
+};
+
+// Operations that a device has prepared as a whole. It is destroyed when no work uses it, maybe after `Device::close`.
+class Batch {
+ public:
+  virtual ~Batch() = default;
+};
+
+struct BatchItem {
+  const Operation* operation;
+  std::vector<std::size_t> after;  // Earlier items.
+};
+
+// The driver's own graphs.
+class Batches {
+ public:
+  virtual bool can_batch(const Operation& operation) = 0;
+  // The operations, which `can_batch` has accepted, outlive the batch. It runs in lanes of the partition.
+  virtual std::unique_ptr<Batch> make_batch(std::span<const BatchItem> items, Partition* partition) = 0;
+
+ protected:
+  ~Batches() = default;
+};
+
+class Pinning {
+ public:
+  // Lets the device reach memory of the host's, and returns the address that it has there. Null if it cannot.
+  virtual void* pin(void* address, std::size_t bytes) = 0;
+  // No work uses the memory any more.
+  virtual void unpin(void* address) noexcept = 0;
+
+ protected:
+  ~Pinning() = default;
+};
+
+// How many bytes kernels have for these.
+enum class Limit : std::uint8_t { stack, print_buffer, heap };
+
+class Limits {
+ public:
+  virtual std::size_t limit(Limit which) = 0;
+  // The device may give more. Throws `Fault::invalid` or `Fault::out_of_memory` if it cannot give that much.
+  virtual void set_limit(Limit which, std::size_t bytes) = 0;
+
+ protected:
+  ~Limits() = default;
+};
+
+}  // namespace sheaf::detail::backend

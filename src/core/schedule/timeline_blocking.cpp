@@ -1,0 +1,80 @@
+// A timeline's operations that may hold up whoever issues them, such as a copy to ordinary host memory.
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "core/schedule/timeline.hpp"
+
+namespace sheaf::detail {
+
+void Timeline::classify(Command& command) const noexcept {
+  using Kind = backend::Operation::Kind;
+  backend::Operation& operation = command.operation;
+  if (operation.kind == Kind::launch || operation.kind == Kind::marker) return;
+  operation.may_block = operation.kind == Kind::native || device_.native().issuing_blocks(operation);
+}
+
+void Timeline::offer_blocking(Command& command) noexcept {
+  on_host_ = &command;
+  unclaimed_.store(&command, std::memory_order_relaxed);
+  if (!command.is_issued_by_submitter && !std::exchange(issuer_.is_posted, true)) host_threads().post(issuer_);
+}
+
+void Timeline::Issuer::run_on_host() noexcept {
+  {
+    const std::lock_guard lock(owner.mutex_);
+    is_posted = false;
+  }
+  // Such an operation has mostly ended by the time that it has been issued.
+  if (owner.issue_blocking(Progress::nothing_awaited)) owner.poll();
+}
+
+bool Timeline::issue_blocking(Ticket last) noexcept {
+  if (unclaimed_.load(std::memory_order_relaxed) == nullptr) return false;
+  std::unique_lock lock(mutex_);
+  Command* command = unclaimed_.load(std::memory_order_relaxed);
+  if (command == nullptr || command->operation.ticket > last) return false;
+  unclaimed_.store(nullptr, std::memory_order_relaxed);
+  try {
+    backend::Lane& lane = opened_lane();
+    lock.unlock();
+    hand_over(lane, *command);
+    lock.lock();
+    note_issued(*command);
+  } catch (...) {
+    if (!lock) lock.lock();
+    fail_parked(*command, std::current_exception());
+  }
+  on_host_ = nullptr;
+  unpark();
+  end_lease_if_drained(lock, false);
+  return true;
+}
+
+bool Timeline::is_held(Ticket ticket) const {
+  const Ticket passed = std::max(issued_.load(std::memory_order_relaxed), completed());
+  return passed < std::min(ticket, held_until_.load(std::memory_order_relaxed)) &&
+         ticket >= held_from_.load(std::memory_order_relaxed);
+}
+
+void Timeline::note_if_held(const Command& command) noexcept {
+  const Ticket ticket = command.operation.ticket;
+  const auto holds_up = [&](Point point) {
+    return !is_complete(point) && (&point.timeline->device_ != &device_ || point.timeline->is_held(point.ticket));
+  };
+  if (!is_held(ticket)) {
+    if (command.place == Command::Place::lane && std::ranges::none_of(command.after, holds_up)) return;
+    held_from_.store(ticket, std::memory_order_relaxed);
+  }
+  held_until_.store(ticket, std::memory_order_relaxed);
+}
+
+void Timeline::flush() noexcept {
+  const Ticket last = end().ticket;
+  const auto is_issued = [&] { return std::max(issued_.load(std::memory_order_acquire), completed()) >= last; };
+  for (Spin spin; !is_issued() && !is_held(last);) {
+    if (!issue_blocking(last) && !spin.again()) std::this_thread::sleep_for(std::chrono::microseconds(50));
+  }
+}
+
+}  // namespace sheaf::detail

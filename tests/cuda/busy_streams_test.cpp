@@ -1,0 +1,232 @@
+// The CUDA back end with streams that are busy, captured, or shared with the user.
+#include <atomic>
+#include <numeric>
+#include <thread>
+
+#include "cuda/mock_process.hpp"
+
+extern "C" {
+int cuStreamCreate(CUstream_st** stream, unsigned flags);
+int cuStreamDestroy_v2(CUstream_st* stream);
+int cuStreamBeginCapture_v2(CUstream_st* stream, int mode);
+int cuStreamEndCapture(CUstream_st* stream, void** graph);
+int cuGraphLaunch(void* graph, CUstream_st* stream);
+int cuGraphDestroy(void* graph);
+int cuMemcpyAsync(void* to, const void* from, std::size_t bytes, CUstream_st* stream);
+}
+
+namespace mock {
+namespace {
+
+constexpr auto cuda = sycl::backend::ext_oneapi_cuda;
+constexpr int global_mode = 0;
+constexpr std::size_t large = 1 << 20;
+
+sycl::event run_on_host(const sycl::queue& queue, std::function<void()> task) {
+  return queue.submit([&](sycl::handler& group) { group.host_task(task); });
+}
+
+// Returns once some other thread has asked a few times after work that has not ended.
+void let_the_monitor_poll() {
+  for (const int before = controls.pending_queries; controls.pending_queries < before + 3;) std::this_thread::yield();
+}
+
+// A stream of the user's, in the context that this also makes current.
+struct UsersStream {
+  explicit UsersStream(const sycl::context& context) {
+    sycl::get_native<cuda>(sycl::queue(context, sycl::device()));
+    cuStreamCreate(&handle, 1);
+  }
+  UsersStream(const UsersStream&) = delete;
+  ~UsersStream() { cuStreamDestroy_v2(handle); }
+
+  CUstream_st* handle = nullptr;
+};
+
+TEST(CudaCapture, AnotherLibrarysCaptureAndPendingWorkLeaveEachOtherAlone) {
+  expect_clean_exit([] {
+    const sycl::queue queue = in_order();
+    const UsersStream theirs(queue.get_context());
+    int launches_seen = 0;
+    const sycl::event slow = launch(queue, gated_block);
+    run_on_host(queue, [&] { launches_seen = controls.launches_run; });
+    cuStreamBeginCapture_v2(theirs.handle, global_mode);
+    let_the_monitor_poll();
+    EXPECT_FALSE(is_complete(slow));
+    void* memory = sycl::malloc_device(8, queue);
+    open_gate();
+    queue.wait_and_throw();
+    void* graph = nullptr;
+    ASSERT_EQ(cuStreamEndCapture(theirs.handle, &graph), 0);
+    cuGraphDestroy(graph);
+    sycl::free(memory, queue);
+    EXPECT_EQ(launches_seen, 1);
+  });
+}
+
+// The mock launches a graph as it is, with no instantiation.
+void capture_and_replay(const sycl::queue& queue, CUstream_st* stream) {
+  const sycl::event before = launch(queue, gated_block);
+  sycl::queue watcher;
+  watcher.submit([&](sycl::handler& group) {
+    group.depends_on(before);
+    group.host_task([] {});
+  });
+  cuStreamBeginCapture_v2(stream, global_mode);
+  let_the_monitor_poll();
+  for (int index = 0; index < 200; ++index) launch(queue);
+  open_gate();
+  watcher.wait_and_throw();
+  EXPECT_THROW(queue.wait(), sycl::exception);
+  EXPECT_EQ(controls.launches_run, 1);
+  void* graph = nullptr;
+  ASSERT_EQ(cuStreamEndCapture(stream, &graph), 0);
+  for (int round = 0; round < 2; ++round) cuGraphLaunch(graph, stream);
+  queue.wait_and_throw();
+  cuGraphDestroy(graph);
+  EXPECT_EQ(controls.launches_run, 401);
+}
+
+TEST(CudaCapture, AUserCapturesTheStreamThatAQueueBorrows) {
+  expect_clean_exit([] {
+    const sycl::context context = sycl::queue().get_context();
+    const UsersStream stream(context);
+    capture_and_replay(sycl::make_queue<cuda>(stream.handle, context), stream.handle);
+  });
+}
+
+TEST(CudaCapture, AUserCapturesAQueuesOwnStream) {
+  expect_clean_exit([] {
+    const sycl::queue queue = in_order();
+    capture_and_replay(queue, sycl::get_native<cuda>(queue));
+  });
+}
+
+TEST(CudaStreams, ThePerThreadStreamKeepsAQueueInOrderAcrossThreads) {
+  expect_clean_exit([] {
+    const sycl::queue queue = sycl::make_queue<cuda>(reinterpret_cast<CUstream_st*>(2), sycl::queue().get_context());
+    launch(queue, gated_block);
+    sycl::event second;
+    std::thread([&] { second = launch(queue); }).join();
+    int launches_seen = 0;
+    run_on_host(queue, [&] { launches_seen = controls.launches_run; });
+    let_the_monitor_poll();
+    EXPECT_FALSE(is_complete(second));
+    open_gate();
+    queue.wait_and_throw();
+    EXPECT_EQ(launches_seen, 2);
+  });
+}
+
+// Each submission would hang here if it waited for the gated kernel.
+TEST(CudaStreams, NoCopyOrFillOfOrdinaryMemoryBlocksItsSubmitter) {
+  expect_clean_exit([] {
+    const sycl::queue queue = in_order();
+    std::vector<char> source(large, 'a');
+    std::vector<char> result(large);
+    char* device = sycl::malloc_device<char>(large, queue);
+    char* pinned = sycl::malloc_host<char>(6, queue);
+    sycl::buffer<char> buffer(source.data(), large);
+    char first = 0;
+    launch(queue, gated_block);
+    queue.memcpy(device, source.data(), large);
+    queue.fill(pinned, std::array{'x', 'y', 'z'}, 1);
+    queue.memcpy(pinned + 3, pinned, 3);
+    queue.memcpy(device + 1, pinned, 6);
+    const sycl::event last = queue.memcpy(result.data(), device, large);
+    queue.fill(sycl::accessor(buffer, sycl::range<1>(1)), 'b');
+    queue.submit([&](sycl::handler& group) {
+      group.host_task([&, values = sycl::accessor(buffer, group, sycl::read_only_host_task)] { first = values[0]; });
+    });
+    EXPECT_FALSE(is_complete(last));
+    open_gate();
+    queue.wait_and_throw();
+    EXPECT_EQ(std::string(result.data(), 9), "axyzxyzaa");
+    EXPECT_EQ(first, 'b');
+    sycl::free(device, queue);
+    sycl::free(pinned, queue);
+  });
+}
+
+TEST(CudaStreams, AUsersWorkDoesNotOvertakeACopyOfOrdinaryMemory) {
+  expect_clean_exit([] {
+    const sycl::queue queue = in_order();
+    const sycl::queue other = in_order();
+    char* device = sycl::malloc_device<char>(large, queue);
+    char* seen = sycl::malloc_host<char>(200, queue);
+    std::vector<std::vector<char>> sources;
+    CUstream_st* stream = nullptr;
+    for (int round = 0; round < 200; ++round) {
+      const char* source = sources.emplace_back(large / 8, static_cast<char>(round)).data();
+      if (round % 2 == 0) queue.memcpy(device, source, large / 8);
+      if (round % 2 != 0)
+        queue.ext_oneapi_submit_barrier({other.memcpy(device, source, large / 8, queue.ext_oneapi_submit_barrier())});
+      if (stream == nullptr) stream = sycl::get_native<cuda>(queue);
+      cuMemcpyAsync(seen + round, device, 1, stream);
+    }
+    queue.wait_and_throw();
+    std::vector<char> expected(200);
+    std::iota(expected.begin(), expected.end(), 0);
+    EXPECT_EQ(std::vector<char>(seen, seen + 200), expected);
+    sycl::free(device, queue);
+    sycl::free(seen, queue);
+  });
+}
+
+TEST(CudaStreams, TextAppearsHoweverTheKernelsEndIsSeen) {
+  expect_clean_exit([] {
+    int expected = 0;
+    for (const bool is_shared : {false, true}) {
+      const sycl::queue queue = in_order();
+      if (is_shared) sycl::get_native<cuda>(queue);
+      for (const sycl::event polled = launch(queue, printing_block); !is_complete(polled);) std::this_thread::yield();
+      EXPECT_EQ(controls.texts_shown, ++expected);
+      launch(queue, printing_block);
+      std::atomic<int> shown = 0;
+      run_on_host(queue, [&] { shown = controls.texts_shown.load(); });
+      while (shown == 0) std::this_thread::yield();
+      EXPECT_EQ(shown, ++expected);
+    }
+  });
+}
+
+// The driver's free waits for the gated kernel. On the thread that watches the device it would stop all else.
+TEST(CudaStreams, AFreeThatHasToWaitHoldsNothingElseUp) {
+  expect_clean_exit([] {
+    constexpr std::size_t too_large_to_keep = 256 << 20;
+    const sycl::queue slow(sycl::context(sycl::device()), sycl::device{});
+    const sycl::queue queue = in_order();
+    void* at_once = sycl::malloc_device(too_large_to_keep, queue);
+    void* deferred = sycl::malloc_device(too_large_to_keep, queue);
+    launch(slow, gated_block);
+    sycl::free(at_once, queue);
+    launch(queue);
+    sycl::free(deferred, queue);
+    for (int round = 0; round < 3; ++round) {
+      std::atomic<bool> has_run = false;
+      launch(queue);
+      run_on_host(queue, [&] { has_run = true; });
+      while (!has_run) std::this_thread::yield();
+    }
+    EXPECT_EQ(controls.device_frees, 0);
+    open_gate();
+    while (controls.device_frees != 2) std::this_thread::yield();
+  });
+}
+
+TEST(CudaGraphs, ARecordedQueueReplaysAsTheDriversGraph) {
+  expect_clean_exit([] {
+    const sycl::queue queue = in_order();
+    sycl::ext::oneapi::experimental::command_graph graph(queue);
+    graph.begin_recording(queue);
+    for (int index = 0; index < 5; ++index) launch(queue);
+    graph.end_recording();
+    const auto executable = graph.finalize();
+    for (int round = 0; round < 100; ++round) queue.ext_oneapi_graph(executable);
+    queue.wait_and_throw();
+    EXPECT_EQ(controls.launches_run, 500);
+  });
+}
+
+}  // namespace
+}  // namespace mock
