@@ -12,10 +12,10 @@
 #include <mutex>
 
 #include "backends/cpu/executor.hpp"
-#include "backends/cpu/fiber.hpp"
 #include "backends/cpu/lane.hpp"
 #include "backends/cpu/memory.hpp"
 #include "backends/cpu/partitions.hpp"
+#include "backends/cpu/stack_limit.hpp"
 #include "backends/cpu/witness.hpp"
 #include "support/error.hpp"
 #include "support/sanitizers.hpp"
@@ -71,16 +71,19 @@ backend::Capabilities describe(unsigned workers) {
 class Limits final : public backend::Limits {
  public:
   std::size_t limit(backend::Limit which) override {
-    if (which == backend::Limit::stack) return FiberPool::stack_bytes;
+    if (which == backend::Limit::stack) return std::max(least_stack_bytes, requested_stack_bytes.load());
     return which == backend::Limit::heap ? heap_bytes_ : print_bytes_;
   }
 
   void set_limit(backend::Limit which, std::size_t bytes) override {
     if (which == backend::Limit::heap) heap_bytes_ = bytes;
     if (which == backend::Limit::print_buffer) print_bytes_ = bytes;
-    if (bytes > limit(which)) {
-      throw Error(Fault::invalid, "a work-item's stack on the CPU cannot be more than " + format_bytes(limit(which)));
+    if (which != backend::Limit::stack) return;
+    if (bytes > max_stack_bytes) {
+      throw Error(Fault::invalid,
+                  "a work-item's stack on the CPU cannot be more than " + format_bytes(max_stack_bytes));
     }
+    requested_stack_bytes = bytes;
   }
 
  private:

@@ -20,6 +20,7 @@
 #include "backends/cpu/mapping.hpp"
 #include "backends/cpu/polls.hpp"
 #include "backends/cpu/sanitizers.hpp"
+#include "backends/cpu/stack_limit.hpp"
 #include "support/error.hpp"
 
 __thread sheaf::detail::cpu_work_item* __sheaf_item __attribute__((tls_model("initial-exec"))) = nullptr;
@@ -29,8 +30,6 @@ namespace {
 
 // This many work-items are worth a trip to a counter that all threads share.
 constexpr std::uint64_t items_per_take = 256;
-// Every thread that runs kernels has this much stack to spare.
-constexpr std::size_t max_stack_bytes = std::size_t{2} << 20;
 
 // It is the start of a mapping of its own, so each array is aligned to a page.
 class Workspace {

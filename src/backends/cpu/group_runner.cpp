@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "abi/cpu_span.hpp"
+#include "backends/cpu/stack_limit.hpp"
 #include "support/error.hpp"
 
 __thread const sheaf::detail::cpu_place* __sheaf_place __attribute__((tls_model("initial-exec"))) = nullptr;
@@ -48,7 +49,8 @@ void GroupRunner::prepare(item_function item, const void* closure) {
   size_ = local[0] * local[1] * local[2];
   lane_bits_ = std::countr_zero(state_.sub_group_size);
   // AddressSanitizer makes frames larger.
-  const std::size_t stack_bytes = std::bit_ceil(std::size_t{kernel_->stack_bytes} / 4 * 5 + spare_stack_bytes);
+  const std::size_t spare = std::max(spare_stack_bytes, requested_stack_bytes.load(std::memory_order_relaxed));
+  const std::size_t stack_bytes = std::bit_ceil(std::size_t{kernel_->stack_bytes} / 4 * 5 + spare);
   if (!fibers_ || fibers_->stack_bytes() < stack_bytes) {
     close_fibers();
     fibers_.emplace(fiber_body, this, stack_bytes);
