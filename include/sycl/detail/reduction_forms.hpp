@@ -43,7 +43,8 @@ struct range_reduction_form {
     const auto tables = reductions.open_tables(members);
     const std::size_t stride = work_item<1>::global_range()[0];
     std::size_t first = work_item<1>::global_id();
-    if constexpr (Item::dimensions == 1) first += run_tiles(own, tables, stride);
+    // Unrolling gains nothing where the kernel waits for atomics.
+    if constexpr (Item::dimensions == 1 && !Reductions::has_tables) first += run_tiles(own, tables, stride);
     if (first < extent.size()) {
       // The stride is added digit by digit, which needs no division.
       id_type index = delinearize(first, extent);

@@ -224,7 +224,9 @@ struct reduction_set<std::index_sequence<Nth...>, Variables...> {
 
   template <class Group, class Variable>
   static void fold_group(const Group& members, const Variable& variable, typename Variable::totals& own) {
-    for (auto& element : own.at) element = fold<fold_kind::total>(members, element, variable.combine);
+    if constexpr (!Variable::is_large) {
+      for (auto& element : own.at) element = fold<fold_kind::total>(members, element, variable.combine);
+    }
   }
 
   template <class Group>
