@@ -173,6 +173,14 @@ TEST_F(NvidiaWarps, SeeEachOthersSharedMemoryInEveryShape) {
       row[lane] = 1;
       row[lane + 1] = 2;
       const unsigned overwritten = row[lane];
+      row[41] = 3;
+      if (lane == 9) row[41] = 4;
+      bool has_written = false;
+      if (lane == 2) {
+        row[42] = row[41];
+        has_written = true;
+      }
+      if (!has_written) DEVICE_EXPECT(row[42] == 4);
       row[40] = lane;
       DEVICE_EXPECT(__popcll(__ballot(row[40] == lane)) == 1);
       DEVICE_EXPECT(sum == 496 && chained == 15 && in_turn == 15 + 496);

@@ -4,61 +4,22 @@
 // callees are in it. That also folds each test of `__sheaf_target()`, and makes the arguments of the built-ins
 // constants.
 #include <llvm/Analysis/InlineCost.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler/builtin_names.hpp"
+#include "compiler/lowering/lane_order.hpp"
 #include "compiler/lowering/steps.hpp"
 
 namespace sheaf::compiler {
 namespace {
 
-// In HIP a lane may read back what another has stored at the same time, so a load is not yet replaced by a store's
-// value.
-llvm::SmallVector<llvm::LoadInst*> loads_to_pin(llvm::Function& function) {
-  if (!function.hasFnAttribute(hip_device_attribute)) return {};
-  llvm::SmallVector<llvm::LoadInst*> loads;
-  for (llvm::LoadInst* load : instructions_in<llvm::LoadInst>(function)) {
-    const llvm::Value* object = llvm::getUnderlyingObject(load->getPointerOperand());
-    if (load->isSimple() && !llvm::isa<llvm::AllocaInst>(object)) loads.push_back(load);
-  }
-  return loads;
-}
-
-class Tidier {
- public:
-  explicit Tidier(Optimizer& optimizer);
-  void tidy(llvm::Function& function);
-
- private:
-  Optimizer& optimizer_;
-  llvm::FunctionPassManager straight_;
-  llvm::FunctionPassManager start_;
-  llvm::FunctionPassManager merge_;
-  llvm::FunctionPassManager finish_;
-};
-
-Tidier::Tidier(Optimizer& optimizer) : optimizer_(optimizer) {
-  llvm::PassBuilder& builder = optimizer.builder();
-  llvm::cantFail(builder.parsePassPipeline(straight_, "sroa,instsimplify"));
-  llvm::cantFail(builder.parsePassPipeline(start_, "lower-expect,sroa"));
-  llvm::cantFail(builder.parsePassPipeline(merge_, "early-cse"));
-  llvm::cantFail(builder.parsePassPipeline(finish_, "simplifycfg,sroa,instsimplify"));
-}
-
-void Tidier::tidy(llvm::Function& function) {
-  if (function.size() == 1) return optimizer_.run(straight_, function);
-  optimizer_.run(start_, function);
-  const llvm::SmallVector<llvm::LoadInst*> pinned = loads_to_pin(function);
-  for (llvm::LoadInst* load : pinned) load->setVolatile(true);
-  optimizer_.run(merge_, function);
-  for (llvm::LoadInst* load : pinned) load->setVolatile(false);
-  optimizer_.run(finish_, function);
-}
-
 class Flattener {
  public:
-  explicit Flattener(Optimizer& optimizer) : tidier_(optimizer) {}
+  explicit Flattener(Optimizer& optimizer) : optimizer_(optimizer) {
+    llvm::PassBuilder& builder = optimizer.builder();
+    llvm::cantFail(builder.parsePassPipeline(start_, "lower-expect,sroa"));
+    llvm::cantFail(builder.parsePassPipeline(merge_, "early-cse,simplifycfg"));
+    llvm::cantFail(builder.parsePassPipeline(finish_, "sroa,instsimplify"));
+  }
 
   void visit(llvm::Function& function) {
     if (const auto [known, is_new] = states_.try_emplace(&function); !is_new) {
@@ -68,7 +29,7 @@ class Flattener {
     // Tidying may show where a call through a pointer goes.
     inline_calls(function);
     do {
-      tidier_.tidy(function);
+      tidy(function);
     } while (inline_calls(function));
 
     State& state = states_[&function];
@@ -84,6 +45,15 @@ class Flattener {
     bool can_inline = false;
     unsigned size = 0;
   };
+
+  void tidy(llvm::Function& function) {
+    if (function.size() > 1) {
+      optimizer_.run(start_, function);
+      const LaneOrderGuard guard(function);
+      optimizer_.run(merge_, function);
+    }
+    optimizer_.run(finish_, function);
+  }
 
   bool should_inline(const llvm::Function& callee) const {
     constexpr unsigned small = 250;
@@ -108,7 +78,10 @@ class Flattener {
     return changed;
   }
 
-  Tidier tidier_;
+  Optimizer& optimizer_;
+  llvm::FunctionPassManager start_;
+  llvm::FunctionPassManager merge_;
+  llvm::FunctionPassManager finish_;
   llvm::DenseMap<const llvm::Function*, State> states_;
 };
 

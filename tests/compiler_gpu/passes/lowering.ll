@@ -2,6 +2,7 @@
 target triple = "nvptx64-nvidia-cuda"
 
 @counter = external global i32
+@cell = internal addrspace(3) global i32 undef
 
 declare float @sinf(float)
 declare i32 @__sheaf_sub_group_size()
@@ -28,6 +29,28 @@ define internal i32 @first_of(ptr byval([2 x i32]) %pair) {
 define i32 @caller(ptr %pair) {
   %first = call i32 @first_of(ptr byval([2 x i32]) %pair)
   ret i32 %first
+}
+
+; In HIP the second lane reads what the first has written, so the two branches must not become one switch.
+; flatten:     define i32 @in_turn
+; flatten-NOT: switch
+; flatten:     ret i32
+define i32 @in_turn(i32 %lane) "sheaf-hip-device" {
+entry:
+  %is_first = icmp eq i32 %lane, 0
+  br i1 %is_first, label %first, label %between
+first:
+  store i32 1, ptr addrspace(3) @cell
+  br label %between
+between:
+  %is_second = icmp eq i32 %lane, 1
+  br i1 %is_second, label %second, label %end
+second:
+  %seen = load atomic i32, ptr addrspace(3) @cell monotonic, align 4
+  br label %end
+end:
+  %result = phi i32 [0, %between], [%seen, %second]
+  ret i32 %result
 }
 
 ; device-variables:      [[ADDRESS:%.*]] = load ptr, ptr @__sheaf_slot_counter

@@ -65,7 +65,8 @@ class LockstepPlanner {
   struct Hazards {
     llvm::BitVector join;
     llvm::BitVector fence;
-    bool any = false;  // With a later one, too.
+    bool within_block = false;  // With one in its own block, unless both only store.
+    bool any = false;           // With a later one, too.
   };
 
   // The accesses that can come from this place on, before the whole warp next meets.
@@ -94,15 +95,26 @@ class LockstepPlanner {
         hazards_[second].any = true;
         hazards_[second].join[first] = hazard >= Hazard::join;
         hazards_[second].fence[first] = hazard >= Hazard::fence;
-        plan_.stores_may_overlap |= hazard != Hazard::fence && earlier.writes && accesses_[second].writes;
+        const bool both_write = earlier.writes && accesses_[second].writes;
+        const bool is_one_block = earlier.instruction->getParent() == accesses_[second].instruction->getParent();
+        hazards_[second].within_block |= is_one_block && !both_write;
+        plan_.stores_may_overlap |= hazard != Hazard::fence && both_write;
       }
     }
   }
 
   bool needs_meeting_at_join(llvm::BasicBlock& block, const State& state) const {
-    if (state.unmet.none()) return false;
+    // What all the lanes did before they parted is in order already.
+    llvm::BitVector made_apart = state.unmet;
+    for (const unsigned index : state.unmet.set_bits()) {
+      if (masks_.precedes_parting(*accesses_[index].instruction->getParent(), block)) made_apart.reset(index);
+    }
     const llvm::BitVector ahead = ahead_of(block.front());
-    return llvm::any_of(ahead.set_bits(), [&](unsigned later) { return hazards_[later].join.anyCommon(state.unmet); });
+    return llvm::any_of(ahead.set_bits(), [&](unsigned later) {
+      // The optimiser may copy a short block into the branches that lead to it.
+      const bool may_be_copied = hazards_[later].within_block && accesses_[later].instruction->getParent() == &block;
+      return may_be_copied || hazards_[later].join.anyCommon(made_apart);
+    });
   }
 
   State state_after(llvm::BasicBlock& block) {
@@ -131,14 +143,16 @@ class LockstepPlanner {
     return prepared;
   }
 
-  // In divergent code a fence takes instructions of its own, which a few volatile accesses do not.
+  // A few volatile accesses cost less than a fence in divergent code, or than one between stores.
   void order(const SharedAccess& later, const llvm::BitVector& earlier, llvm::Instruction& place) {
     llvm::SmallVector<llvm::Instruction*> involved = {later.instruction};
     for (const unsigned index : earlier.set_bits()) involved.push_back(accesses_[index].instruction);
     const auto can_be_volatile = [&](const llvm::Instruction* each) {
       return llvm::isa<llvm::LoadInst, llvm::StoreInst>(each) && each->getParent() == place.getParent();
     };
-    if (!masks_.has_all_lanes(*place.getParent()) && llvm::all_of(involved, can_be_volatile)) {
+    const bool is_divergent = !masks_.has_all_lanes(*place.getParent());
+    if (llvm::all_of(involved, llvm::IsaPred<llvm::StoreInst>) ||
+        (is_divergent && llvm::all_of(involved, can_be_volatile))) {
       plan_.volatiles.insert_range(involved);
     } else {
       plan_.fences.insert(&place);

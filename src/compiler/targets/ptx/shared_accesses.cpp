@@ -227,7 +227,7 @@ Hazard HazardTest::between(const SharedAccess& earlier, const SharedAccess& late
     const bool is_same_place =
         &first != &second && evolution_.getSCEV(earlier.address) == evolution_.getSCEV(later.address);
     const bool is_one_place = masks_.is_uniform(*earlier.address) || masks_.is_uniform(*later.address);
-    return is_same_place || is_one_place ? Hazard::join : Hazard::convergence;
+    return is_same_place || is_one_place ? Hazard::fence : Hazard::convergence;
   }
   return is_signal(first) && is_signal(second) ? Hazard::join : Hazard::fence;
 }

@@ -22,6 +22,11 @@ class WarpMasks {
     loose,
   };
   Join join_at(llvm::BasicBlock& block) { return origin_of(block).join; }
+  // Whether `block` is over before the branch or loop that ends at `join` begins.
+  bool precedes_parting(const llvm::BasicBlock& block, llvm::BasicBlock& join) {
+    const llvm::BasicBlock* start = origin_of(join).from;
+    return start && dominators_.dominates(&block, start);
+  }
   bool is_uniform(const llvm::Value& value) const { return uniformity_.isUniform(&value); }
   // Whether all the lanes that entered the function, and are still running, reach it together.
   bool has_all_lanes(llvm::BasicBlock& block) { return &leader_of(block) == &function_.front(); }
