@@ -113,6 +113,26 @@ TEST(NdRangeKernel, EachDeclarationOfLocalMemoryIsItsOwn) {
   EXPECT_EQ(out.read(), tabulate(128, [](size_t i) { return static_cast<int>(1000 + (i ^ 63)); }));
 }
 
+template <int Slot>
+int& group_variable(sycl::group<1> group) {
+  using sycl::ext::oneapi::group_local_memory_for_overwrite;
+  return *group_local_memory_for_overwrite<int>(group);
+}
+
+TEST(NdRangeKernel, EachInstantiationOfALocalMemoryCallIsItsOwn) {
+  const SharedArray<int> out(64);
+  queue().parallel_for(sycl::nd_range<1>{64, 32}, [out = out.data()](sycl::nd_item<1> item) {
+    const auto group = item.get_group();
+    if (group.leader()) {
+      group_variable<0>(group) = 1;
+      group_variable<1>(group) = 20;
+    }
+    item.barrier();
+    out[item.get_global_id()] = group_variable<0>(group) + group_variable<1>(group);
+  });
+  EXPECT_EQ(out.read(), std::vector<int>(64, 21));
+}
+
 TEST(NdRangeKernel, ReadsRowsOfLocalTilesWhateverTheirPitch) {
   for (const size_t pitch : {8, 9, 10}) {
     const SharedArray<int> sums(32);
