@@ -169,6 +169,12 @@ TEST_F(NvidiaWarps, SeeEachOthersSharedMemoryInEveryShape) {
       for (unsigned turn = 0; turn < 32; ++turn) {
         if (lane == turn) row[1] += lane;
       }
+      for (unsigned turn = 0;; ++turn) {
+        if (lane == turn) {
+          row[1] += 1;
+          break;
+        }
+      }
       const unsigned in_turn = row[1];
       row[lane] = 1;
       row[lane + 1] = 2;
@@ -183,7 +189,7 @@ TEST_F(NvidiaWarps, SeeEachOthersSharedMemoryInEveryShape) {
       if (!has_written) DEVICE_EXPECT(row[42] == 4);
       row[40] = lane;
       DEVICE_EXPECT(__popcll(__ballot(row[40] == lane)) == 1);
-      DEVICE_EXPECT(sum == 496 && chained == 15 && in_turn == 15 + 496);
+      DEVICE_EXPECT(sum == 496 && chained == 15 && in_turn == 15 + 496 + 32);
       DEVICE_EXPECT(overwritten == (lane == 0 ? 1 : 2));
       return 0;
     });

@@ -9,13 +9,17 @@
 namespace sheaf::compiler {
 namespace {
 
+constexpr DevicePass first_passes[] = {{"extract", extract}};
 constexpr DevicePass shared_passes[] = {
-    {"extract", extract},
     {"math-intrinsics", on_module<use_math_intrinsics>},
     {"flatten", with_optimizer<flatten>},
     {"value-parameters", on_module<copy_value_parameters>},
     {"device-variables", bind_device_variables},
 };
+
+llvm::SmallVector<llvm::ArrayRef<DevicePass>, 5> stages_of(const GpuTarget& target) {
+  return {first_passes, target.early_passes, shared_passes, target.passes};
+}
 
 Job job_of_whole(llvm::Module& module) {
   Job job{&module, {}, {}, {}, slot_prefix.str()};
@@ -65,8 +69,7 @@ Lowered lower(const GpuTarget& target, const Job& job) {
   const TargetDescription description = target.describe(*job.host);
   const std::unique_ptr<llvm::Module> module = empty_module_like(*job.host, description);
   DeviceModule device(job, description, *module);
-  run_passes(target, shared_passes, device);
-  run_passes(target, target.passes, device);
+  for (const llvm::ArrayRef<DevicePass> passes : stages_of(target)) run_passes(target, passes, device);
   return std::move(device.result);
 }
 
@@ -74,8 +77,9 @@ void register_device_passes(llvm::PassBuilder& builder, const GpuTarget& target)
   builder.registerPipelineParsingCallback([&target](llvm::StringRef name, llvm::ModulePassManager& manager,
                                                     llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
     if (!name.consume_front(("sheaf-" + target.prefix + "-").str())) return false;
-    for (const llvm::ArrayRef<DevicePass> passes :
-         {llvm::ArrayRef(shared_passes), target.passes, target.inner_passes}) {
+    auto stages = stages_of(target);
+    stages.push_back(target.inner_passes);
+    for (const llvm::ArrayRef<DevicePass> passes : stages) {
       const auto* found = llvm::find_if(passes, [&](const DevicePass& each) { return each.name == name; });
       if (found == passes.end()) continue;
       manager.addPass(DevicePassAlone(target, *found));

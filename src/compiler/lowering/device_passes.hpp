@@ -36,6 +36,7 @@ struct GpuTarget {
   detail::image_format format;
   llvm::StringLiteral prefix;  // `opt` knows its passes as sheaf-PREFIX-NAME.
   TargetDescription (*describe)(const llvm::Module& host);
+  llvm::ArrayRef<DevicePass> early_passes;  // They see the extracted code as the front end wrote it.
   // They follow those that all targets share, after which pointers are generic (address space 0), the built-ins are
   // those of the target's device library, and the headers' layers of small functions are gone.
   llvm::ArrayRef<DevicePass> passes;

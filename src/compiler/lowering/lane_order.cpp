@@ -11,15 +11,6 @@
 namespace sheaf::compiler {
 namespace {
 
-// An exported function may be given some.
-bool may_have_shared_memory(const llvm::Module& module) {
-  const auto is_shared = [](const llvm::GlobalVariable& each) { return each.getAddressSpace() == group_space; };
-  const auto is_exported = [](const llvm::Function& each) {
-    return !each.isDeclaration() && !each.hasLocalLinkage() && !each.hasFnAttribute(kernel_attribute);
-  };
-  return llvm::any_of(module.globals(), is_shared) || llvm::any_of(module, is_exported);
-}
-
 bool may_touch_shared_memory(const llvm::Instruction& instruction) {
   if (const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction)) {
     return !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address));
@@ -52,6 +43,15 @@ bool ends_branch_with_accesses(llvm::BasicBlock& block, const llvm::DominatorTre
 }
 
 }  // namespace
+
+// An exported function may be given some.
+bool may_have_shared_memory(const llvm::Module& module) {
+  const auto is_shared = [](const llvm::GlobalVariable& each) { return each.getAddressSpace() == group_space; };
+  const auto is_exported = [](const llvm::Function& each) {
+    return !each.isDeclaration() && !each.hasLocalLinkage() && !each.hasFnAttribute(kernel_attribute);
+  };
+  return llvm::any_of(module.globals(), is_shared) || llvm::any_of(module, is_exported);
+}
 
 LaneOrderGuard::LaneOrderGuard(llvm::Function& function) {
   if (!function.hasFnAttribute(hip_device_attribute) || !may_have_shared_memory(*function.getParent())) return;

@@ -9,6 +9,8 @@
 
 namespace sheaf::compiler {
 
+bool may_have_shared_memory(const llvm::Module& module);
+
 // While it lives, accesses that may be to shared memory are volatile, and branches around them keep their ends.
 class LaneOrderGuard {
  public:

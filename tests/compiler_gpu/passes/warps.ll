@@ -39,7 +39,8 @@ end:
 ; A lane that holds a lock waits for no other, and once it has let go, it does.
 ; converge-LABEL: @locks
 ; converge:       held:
-; converge-NEXT:  %holders = call i32 @llvm.nvvm.activemask()
+; converge-NOT:   i32 -1
+; converge:       %holders = call i32 @llvm.nvvm.activemask()
 ; converge:       store i32 %holders
 ; converge-NEXT:  [[HERE:%.*]] = call i32 @llvm.nvvm.activemask()
 ; converge-NEXT:  bar.warp.sync(i32 [[HERE]])
@@ -97,6 +98,25 @@ first:
 end:
   %value = load volatile i32, ptr addrspace(3) @cells
   ret void
+}
+
+; loop-exits:      found:
+; loop-exits:      [[NEVER:%.*]] = call i1 @sheaf.never()
+; loop-exits-NEXT: br i1 [[NEVER]], label %round,
+define ptx_kernel void @leaves(ptr byval([8 x i8]) align 8 %closure) #0 {
+entry:
+  %lane = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  br label %round
+round:
+  %turn = phi i32 [0, %entry], [%next, %again]
+  %is_own = icmp eq i32 %turn, %lane
+  br i1 %is_own, label %found, label %again
+found:
+  store i32 %lane, ptr addrspace(3) @cells
+  ret void
+again:
+  %next = add i32 %turn, 1
+  br label %round
 }
 
 ; finish-lockstep-LABEL: @stores

@@ -1,9 +1,12 @@
 #include "compiler/targets/ptx/convergence.hpp"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/builtin_names.hpp"
+#include "compiler/lowering/lane_order.hpp"
 #include "compiler/lowering/steps.hpp"
+#include "compiler/targets/cpu/passes.hpp"
 #include "compiler/targets/ptx/lockstep.hpp"
 #include "compiler/targets/ptx/waits.hpp"
 
@@ -11,6 +14,7 @@ namespace sheaf::compiler {
 namespace {
 
 constexpr llvm::StringLiteral ordered_stores_attribute = "sheaf-ordered-stores";
+constexpr llvm::StringLiteral never_marker = "sheaf.never";
 
 bool keeps_lockstep(const llvm::Function& function) { return function.hasFnAttribute(hip_device_attribute); }
 
@@ -166,7 +170,34 @@ void remove_needless_warp_barriers(llvm::Function& function) {
   }
 }
 
+void remove_untaken_edges(llvm::Module& module) {
+  for (llvm::CallInst* call : calls_of(module.getFunction(never_marker))) {
+    llvm::Function& function = *call->getFunction();
+    replace(*call, llvm::ConstantInt::getFalse(module.getContext()));
+    for (llvm::BasicBlock& block : function) llvm::ConstantFoldTerminator(&block);
+  }
+}
+
 }  // namespace
+
+void keep_exits_in_loops(llvm::Module& module) {
+  const auto never = [&](cpu::Builder& builder) -> llvm::Value* {
+    llvm::CallInst* call = builder.CreateCall(module.getOrInsertFunction(never_marker, builder.getInt1Ty()));
+    call->setConvergent();  // Otherwise the edge may be taken for that of an inner loop.
+    call->setDoesNotThrow();
+    return call;
+  };
+  const llvm::Function* active_mask =
+      llvm::Intrinsic::getDeclarationIfExists(&module, llvm::Intrinsic::nvvm_activemask);
+  FunctionSet maskless = active_mask ? callers_of(*active_mask) : FunctionSet();
+  add_all_callers(maskless);
+  const bool has_shared_memory = may_have_shared_memory(module);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    if (maskless.contains(&function) || (has_shared_memory && keeps_lockstep(function)))
+      cpu::extend_loops(function, never);
+  }
+}
 
 void converge_warps(llvm::Module& module, Optimizer& optimizer) {
   bool addresses_escape = shared_addresses_escape(module);
@@ -186,6 +217,7 @@ void converge_warps(llvm::Module& module, Optimizer& optimizer) {
   for (llvm::Function& function : module) {
     if (is_concerned(function)) converge(function, optimizer, calls, addresses_escape);
   }
+  remove_untaken_edges(module);
   // The optimiser may yet inline a function, and its attribute would be lost.
   FunctionSet ordered;
   for (const llvm::Function& function : module) {

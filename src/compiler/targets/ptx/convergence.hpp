@@ -9,6 +9,10 @@
 
 namespace sheaf::compiler {
 
+// Code that leads only to a `break` or `return` belongs to a round of its loop. This runs while blocks are in the
+// source's order, and ties such code to the loop by an edge that is never taken, which `converge_warps` removes.
+void keep_exits_in_loops(llvm::Module& module);
+
 // It runs before any pass that moves or merges accesses on the strength of what one lane does.
 void converge_warps(llvm::Module& module, Optimizer& optimizer);
 

@@ -124,6 +124,8 @@ TargetDescription describe_nvptx(const llvm::Module& host) {
           std::make_unique<NvptxMath>(host.getContext())};
 }
 
+constexpr DevicePass early_ptx_passes[] = {{"loop-exits", on_module<keep_exits_in_loops>}};
+
 constexpr DevicePass ptx_passes[] = {
     {"scopes", on_module<name_scopes>},
     {"parameters-in-place", on_kernels<read_parameters_in_place>},
@@ -148,6 +150,7 @@ constexpr DevicePass ptx_passes[] = {
 
 }  // namespace
 
-constinit const GpuTarget ptx_target = {detail::image_format::ptx, "ptx", describe_nvptx, ptx_passes, {}};
+constinit const GpuTarget ptx_target = {detail::image_format::ptx, "ptx",      describe_nvptx,
+                                        early_ptx_passes,          ptx_passes, {}};
 
 }  // namespace sheaf::compiler

@@ -159,7 +159,7 @@ constexpr DevicePass spirv_passes[] = {
 
 }  // namespace
 
-const GpuTarget spirv_target = {detail::image_format::spirv, "spirv", describe_spirv, spirv_passes,
+const GpuTarget spirv_target = {detail::image_format::spirv, "spirv", describe_spirv, {}, spirv_passes,
                                 spirv_module_passes()};
 
 }  // namespace sheaf::compiler
