@@ -127,6 +127,41 @@ GROUP_KERNEL(local_counts, Arrays) {
   if (local_x() < 4) __atomic_fetch_add(k.out<u32>() + local_x(), tile()[local_x()], __ATOMIC_RELAXED);
 }
 
+// The address of a work-item's cell is kept across the barriers, and nothing else shows that `cells` is written.
+GROUP_KERNEL(kept_pointer, Arrays) {
+  SHEAF_GROUP_LOCAL static thread_local u32 cells[64];
+  u32* own = cells + k.in<u32>()[local_x()];
+  u32 sum = 0;
+  for (u32 round = 1; round <= k.number; ++round) {
+    *own = round;
+    __sheaf_group_barrier();
+    sum += cells[1];
+    __sheaf_group_barrier();
+  }
+  k.out<u32>()[local_x()] = sum;
+}
+
+GROUP_KERNEL(two_lock_sites, Arrays) {
+  volatile u32* words = tile();
+  if (local_x() < 3) words[local_x()] = 0;
+  __sheaf_group_barrier();
+  const auto add = [&](u32 amount) {
+    const u32 ticket = __atomic_fetch_add(words, 1, __ATOMIC_RELAXED);
+    while (words[1] != ticket) {
+    }
+    words[2] = words[2] + amount;
+    words[1] = ticket + 1;
+  };
+  if (local_x() % 3 == 0) {
+    add(1);
+  } else {
+    add(100);
+  }
+  const u32 lanes = __builtin_popcount(__sheaf_active_lanes());
+  __sheaf_group_barrier();
+  k.out<u32>()[local_x()] = words[2] * 100 + lanes;
+}
+
 // The test aims `in` at the flag that the first work-item sets.
 GROUP_KERNEL(racing_exit, Arrays) {
   if (*k.in<u32>() != 0) return;

@@ -77,6 +77,16 @@ TEST(Barriers, WorkItemsThatLeftOnARacingFlagStayAway) {
   });
 }
 
+TEST(Barriers, AKeptPointerStillReachesItsVariable) {
+  std::array<u32, 20> places{};
+  std::iota(places.rbegin(), places.rend(), 0);
+  expect_output<u32>(kept_pointer, groups(1, 20), {places.data(), nullptr, 9}, 20, [](u32) { return 45; });
+}
+
+TEST(Lockstep, LanesMeetAgainAfterTakingALockOnBothSidesOfABranch) {
+  expect_output<u32>(two_lock_sites, groups(1, 96), {}, 96, [](u32) { return 643232; });
+}
+
 TEST(Barriers, PrivateArraysMayAddUpToMoreThanAStack) {
   expect_output<u32>(large_array, groups(2, 256), {nullptr, nullptr, 4096}, 512,
                      [](u32 i) { return i % 4 * 4096 + i % 256; });

@@ -106,12 +106,14 @@ TEST(GeneratedKernels, GiveTheResultsOfTheirModels) {
   setenv("SHEAF_DEVICE", "cpu", 1);  // The kernels are given the host's own memory.
   feenableexcept(FE_DIVBYZERO | FE_INVALID);
   for (const Generated& kernel : generated()) {
-    const bool is_free = std::string_view(model::Model::of_seed(kernel.seed).kind) == "range";
+    const std::string_view kind = model::Model::of_seed(kernel.seed).kind;
     if (kernel.record != nullptr && kernel.mode == "optimised") {
       EXPECT_NE(kernel.record->flags & detail::kernel_record::publishes_ids, 0U) << "no span for seed " << kernel.seed;
     }
-    const std::vector<launch_shape>& shapes = is_free ? free_shapes : grouped_shapes;
+    const std::vector<launch_shape>& shapes = kind == "range" ? free_shapes : grouped_shapes;
     for (u32 i = 0; i < shapes.size(); ++i) {
+      // Work-items that contend for a lock take a time that is quadratic in their number.
+      if (kind == "waits" && shapes[i].local[0] > 100) continue;
       if (i == 0 || (i + kernel.seed / 2) % 3 == 0) check(kernel, shapes[i], kernel.seed * 16 + i);
     }
   }

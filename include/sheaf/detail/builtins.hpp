@@ -44,7 +44,9 @@ struct cpu_work_item {
 struct cpu_place {
   const cpu_place* outer;
   std::uint64_t round;  // For a loop: how often it has gone round. For a call: which function it is.
-  std::uint64_t order;  // Of the step, call or inner loop that it is at.
+  // Of the step, call or inner loop that it is at. Each half numbers them in an order of its own, so that one can lead
+  // to another only if it is the lesser in both.
+  std::uint64_t order;
 };
 
 // The size of `__sheaf_group_scratch()`: on a CPU four slots for each work-item, elsewhere two for each sub-group.

@@ -45,6 +45,11 @@ void PollHistory::note(const void* address, std::uint64_t found, std::uint64_t l
   } else if (where != nullptr) {
     repeats_ = 0;
   }
+  // Such a write gives a lock back, or passes the turn on.
+  if (where == nullptr) {
+    if (found != left && known != end) count_ = std::copy(known + 1, end, known) - seen_.data();
+    return;
+  }
   if (known == end) {
     count_ = std::min<std::uint32_t>(count_ + 1, seen_.size());
     known = &seen_[count_ - 1];

@@ -6,7 +6,7 @@
 
 namespace sheaf::detail::cpu {
 
-// What one work-item's latest atomic and volatile accesses have found and left.
+// What one work-item's latest polls have found and left.
 class PollHistory {
  public:
   // A work-item with this many repeats is taken to be waiting.
@@ -23,7 +23,8 @@ class PollHistory {
   const char* where() const noexcept { return where_; }
 
   bool awaits_the_same(const PollHistory& other) const noexcept { return awaited_ == other.awaited_; }
-  // Whether `waiter` keeps finding a value that this work-item found or left last, as it does if this holds the lock.
+  // Whether `waiter` keeps finding a value that a poll of this work-item found or left last, as it does if this holds
+  // the lock.
   bool holds_up(const PollHistory& waiter) const noexcept;
 
  private:

@@ -2,6 +2,8 @@
 #include "backends/cpu/sub_group.hpp"
 
 #include <compare>
+#include <tuple>
+#include <utility>
 
 namespace sheaf::detail::cpu {
 namespace {
@@ -12,20 +14,30 @@ int depth_of(const cpu_place* place) {
   return depth;
 }
 
-// The outermost difference decides.
-std::strong_ordering compare(const cpu_place* left, const cpu_place* right) {
+// The outermost links in which two places differ, or nulls. A step is never at the place of a call or loop.
+std::pair<const cpu_place*, const cpu_place*> difference(const cpu_place* left, const cpu_place* right) {
+  std::pair<const cpu_place*, const cpu_place*> found{};
   int deeper = depth_of(left) - depth_of(right);
-  std::strong_ordering order = deeper <=> 0;
   for (; deeper > 0; --deeper) left = left->outer;
   for (; deeper < 0; ++deeper) right = right->outer;
   for (; left != nullptr; left = left->outer, right = right->outer) {
-    if (left->round != right->round) {
-      order = left->round <=> right->round;
-    } else if (left->order != right->order) {
-      order = left->order <=> right->order;
-    }
+    if (left->round != right->round || left->order != right->order) found = {left, right};
   }
-  return order;
+  return found;
+}
+
+std::strong_ordering compare(const cpu_place* left, const cpu_place* right) {
+  const auto [one, other] = difference(left, right);
+  if (one == nullptr) return std::strong_ordering::equal;
+  return std::tie(one->round, one->order) <=> std::tie(other->round, other->order);
+}
+
+// False where they are on two sides of a branch.
+bool may_lead_to(const cpu_place* from, const cpu_place* to) {
+  const auto [one, other] = difference(from, to);
+  if (one == nullptr) return false;
+  if (one->round != other->round) return one->round < other->round;
+  return one->order < other->order && static_cast<std::uint32_t>(one->order) < static_cast<std::uint32_t>(other->order);
 }
 
 }  // namespace
@@ -56,12 +68,12 @@ std::uint32_t SubGroup::hindmost(std::uint32_t lanes) const noexcept {
 }
 
 // Whether some lane that polls has yet to get where `lanes` are.
-bool SubGroup::is_behind_a_poll(std::uint32_t lanes) const noexcept {
+bool SubGroup::awaits_a_poll(std::uint32_t lanes) const noexcept {
   const cpu_place* step = requests_[std::countr_zero(lanes)].place;
   bool found = false;
   for_each_lane(polling_, [&](int lane) {
     const cpu_place* poll = requests_[lane].place;
-    found |= poll != nullptr && std::is_lt(compare(poll, step));
+    found |= poll != nullptr && may_lead_to(poll, step);
   });
   return found;
 }
@@ -76,12 +88,12 @@ void SubGroup::complete_operation() noexcept {
     if ((request.mask & alive_ & ~lanes) == 0) return complete_masked(lanes);
     rest &= ~lanes;
   }
-  if (stepping_ != 0) {
-    const std::uint32_t lanes = hindmost(stepping_);
-    if (!is_behind_a_poll(lanes)) complete_step(lanes);
-  } else if (polling_ == 0) {
-    complete_masked(partners(requests_[std::countr_zero(masked_)]));
+  for (std::uint32_t rest = stepping_; rest != 0;) {
+    const std::uint32_t lanes = hindmost(rest);
+    if (!awaits_a_poll(lanes)) return complete_step(lanes);
+    rest &= ~lanes;
   }
+  if ((stepping_ | polling_) == 0) complete_masked(partners(requests_[std::countr_zero(masked_)]));
 }
 
 void SubGroup::complete_masked(std::uint32_t lanes) noexcept {

@@ -26,7 +26,7 @@ struct LaneRequest {
     // These wait for the lanes that are behind `place`.
     access,
     converge,
-    // This lets others run, and holds back the steps that are ahead of `place`, if that is not null.
+    // This lets others run, and holds back the steps that `place` leads to, if that is not null.
     poll,
   };
 
@@ -83,7 +83,7 @@ class SubGroup {
  private:
   std::uint32_t partners(const LaneRequest& request) const noexcept;
   std::uint32_t hindmost(std::uint32_t lanes) const noexcept;
-  bool is_behind_a_poll(std::uint32_t lanes) const noexcept;
+  bool awaits_a_poll(std::uint32_t lanes) const noexcept;
   void complete_operation() noexcept;
   void complete_masked(std::uint32_t lanes) noexcept;
   void complete_step(std::uint32_t lanes) noexcept;

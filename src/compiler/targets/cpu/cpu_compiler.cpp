@@ -1,6 +1,7 @@
 // Takes each kernel through the passes of passes.hpp, and says in a remark what became of it.
 #include "compiler/targets/cpu/cpu_compiler.hpp"
 
+#include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/IR/DiagnosticInfo.h>
 
 #include "compiler/targets/cpu/passes.hpp"
@@ -134,8 +135,11 @@ PreservedAnalyses WriteSpans::run(Module& module, ModuleAnalysisManager& analyse
   if (table == nullptr) return PreservedAnalyses::all();
   const SmallVector<Value*> pending(table->getInitializer()->operand_values());
   table->eraseFromParent();
-  // What is known of the module's variables would not cover the functions that are about to be made.
-  analyses.invalidate(module, PreservedAnalyses::none());
+  // Addresses of variables that never escaped are about to be kept in frames. That analysis has to be dropped by name.
+  const bool knew_globals = analyses.getCachedResult<GlobalsAA>(module) != nullptr;
+  PreservedAnalyses nothing = PreservedAnalyses::none();
+  nothing.abandon<GlobalsAA>();
+  analyses.invalidate(module, nothing);
   const Passes passes(analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager());
   for (std::size_t i = 0; i < pending.size(); i += 2) {
     auto* copy = dyn_cast<Function>(pending[i + 1]);
@@ -143,6 +147,8 @@ PreservedAnalyses WriteSpans::run(Module& module, ModuleAnalysisManager& analyse
     write_span(KernelRecord(*cast<GlobalVariable>(pending[i])), copy, passes);
   }
   verify_after("cpu-versions", module);
+  analyses.invalidate(module, nothing);
+  if (knew_globals) analyses.getResult<GlobalsAA>(module);
   return PreservedAnalyses::none();
 }
 

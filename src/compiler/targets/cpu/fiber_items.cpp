@@ -7,6 +7,8 @@
 namespace sheaf::compiler::cpu {
 namespace {
 
+constexpr StringLiteral origin_mark = "sheaf.origin";
+
 bool asks_for_lanes(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
   return call != nullptr && call->getCalledOperand()->getName() == symbol_of(Builtin::active_lanes);
@@ -40,7 +42,21 @@ void swap_bodies(Function& original, Function& copy) {
 
 }  // namespace
 
-FiberItems::FiberItems(Module& module, bool lockstep) : lockstep_(lockstep) {
+void mark_origins(Module& module) {
+  Builder builder(module.getContext());
+  std::uint32_t count = 0;
+  for (Function& function : module) {
+    for (Instruction& instruction : instructions(function)) {
+      if (!is_reported(instruction)) continue;
+      instruction.setMetadata(origin_mark,
+                              MDNode::get(module.getContext(), ConstantAsMetadata::get(builder.getInt32(count++))));
+    }
+  }
+}
+
+const MDNode* origin_of(const Instruction& access) { return access.getMetadata(origin_mark); }
+
+FiberItems::FiberItems(Module& module, bool lockstep, const Origins* waits) : lockstep_(lockstep), waits_(waits) {
   FunctionSet found;
   for (Function& function : module) {
     const auto has_step = [&](Instruction& each) {
@@ -62,7 +78,10 @@ Function* FiberItems::with_steps(Function& original) {
   for (Instruction& instruction : instructions(*copy)) {
     auto* call = dyn_cast<CallBase>(&instruction);
     Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-    if (is_reported(instruction)) steps.polls.emplace_back(&instruction, may_poll(instruction));
+    if (is_reported(instruction)) {
+      const bool may_wait = waits_ != nullptr ? waits_->contains(origin_of(instruction)) : may_poll(instruction);
+      steps.polls.emplace_back(&instruction, may_wait);
+    }
     if (asks_for_lanes(instruction)) {
       steps.convergences.push_back(&instruction);
     } else if (lockstep_ && may_access_local(instruction)) {

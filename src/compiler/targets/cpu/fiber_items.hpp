@@ -8,10 +8,16 @@
 
 namespace sheaf::compiler::cpu {
 
+// Marks each access that is reported, so that its copies can be traced back to it.
+void mark_origins(Module& module);
+const MDNode* origin_of(const Instruction& access);
+using Origins = SmallPtrSet<const MDNode*, 8>;
+
 class FiberItems {
  public:
-  // Without `lockstep`, accesses to local memory get no steps.
-  FiberItems(Module& module, bool lockstep);
+  // Without `lockstep`, accesses to local memory get no steps. If `waits` is given, it has the `origin_of` each
+  // access on which a loop may wait.
+  FiberItems(Module& module, bool lockstep, const Origins* waits);
 
   // A copy that has steps and calls such copies, or `original` if it needs none.
   Function* with_steps(Function& original);
@@ -20,6 +26,7 @@ class FiberItems {
 
  private:
   bool lockstep_;
+  const Origins* waits_;
   SmallPtrSet<const Function*, 32> have_steps_;
   DenseMap<Function*, Function*> copies_;
 };

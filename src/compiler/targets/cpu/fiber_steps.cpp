@@ -3,7 +3,6 @@
 //
 // A function keeps a `cpu_place` for itself and for each loop. Its steps are numbered in reverse post-order, so lanes
 // that part meet again at the first step that both reach, as they do in a vector.
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -17,11 +16,8 @@ class PlaceKeeper {
  public:
   explicit PlaceKeeper(Function& function)
       : function_(function), dominators_(function), loops_(dominators_), builder_(function.getContext()) {
-    unsigned next = 0;
-    for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
-      orders_[block] = next++;
-      for (Instruction& instruction : *block) orders_[&instruction] = next++;
-    }
+    number_steps(false);
+    number_steps(true);
     AllocaInst* own = links_[nullptr] = new_link();
     builder_.SetInsertPoint(function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     builder_.SetCurrentDebugLocation({});
@@ -58,6 +54,28 @@ class PlaceKeeper {
  private:
   static Value* latest_call(Builder& builder) { return thread_variable(builder, "__sheaf_place"); }
 
+  // Shifts in the position in one of the two reverse post-orders, which take a branch's sides in opposite turns.
+  void number_steps(bool is_mirrored) {
+    const auto sides_of = [&](BasicBlock* block) {
+      return is_mirrored ? to_vector<2>(successors(block)) : to_vector<2>(reverse(successors(block)));
+    };
+    BasicBlock* entry = &function_.getEntryBlock();
+    SmallVector<std::pair<BasicBlock*, SmallVector<BasicBlock*, 2>>> path = {{entry, sides_of(entry)}};
+    SmallPtrSet<BasicBlock*, 32> seen = {entry};
+    std::uint32_t next = UINT32_MAX;
+    const auto number = [&](const Value* value) { orders_[value] = orders_[value] << 32 | next--; };
+    while (!path.empty()) {
+      if (!path.back().second.empty()) {
+        BasicBlock* side = path.back().second.pop_back_val();
+        if (seen.insert(side).second) path.emplace_back(side, sides_of(side));
+        continue;
+      }
+      BasicBlock* block = path.pop_back_val().first;
+      for (const Instruction& instruction : reverse(*block)) number(&instruction);
+      number(block);
+    }
+  }
+
   AllocaInst* new_link() {
     Type* type = ArrayType::get(builder_.getInt64Ty(), sizeof(detail::cpu_place) / 8);
     return new AllocaInst(type, 0, "place", function_.getEntryBlock().begin());
@@ -89,7 +107,7 @@ class PlaceKeeper {
   LoopInfo loops_;
   Builder builder_;
   Value* caller_ = nullptr;
-  DenseMap<const Value*, unsigned> orders_;
+  DenseMap<const Value*, std::uint64_t> orders_;
   DenseMap<const Loop*, AllocaInst*> links_;
 };
 

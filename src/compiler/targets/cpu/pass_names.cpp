@@ -51,7 +51,7 @@ void run_copy(Module& module, ModuleAnalysisManager& analyses) {
 }
 
 void run_fiber_items(Module& module, ModuleAnalysisManager& /*analyses*/) {
-  FiberItems items(module, true);
+  FiberItems items(module, true, nullptr);
   for (const KernelRecord& record : find_kernels(module)) record.set_item(items.with_steps(*record.item()));
 }
 

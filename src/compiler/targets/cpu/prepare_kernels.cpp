@@ -46,6 +46,7 @@ class Preparer {
  public:
   Preparer(Module& module, ArrayRef<KernelRecord> kernels, bool optimizes, const Passes& passes)
       : module_(module), optimizes_(optimizes), passes_(passes) {
+    if (!optimizes) mark_origins(module);
     lockstep_ = functions_reaching(module, asks_for_lockstep);
     find_entries(kernels);
     if (any_of(entries_, [&](const Function* entry) { return lockstep_.contains(entry); })) {
@@ -71,7 +72,7 @@ class Preparer {
     if (ordered_.contains(item)) return prepare_ordered(record);
     if (may_wait(*item)) {
       record.add_flags(kernel_record::in_lockstep);
-      set_item(record, fiber_items(true).with_steps(*item));
+      set_item(record, fiber_items(true, nullptr).with_steps(*item));
     } else {
       record.add_flags(kernel_record::never_waits);
     }
@@ -80,7 +81,9 @@ class Preparer {
 
   void finish() {
     for (auto& [key, each] : copiers_) each.erase_unused();
-    for (Function* entry : entries_) fiber_items(true).replace_entry(*entry);
+    for (const auto& [record, lockstep] : analysed_)
+      set_item(record, fiber_items(lockstep, &waits_).with_steps(*record.item()));
+    for (Function* entry : entries_) fiber_items(true, nullptr).replace_entry(*entry);
     // Without optimisation nothing else would, and a debugger would find each function twice.
     for (bool erased = true; std::exchange(erased, false);) {
       replaced_.remove_if([&](Function* function) {
@@ -111,7 +114,9 @@ class Preparer {
     return copiers_.try_emplace({size, expands}, module_, size, expands ? &ordered_ : nullptr, passes_).first->second;
   }
 
-  FiberItems& fiber_items(bool lockstep) { return fiber_items_.try_emplace(lockstep, module_, lockstep).first->second; }
+  FiberItems& fiber_items(bool lockstep, const Origins* waits) {
+    return fiber_items_.try_emplace({lockstep, waits}, module_, lockstep, waits).first->second;
+  }
 
   void set_item(const KernelRecord& record, Function* item) {
     if (!optimizes_) replaced_.insert_range(reachable_functions(*record.item()));
@@ -157,11 +162,15 @@ class Preparer {
     if (!waits) record.add_flags(kernel_record::never_waits);
 
     const auto converges = [](Instruction& each) { return marker_of(each) == Builtin::active_lanes; };
-    if (!is_whole || lockstep || waits || any_of(instructions(*copy), converges)) {
-      const bool from_copy = is_whole && optimizes_;
-      Function* stepped = from_copy ? internal_copy(*copy) : fiber_items(lockstep).with_steps(item);
-      if (from_copy) lower_for_fibers(*stepped);
-      set_item(record, stepped);
+    const bool has_steps = lockstep || waits || any_of(instructions(*copy), converges);
+    if (!is_whole) {
+      set_item(record, fiber_items(true, nullptr).with_steps(item));
+    } else if (has_steps && optimizes_) {
+      set_item(record, internal_copy(*copy));
+      lower_for_fibers(*record.item());
+    } else if (has_steps) {
+      analysed_.emplace_back(record, lockstep);
+      for (const Instruction* poll : find_waits(*copy)) waits_.insert(origin_of(*poll));
     }
     if (optimizes_ && !why) return copy;
     if (optimizes_) remark_fallback(record, item.getSubprogram(), *why);
@@ -176,8 +185,11 @@ class Preparer {
   FunctionSet ordered_;  // The functions that can tell in what order work-items run.
   SetVector<Function*> entries_;
   SetVector<Function*> replaced_;
+  // Unoptimised kernels that are to get steps, with whether in lockstep, and what all of them may wait on.
+  SmallVector<std::pair<KernelRecord, bool>> analysed_;
+  Origins waits_;
   std::map<std::pair<unsigned, bool>, Copier> copiers_;
-  std::map<bool, FiberItems> fiber_items_;
+  std::map<std::pair<bool, const Origins*>, FiberItems> fiber_items_;
 };
 
 }  // namespace
