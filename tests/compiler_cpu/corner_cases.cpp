@@ -162,6 +162,34 @@ GROUP_KERNEL(two_lock_sites, Arrays) {
   k.out<u32>()[local_x()] = words[2] * 100 + lanes;
 }
 
+GROUP_KERNEL(chosen_writer, Arrays) {
+  SHEAF_GROUP_LOCAL static thread_local u32 pair[2], single;
+  if (local_x() == 0) single = pair[1] = 30;
+  __sheaf_group_barrier();
+  const u32 seen = local_x() == 2 ? single : 0;
+  if (local_x() == k.number) *(k.source != nullptr ? &single : &pair[1]) = 4;
+  __sheaf_group_barrier();
+  k.out<u32>()[local_x()] = seen + single + pair[1];
+}
+
+GROUP_KERNEL(chosen_counter, Arrays) {
+  u32* own = tile() + local_x();
+  *own = 1;
+  __atomic_fetch_add(k.number != 0 ? own : k.out<u32>(), 6, __ATOMIC_RELAXED);
+  __atomic_fetch_add(k.out<u32>(), *own, __ATOMIC_RELAXED);
+}
+
+GROUP_KERNEL(retyped_tile, Arrays) {
+  u32 sum = 0;
+  for (u64 round = 1; round <= k.number; ++round) {
+    static_cast<u64*>(__sheaf_local_memory())[local_x()] = round << 32;
+    __sheaf_group_barrier();
+    sum += tile()[3];
+    __sheaf_group_barrier();
+  }
+  k.out<u32>()[local_x()] = sum;
+}
+
 // The test aims `in` at the flag that the first work-item sets.
 GROUP_KERNEL(racing_exit, Arrays) {
   if (*k.in<u32>() != 0) return;

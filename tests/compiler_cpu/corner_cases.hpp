@@ -24,6 +24,6 @@ inline constexpr u32 math_results = 6;
 
 extern detail::kernel_record wrapping_index, spin_lock, one_reader, volatile_reduction, math, histogram, own_count,
     large_array, failing_assert, float_sum, short_vectors, divisions, active_lanes, restrict_tile, local_counts,
-    racing_exit, locked_read, kept_pointer, two_lock_sites;
+    racing_exit, locked_read, kept_pointer, two_lock_sites, chosen_writer, chosen_counter, retyped_tile;
 
 }  // namespace sheaf::test

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include <array>
+#include <cfenv>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -75,6 +76,26 @@ TEST(Barriers, WorkItemsThatLeftOnARacingFlagStayAway) {
   check_output<u32>(racing_exit, groups(1, 64), {}, 65, [](const std::vector<u32>& out) {
     for (u32 i = 0; i < 64; ++i) EXPECT_EQ(out[1 + i], i < out[0] ? 1 : 0);
   });
+}
+
+TEST(Barriers, AValueThatItsReaderOverwritesThroughAChosenPointerIsNotShared) {
+  expect_output<u32>(chosen_writer, groups(1, 40), {nullptr, nullptr, 2}, 40, [](u32 i) { return i == 2 ? 64 : 34; });
+}
+
+TEST(Barriers, LocalMemoryMayChangeItsTypeAtOne) {
+  expect_output<u32>(retyped_tile, groups(1, 20), {nullptr, nullptr, 7}, 20, [](u32) { return 28; });
+}
+
+TEST(Atomics, AnAdditionThatMayBeToLocalMemoryIsNotPutOff) {
+  expect_output<u32>(chosen_counter, groups(1, 20), {nullptr, nullptr, 1}, 1, [](u32) { return 140; });
+}
+
+TEST(Arithmetic, IdleLanesRaiseNoTrap) {
+  const std::vector<std::int64_t> in = {0, 12, 0, 5};
+  feenableexcept(FE_DIVBYZERO | FE_INVALID);
+  check_output<std::int64_t>(divisions, items(16), {in.data(), nullptr, 4}, 64,
+                             [](const std::vector<std::int64_t>& out) { EXPECT_EQ(out[7 * 4 + 1], 2); });
+  EXPECT_EQ(fedisableexcept(FE_ALL_EXCEPT), FE_DIVBYZERO | FE_INVALID);
 }
 
 TEST(Barriers, AKeptPointerStillReachesItsVariable) {

@@ -1,7 +1,5 @@
 // Turns a kernel's regions into a function that runs a range of work-groups, with a loop over the group's work-items
 // around each region. For a kernel without groups it runs a range of work-items, row by row.
-#include <llvm/IR/DIBuilder.h>
-
 #include "compiler/targets/cpu/memory.hpp"
 #include "compiler/targets/cpu/passes.hpp"
 
@@ -323,32 +321,6 @@ class LoopBuilder {
 };
 
 }  // namespace
-
-Value* load_shape(Builder& builder, Value* shape, unsigned parameter) {
-  if (parameter < param::local_size) {
-    const std::size_t offset = offsetof(detail::launch_shape, groups) + 8 * (parameter - param::group_count);
-    return builder.CreateLoad(builder.getInt64Ty(), offset_by(builder, shape, offset));
-  }
-  const std::size_t offset = offsetof(detail::launch_shape, local) + 4 * (parameter - param::local_size);
-  LoadInst* size = builder.CreateLoad(builder.getInt32Ty(), offset_by(builder, shape, offset));
-  size->setMetadata(LLVMContext::MD_range,
-                    MDBuilder(builder.getContext()).createRange(APInt(32, 0), APInt(32, detail::max_group_size + 1)));
-  return size;
-}
-
-void start_function(Builder& builder, Function& function, const Function& model) {
-  builder.SetInsertPoint(BasicBlock::Create(function.getContext(), "", &function));
-  const DISubprogram* original = model.getSubprogram();
-  if (original == nullptr) return;
-  DIBuilder debug(*function.getParent(), true, original->getUnit());
-  DISubprogram* own = debug.createFunction(
-      original->getFile(), function.getName(), function.getName(), original->getFile(), original->getLine(),
-      debug.createSubroutineType(debug.getOrCreateTypeArray({})), original->getLine(), DINode::FlagArtificial,
-      DISubprogram::SPFlagDefinition | DISubprogram::SPFlagLocalToUnit | DISubprogram::SPFlagOptimized);
-  debug.finalizeSubprogram(own);
-  function.setSubprogram(own);
-  builder.SetCurrentDebugLocation(DILocation::get(function.getContext(), original->getLine(), 0, own));
-}
 
 Function* build_loops(const Kernel& kernel, const Target* target, const Passes& passes) {
   return LoopBuilder(kernel, target, passes).run();

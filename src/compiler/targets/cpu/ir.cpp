@@ -2,6 +2,7 @@
 #include "compiler/targets/cpu/ir.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 
 #include "compiler/llvm_version.hpp"
@@ -43,6 +44,20 @@ Function* function_like(Function& model, FunctionType* type, const Twine& name) 
     if (attribute.isStringAttribute() || is_contained(kept, attribute.getKindAsEnum())) function->addFnAttr(attribute);
   }
   return function;
+}
+
+void start_function(Builder& builder, Function& function, const Function& model) {
+  builder.SetInsertPoint(BasicBlock::Create(function.getContext(), "", &function));
+  const DISubprogram* original = model.getSubprogram();
+  if (original == nullptr) return;
+  DIBuilder debug(*function.getParent(), true, original->getUnit());
+  DISubprogram* own = debug.createFunction(
+      original->getFile(), function.getName(), function.getName(), original->getFile(), original->getLine(),
+      debug.createSubroutineType(debug.getOrCreateTypeArray({})), original->getLine(), DINode::FlagArtificial,
+      DISubprogram::SPFlagDefinition | DISubprogram::SPFlagLocalToUnit | DISubprogram::SPFlagOptimized);
+  debug.finalizeSubprogram(own);
+  function.setSubprogram(own);
+  builder.SetCurrentDebugLocation(DILocation::get(function.getContext(), original->getLine(), 0, own));
 }
 
 BasicBlock* split_off_variables(Function& function) {

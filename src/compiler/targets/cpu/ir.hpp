@@ -58,6 +58,8 @@ SmallVector<T*> all(Function& function) {
 
 // An empty internal function that is compiled as `model` is: for its processor, sanitizers and floating-point mode.
 Function* function_like(Function& model, FunctionType* type, const Twine& name);
+// Gives a function that we make up a place in the debug information, beside `model`, and points `builder` there.
+void start_function(Builder& builder, Function& function, const Function& model);
 
 // A copy of the entry block of `source`, which must hold only variables, and of what `start` reaches. It shares the
 // original's debug information, so it has to be inlined or erased.

@@ -123,13 +123,12 @@ Function* vectorize(const Kernel& kernel, Function& lanes, const Target& target,
 // group_loops.cpp. The result takes a span's parameters, and then the local memory, group scratch and frame.
 // With no target it runs one work-item at a time.
 Function* build_loops(const Kernel& kernel, const Target* target, const Passes& passes);
-Value* load_shape(Builder& builder, Value* shape, unsigned param);
-// Gives a function that we make up a place in the debug information, beside `model`, and points `builder` there.
-void start_function(Builder& builder, Function& function, const Function& model);
 
-// versions.cpp. Each returns the kernel's new span, or null.
+// versions.cpp
+Value* load_shape(Builder& builder, Value* shape, unsigned param);
 SmallVector<Target, 2> targets_of(const Function& function);
 void compile_for(Function& function, const Target& target);
+// Each returns the kernel's new span, or null.
 Function* build_span(const Kernel& kernel, const Passes& passes);
 Function* multiply_span(Function& span, const Passes& passes);
 

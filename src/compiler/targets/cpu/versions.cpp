@@ -70,6 +70,18 @@ Value* get_frame(Dispatcher& dispatcher, const Kernel& kernel, Value* length, Va
 
 }  // namespace
 
+Value* load_shape(Builder& builder, Value* shape, unsigned parameter) {
+  if (parameter < param::local_size) {
+    const std::size_t offset = offsetof(detail::launch_shape, groups) + 8 * (parameter - param::group_count);
+    return builder.CreateLoad(builder.getInt64Ty(), offset_by(builder, shape, offset));
+  }
+  const std::size_t offset = offsetof(detail::launch_shape, local) + 4 * (parameter - param::local_size);
+  LoadInst* size = builder.CreateLoad(builder.getInt32Ty(), offset_by(builder, shape, offset));
+  size->setMetadata(LLVMContext::MD_range,
+                    MDBuilder(builder.getContext()).createRange(APInt(32, 0), APInt(32, detail::max_group_size + 1)));
+  return size;
+}
+
 // Best first. A program that is built for AVX2 or more gets only the version that it asked for.
 SmallVector<Target, 2> targets_of(const Function& function) {
   if (function.getParent()->getTargetTriple().getArch() != Triple::x86_64) return {};
