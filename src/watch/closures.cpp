@@ -62,7 +62,7 @@ std::size_t size_of_block(Word word) {
 }  // namespace
 
 std::vector<Sighting> search_closure(const void* bytes, std::size_t size,
-                                     const std::function<bool(const void*)>& is_runtimes) {
+                                     const std::function<Owner(const void*)>& owner_of) {
   struct Region {
     Word address;
     std::size_t size;
@@ -77,9 +77,13 @@ std::vector<Sighting> search_closure(const void* bytes, std::size_t size,
     const Region region = regions[next];
     words.resize(region.size / sizeof(Word));
     words.resize(read_safely(region.address, words.data(), words.size() * sizeof(Word)) / sizeof(Word));
+    const auto is_hidden = [&](Word word) {
+      return owner_of(reinterpret_cast<const void*>(word)) == Owner::runtime_only;
+    };
+    if (region.depth != 0 && std::ranges::any_of(words, is_hidden)) continue;
     for (std::size_t index = 0; index < words.size(); ++index) {
       const Word word = words[index];
-      if (const auto* address = reinterpret_cast<const void*>(word); is_runtimes(address)) {
+      if (const auto* address = reinterpret_cast<const void*>(word); owner_of(address) != Owner::unknown) {
         sightings.push_back({region.address + index * sizeof(Word), address, region.depth});
       } else if (region.depth < most_depth && regions.size() < most_blocks && seen.insert(word).second) {
         const std::size_t block_size = size_of_block(word);

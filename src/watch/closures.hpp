@@ -19,8 +19,14 @@ struct Sighting {
   unsigned depth;  // The number of pointers that lead to it.
 };
 
-// Nothing that `is_runtimes` accepts is looked into.
+// Whose an address is.
+enum class Owner : std::uint8_t {
+  unknown,
+  runtime,       // It is not looked into.
+  runtime_only,  // No handle holds it either. So a block that does is the runtime's, reached by a stale pointer.
+};
+
 std::vector<Sighting> search_closure(const void* bytes, std::size_t size,
-                                     const std::function<bool(const void*)>& is_runtimes);
+                                     const std::function<Owner(const void*)>& owner_of);
 
 }  // namespace sheaf::detail::watch

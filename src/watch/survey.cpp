@@ -103,12 +103,16 @@ class Survey final : private Description {
   // A sighting is believed only while the object has a reference left to explain, and the nearest ones first.
   void link_closures() {
     std::vector<std::pair<Sighting, const Closure*>> candidates;
-    const auto is_runtimes = [&](const void* address) {
-      return objects_.contains(address) || permanent_.contains(address);
+    const auto owner_of = [&](const void* address) {
+      const auto object = objects_.find(address);
+      if (object == objects_.end()) return permanent_.contains(address) ? Owner::runtime : Owner::unknown;
+      return graph_[object->second].reason == journal::Reason::never_freed ? Owner::runtime_only : Owner::runtime;
     };
     for (const Closure& closure : closures_) {
-      for (const Sighting& sighting : search_closure(closure.bytes, closure.size, is_runtimes)) {
-        if (objects_.contains(sighting.what)) candidates.emplace_back(sighting, &closure);
+      for (const Sighting& sighting : search_closure(closure.bytes, closure.size, owner_of)) {
+        if (objects_.contains(sighting.what) && owner_of(sighting.what) == Owner::runtime) {
+          candidates.emplace_back(sighting, &closure);
+        }
       }
     }
     std::ranges::sort(candidates, {}, [](const auto& each) { return std::pair(each.first.depth, each.second); });
