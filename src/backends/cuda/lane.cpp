@@ -96,8 +96,6 @@ Result Lane::issue_unlocked(Lock& lock, const backend::Operation& operation, boo
     is_issuing_unlocked_ = false;
   };
   try {
-    // The copy would wait for the stream anyway, and the driver does not promise to serve other threads meanwhile.
-    if (operation.kind != backend::Operation::Kind::native && !is_captured) driver.stream_synchronize(stream);
     const Result result = issue(gpu_, operation, stream);
     relock();
     return result;

@@ -171,6 +171,7 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   void issue(Command& command);
   void note_issued(Command& command) noexcept;
   void offer_blocking(Command& command) noexcept;
+  void wait_for_turn_of_blocking() noexcept;
   void fail_parked(Command& command, std::exception_ptr error) noexcept;
   bool issue_unless_lost(Command& command);
   void start(Command& command) noexcept;

@@ -25,8 +25,24 @@ void Timeline::Issuer::run_on_host() noexcept {
     const std::lock_guard lock(owner.mutex_);
     is_posted = false;
   }
+  owner.wait_for_turn_of_blocking();
   // Such an operation has mostly ended by the time that it has been issued.
   if (owner.issue_blocking(Progress::nothing_awaited)) owner.poll();
+}
+
+// A copy that waits inside a driver holds up other threads' allocations and new streams. It is not claimed meanwhile,
+// so a thread that comes to wait for it issues it at once, which saves that thread a round trip to the device.
+void Timeline::wait_for_turn_of_blocking() noexcept {
+  for (std::size_t index = 0;; ++index) {
+    std::unique_lock lock(mutex_);
+    const Command* command = unclaimed_.load(std::memory_order_relaxed);
+    if (command == nullptr || command->operation.kind == backend::Operation::Kind::native) return;
+    if (index > command->after.size()) return;
+    const Point earlier =
+        index < command->after.size() ? command->after[index] : Point{this, command->operation.ticket - 1};
+    lock.unlock();
+    if (!is_complete(earlier)) earlier.timeline->lane_.load()->help(earlier.ticket);
+  }
 }
 
 bool Timeline::issue_blocking(Ticket last) noexcept {
