@@ -10,9 +10,16 @@ using namespace sheaf::detail;
 template <class Kernel>
 struct Bare {
   static void item(const void* closure) { (*static_cast<const Kernel*>(closure))(); }
-  SHEAF_KERNEL_RECORD static inline kernel_record record = {
-      abi_version, 0, sizeof(Kernel), alignof(Kernel), "bare", item, nullptr, nullptr, nullptr, nullptr, 0, 0,
-      0,           0, nullptr,        nullptr};
+  static constexpr kernel_record describe() {
+    kernel_record described{};
+    described.version = abi_version;
+    described.closure_size = sizeof(Kernel);
+    described.closure_alignment = alignof(Kernel);
+    described.name = "bare";
+    described.item = item;
+    return described;
+  }
+  SHEAF_KERNEL_RECORD static inline kernel_record record = describe();
 };
 
 // Prints what the plug-in made of the kernel, and writes the image's code to files.

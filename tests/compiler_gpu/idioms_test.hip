@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "hip_language/run.hpp"
+#include "../hip_language/run.hpp"
 
 namespace {
 
@@ -38,9 +38,9 @@ TEST(Idioms, LargePrivateArraysAreFilledWhole) {
 }
 
 TEST(Idioms, FastPowersKeepTheirSigns) {
-  const auto powers = run<float>(28, [] __device__(unsigned i) { return powf(1.5F * (i % 4) - 2, i / 4 - 3.0F); });
+  const auto powers = run<float>(28, [] __device__(unsigned i) { return powf(1.5F * (i % 4) - 2, (i >> 2) - 3.0F); });
   for (int i = 0; i < 28; ++i) {
-    const float exact = std::pow(1.5F * (i % 4) - 2, i / 4 - 3.0F);
+    const float exact = std::pow(1.5F * (i % 4) - 2, (i >> 2) - 3.0F);
     EXPECT_NEAR(powers[i], exact, 1e-5F * std::abs(exact)) << i;
   }
 }

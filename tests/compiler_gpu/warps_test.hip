@@ -1,7 +1,7 @@
 // How a warp runs on NVIDIA GPUs, which schedule its lanes independently.
 #include <string>
 
-#include "hip_language/run.hpp"
+#include "../hip_language/run.hpp"
 
 namespace {
 

@@ -109,8 +109,14 @@ TEST(OpenCl, ThrowsABuildErrorForCodeThatTheDriverRefuses) {
   const char not_spirv[32] = "This is not SPIR-V.";
   const image_code code{image_format::spirv, 0, not_spirv, sizeof not_spirv, "entry", nullptr, 0, 0, nullptr};
   const module_image image{abi_version, 1, &code, 0, nullptr, 0, nullptr};
-  const kernel_record kernel{abi_version, 0,       8, 8, "broken", nullptr, nullptr, &image,
-                             "entry",     nullptr, 2, 0, 0,        0,       nullptr, nullptr};
+  kernel_record kernel{};
+  kernel.version = abi_version;
+  kernel.closure_size = 8;
+  kernel.closure_alignment = 8;
+  kernel.name = "broken";
+  kernel.image = &image;
+  kernel.entry = "entry";
+  kernel.formats = 1U << static_cast<unsigned>(image_format::spirv);
   const auto is_build_error = testing::AllOf(testing::Property(&Error::fault, Fault::build),
                                              testing::Property(&Error::what, testing::HasSubstr("the kernel broken")));
   const image_code* const codes[] = {&code};
