@@ -62,7 +62,16 @@ class Kernel(Code):
             clear = "for (u32 n = me; n < 1024; n += size) cells[n] = mine[n] = n; tile[me] = tile[1024 + me] = me;"
             start = [Do(clear), Do("if (me == 0) { first = 5; second = 6; for (u32& word : sync) word = 0; }"), BARRIER]
         end = [Do(self.count())] if self.kind == "counts" else []
-        self.tree = Block([*start, self.block(Place()), *end, *([] if end else [FINISH])])
+        self.tree = Block([*start, self.block(Place()), *self.rare_forms(), *end, *([] if end else [FINISH])])
+
+    def rare_forms(self) -> list[Node]:
+        """What each kernel of a kind ends with, as a few seeds would seldom have it."""
+        if self.kind == "barriers":
+            return [self.across_barrier(Place(), roll) for roll in (0.3, 0.4)]
+        if self.kind != "maskless":
+            return []
+        leave = If("(me + i0) % 3 == 0", Block([self.sub_group(None), Word("break", "break;")]))
+        return [Do("i0 = 0;"), Loop("i0 < k.small[0]", "++i0", Block([Do("a += i0; b += a; c += b; d += c;"), leave]))]
 
     def variable(self) -> str:
         return self.pick("a", "b", "c", "d")
@@ -80,10 +89,9 @@ class Kernel(Code):
         update = self.pick(f"*p += {self.value(1)};", f"add(p, {self.value(1)});")
         return Do(f"{{ u32* p = {pointer}; {update} {self.variable()} += mine[me] + *p; }}")
 
-    def across_barrier(self, place: Place) -> Node:
+    def across_barrier(self, place: Place, roll: float) -> Node:
         v = self.variable()
         lane = self.pick("me + 1", "me ^ 5", self.uniform(), self.value(0))
-        roll = self.random.random()
         if place.together and self.kind != "stray barriers":
             if roll < 0.2:
                 few = self.pick(
@@ -100,11 +108,11 @@ class Kernel(Code):
                     [
                         BARRIER,
                         Do("rounds = 0;"),
-                        Loop("rounds < k.small[2] % 4", "++rounds", Block([fill, BARRIER, read, BARRIER])),
+                        Loop("rounds < k.small[2]", "++rounds", Block([fill, BARRIER, read, BARRIER])),
                     ]
                 )
-        write = Do(f"tile[phase * 1024 + me] = {self.value(1)};")
-        return Block([write, BARRIER, Do(f"{v} += tile[phase * 1024 + ({lane}) % size]; phase ^= 1;")])
+        store = Do(f"tile[phase * 1024 + me] = {self.value(1)};")
+        return Block([store, BARRIER, Do(f"{v} += tile[phase * 1024 + ({lane}) % size]; phase ^= 1;")])
 
     def sub_group(self, mask: str | None) -> Node:
         """With no mask, an operation takes the lanes that reach it together."""
@@ -130,13 +138,14 @@ class Kernel(Code):
         other = self.pick("(me + 1)", "(me + 4)", "(me ^ 9)", "0", self.uniform(), self.value(0))
         read = f"cells[me / lanes * lanes + {other} % lanes]"
         own = self.pick("cells[me]", "cells[me]", "cells[me ^ 3]", "cells[me ^ (lanes - 1)]")
-        return self.random.choice([
+        forms: list[Node] = [
             Do(f"{self.variable()} += {read};"),
             Do(f"{own} = {self.value(1)};"),
             Block([Do(f"got = {own} + {read};"), Do(f"{own} = got;")]),
             Block([Do(f"{own} = {self.value(0)};"), Do(f"{self.variable()} ^= {read};")]),
             Do(f"if (me % lanes == {self.uniform()} % lanes) {read} = {self.value(0)};"),
-        ])  # fmt: skip
+        ]
+        return self.random.choice(forms)
 
     def locked(self) -> Node:
         """A count that is only right if one work-item at a time makes it."""
@@ -183,12 +192,19 @@ class Kernel(Code):
             return self.in_lockstep()
         if self.kind in ("maskless", "lockstep") and roll < 0.9:
             return self.sub_group(None)
-        return self.across_barrier(place) if can_wait else self.selected() if self.kind != "stray barriers" else NOTHING
+        return (
+            self.across_barrier(place, self.random.random())
+            if can_wait
+            else self.selected()
+            if self.kind != "stray barriers"
+            else NOTHING
+        )
 
     def branch(self, place: Place, uniform: bool) -> Node:
         inner = replace(place, depth=place.depth + 1, together=place.together and uniform)
         other = replace(inner, ordered=inner.ordered and uniform)
-        condition, before = self.condition(uniform), NOTHING
+        condition = self.condition(uniform)
+        before: Node = NOTHING
         if self.kind == "masks" and not uniform:
             mask = self.fresh("mask")
             before = Do(f"const u32 {mask} = ballot({place.mask}, {condition});", NOTHING)
@@ -201,7 +217,8 @@ class Kernel(Code):
         inner = replace(place, depth=place.depth + 1, together=place.together and uniform, in_loop=not uniform)
         start, step = ("0", "1") if uniform or self.random.random() < 0.5 else ("me", "size")
         bound = f"{self.uniform() if uniform else self.value(1)} % {'5' if start == '0' else '(3 * size)'}"
-        before, prefix = NOTHING, ""
+        before: Node = NOTHING
+        prefix = ""
         if self.kind == "masks" and not uniform:
             inner = replace(inner, mask=self.fresh("mask"))
             before = Do(f"u32 {inner.mask} = {place.mask};", NOTHING)
