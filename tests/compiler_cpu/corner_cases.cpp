@@ -166,10 +166,10 @@ GROUP_KERNEL(chosen_writer, Arrays) {
   SHEAF_GROUP_LOCAL static thread_local u32 pair[2], single;
   if (local_x() == 0) single = pair[1] = 30;
   __sheaf_group_barrier();
-  const u32 seen = local_x() == 2 ? single : 0;
+  const u32 seen = single;  // As in `one_reader`.
   if (local_x() == k.number) *(k.source != nullptr ? &single : &pair[1]) = 4;
   __sheaf_group_barrier();
-  k.out<u32>()[local_x()] = seen + single + pair[1];
+  k.out<u32>()[local_x()] = (local_x() == 2 ? seen : 0) + single + pair[1];
 }
 
 GROUP_KERNEL(chosen_counter, Arrays) {

@@ -100,7 +100,7 @@ class Kernel(Code):
                 return Block([BARRIER, Do(f"if ({few}) k.out[k.items + id] += {self.value(1)};"), BARRIER])
             if roll < 0.35:
                 write = f"if (me == k.zero) *({self.condition(True)} ? &first : &second) += {self.value(1)};"
-                return Block([BARRIER, Do("got = me == 0 ? first : 1;"), Do(write), BARRIER, Do(f"{v} += got;")])
+                return Block([BARRIER, Do("got = first;"), Do(write), BARRIER, Do(f"if (me == 0) {v} += got;")])
             if roll < 0.5:
                 fill = Do(f"if (me < 512) reinterpret_cast<u64*>(mine)[me] = wide + {self.value(1)};")
                 read = Do(f"{v} += mine[0] + mine[1];")
