@@ -49,6 +49,7 @@ void Context::add_timeline(Timeline& timeline) {
   const std::lock_guard lock(mutex_);
   timeline.in_context = {timelines_.size(), timeline.end().ticket};
   timelines_.push_back(&timeline);
+  swap_places(timeline.in_context.place, active_count_++);
 }
 
 void Context::remove_timeline(Timeline& timeline) noexcept {

@@ -32,7 +32,7 @@ class Context final : public Object, private HostJob {
   // Frees the variables that came from a library.
   void withdraw(const Library& library) noexcept;
 
-  // The timelines that work for the context. Each holds a reference to it.
+  // The timelines that work for the context. Each holds a reference to it, and is active at first.
   void add_timeline(Timeline& timeline);
   void remove_timeline(Timeline& timeline) noexcept;
   // Called, with the timeline locked, when it gets work and is not active: see `note_work`.

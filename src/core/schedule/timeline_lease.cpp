@@ -6,6 +6,7 @@ namespace sheaf::detail {
 
 Timeline& Timeline::lease(Device& device, const Submitter& submitter, backend::LaneOptions options) {
   Timeline& timeline = timelines().take(device, options);
+  timeline.is_active_ = true;  // No context has it yet, so nothing else reads this.
   try {
     submitter.context.add_timeline(timeline);
   } catch (...) {
@@ -14,7 +15,6 @@ Timeline& Timeline::lease(Device& device, const Submitter& submitter, backend::L
   }
   const std::lock_guard lock(timeline.mutex_);
   timeline.lease_ = Lease::held;
-  timeline.is_active_ = false;
   timeline.context_ = submitter.context;
   timeline.sink_ = submitter.sink;
   timeline.queue_id_.store(submitter.queue_id, std::memory_order_relaxed);
