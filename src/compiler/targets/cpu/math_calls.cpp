@@ -132,8 +132,9 @@ VectorMath vector_math_function(const CallInst& call, const Target& target, unsi
   if (const Emitter emit = must_be_accurate ? replacement_for(stem, type->isFloatTy()) : nullptr) {
     return [emit](Builder& builder, ArrayRef<Value*> arguments) { return emit(builder, arguments[0]); };
   }
-  // glibc's own tests find 3 ulp in this function's form for AVX-512, and 1 in that for AVX2.
-  const bool in_halves = must_be_accurate && stem == "exp10" && type->isFloatTy() && target.vector_bits() == 512;
+  // For AVX-512, glibc's float exp10 errs by 3 ulp and its log10 by more. Their forms for AVX2 are within the limit.
+  const bool is_loose = (stem == "exp10" || stem == "log10") && type->isFloatTy() && target.vector_bits() == 512;
+  const bool in_halves = must_be_accurate && is_loose;
   Function* function = libmvec_function(call, stem, in_halves ? lanes / 2 : lanes);
   if (function == nullptr) return nullptr;
   if (in_halves) {
