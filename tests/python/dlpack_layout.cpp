@@ -2,13 +2,15 @@
 #include <dlpack/dlpack.h>
 
 #include <cstddef>
+#include <utility>
 
 #include "module/dlpack.hpp"
 
 using namespace sheaf::python::dlpack;
 
-#define SAME_FIELD(Ours, ours, Theirs, theirs) \
-  static_assert(offsetof(Ours, ours) == offsetof(Theirs, theirs) && sizeof(Ours{}.ours) == sizeof(Theirs{}.theirs))
+#define SAME_FIELD(Ours, ours, Theirs, theirs)                      \
+  static_assert(offsetof(Ours, ours) == offsetof(Theirs, theirs) && \
+                sizeof(std::declval<Ours>().ours) == sizeof(std::declval<Theirs>().theirs))
 
 // NOLINTBEGIN(bugprone-sizeof-expression): some fields are pointers.
 static_assert(sizeof(Tensor) == sizeof(DLTensor));
