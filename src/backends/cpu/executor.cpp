@@ -9,12 +9,9 @@
 #include <optional>
 #include <string>
 
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#endif
-
 #include <sheaf/detail/builtins.hpp>
 
+#include "backends/cpu/floating_point.hpp"
 #include "backends/cpu/group_runner.hpp"
 #include "backends/cpu/group_variables.hpp"
 #include "backends/cpu/mapping.hpp"
@@ -56,7 +53,7 @@ class Workspace {
   Workspace() : split_guards_(install_guard(guard_) ? 1 : 0) {}
 
   // A key's destructor runs after those of `thread_local` objects, and runs again if one after it launches.
-  static Workspace& create() {
+  [[gnu::cold, gnu::noinline]] static Workspace& create() {
     static const pthread_key_t key = [] {
       pthread_key_t created;
       if (pthread_key_create(&created, destroy) != 0) throw std::bad_alloc();
@@ -81,6 +78,7 @@ class Workspace {
 
   static inline thread_local Workspace* own_ = nullptr;
 
+  GroupVariables::Table variable_table_;
   std::byte variable_memory_[16 * local_memory_bytes];
   std::byte local_memory_[local_memory_bytes];
   std::byte guard_[guard_bytes];
@@ -88,7 +86,7 @@ class Workspace {
   unsigned split_guards_;
   std::uint64_t usable_bytes_ = local_memory_bytes;
   cpu_work_item state_{};
-  GroupVariables variables_{variable_memory_};
+  GroupVariables variables_{variable_memory_, variable_table_};
   GroupRunner runner_{state_, {variable_memory_, std::end(group_scratch_)}};
 };
 
@@ -105,25 +103,7 @@ void for_each_unit(cpu_work_item& state, std::uint64_t begin, std::uint64_t end,
   }
 }
 
-// Kernels round to nearest and trap no floating-point exception, as on a GPU. Idle lanes of a vector raise some.
-class DefaultFloatingPoint {
-#ifdef __x86_64__
- public:
-  DefaultFloatingPoint() {
-    if (wanted_ != saved_) _mm_setcsr(wanted_);
-  }
-  ~DefaultFloatingPoint() {
-    if (wanted_ != saved_) _mm_setcsr(saved_);
-  }
-
- private:
-  unsigned saved_ = _mm_getcsr();
-  unsigned wanted_ = (saved_ | _MM_MASK_MASK) & ~_MM_ROUND_MASK;
-#endif
-};
-
-void check_stack(const kernel_record& kernel) {
-  if (kernel.stack_bytes <= max_stack_bytes) return;
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_stack(const kernel_record& kernel) {
   throw Error(Fault::kernel_not_supported, std::string("the kernel '") + kernel.name + "' needs " +
                                                std::to_string(kernel.stack_bytes >> 10) +
                                                " KiB of stack for each work-item, and a CPU has 2048 KiB");
@@ -157,7 +137,7 @@ std::uint64_t ordered_take(const kernel_record& kernel, const launch_shape& shap
 void run_units(const kernel_record& kernel, const void* closure, const launch_shape& shape, std::uint64_t begin,
                std::uint64_t end) {
   if (begin >= end) return;
-  check_stack(kernel);
+  if (kernel.stack_bytes > max_stack_bytes) refuse_stack(kernel);
   cpu_work_item& state = Workspace::of_this_thread().begin_launch(kernel, shape);
   const InKernel in_kernel(state);
   [[maybe_unused]] const DefaultFloatingPoint floating_point;

@@ -93,9 +93,6 @@ class GroupRunner {
   std::uint32_t current_ = 0;  // The linear id of the running work-item.
   std::uint32_t started_ = 0;  // How many have started.
   Fiber home_{};
-  std::optional<FiberPool> fibers_;
-  std::array<Started, max_group_size> items_;
-  std::array<SubGroup, max_group_size / min_sub_group_size> sub_groups_;
 
   bool has_polls_ = false;  // Some work-item has given way at a poll since the last barrier.
   std::uint32_t polls_in_turn_ = 0;
@@ -107,6 +104,11 @@ class GroupRunner {
   bool has_released_ = false;
   bool is_at_standstill_ = false;
   bool has_warned_ = false;
+
+  // The large ones come last, so that a thread's first launch touches few pages.
+  std::optional<FiberPool> fibers_;
+  std::array<Started, max_group_size> items_;
+  std::array<SubGroup, max_group_size / min_sub_group_size> sub_groups_;
   std::array<PollHistory, max_group_size> histories_;
 };
 

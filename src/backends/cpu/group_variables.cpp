@@ -9,6 +9,7 @@
 namespace sheaf::detail::cpu {
 
 void GroupVariables::clear() noexcept {
+  if (count_ == 0) return;
   if (__asan_unpoison_memory_region) __asan_unpoison_memory_region(memory_.data(), used_);
   used_ = count_ = 0;
 }

@@ -10,22 +10,24 @@ namespace sheaf::detail::cpu {
 
 class GroupVariables {
  public:
-  explicit GroupVariables(std::span<std::byte> memory) : memory_(memory) {}
+  struct Variable {
+    const void* key;
+    void* address;
+  };
+  using Table = std::array<Variable, 4096>;
+
+  // The table need not be initialised.
+  GroupVariables(std::span<std::byte> memory, Table& table) : memory_(memory), variables_(table) {}
 
   void clear() noexcept;
   // Ends the program if there is no room. Under AddressSanitizer each variable lies between poisoned bytes.
   void* find(const void* key, std::size_t bytes, std::size_t alignment) noexcept;
 
  private:
-  struct Variable {
-    const void* key;
-    void* address;
-  };
-
   std::span<std::byte> memory_;
+  Table& variables_;
   std::size_t used_ = 0;
   std::size_t count_ = 0;
-  std::array<Variable, 4096> variables_;  // Left uninitialised beyond the count, so that its pages stay untouched.
 };
 
 }  // namespace sheaf::detail::cpu

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "backends/cpu/floating_point.hpp"
 #include "support/error.hpp"
 #include "support/threads.hpp"
 #include "support/waiting.hpp"
@@ -44,6 +45,7 @@ class Pool::Worker final : public ThreadBody {
 
   void run_thread() noexcept override {
     if (pool_.is_confined()) keep_to(pool_.processors_);
+    [[maybe_unused]] const DefaultFloatingPoint floating_point;
     for (Task* task = receive(); task != nullptr;) {
       Task* watched = task->run() ? task : nullptr;
       task = pool_.check_in(*this);

@@ -39,6 +39,8 @@ struct LaneRequest {
 
 class SubGroup {
  public:
+  SubGroup() noexcept {}  // Writes nothing, so that a thread that runs no fibers leaves these pages untouched.
+
   void reset(std::uint32_t alive) noexcept {
     alive_ = ready_ = alive;
     masked_ = stepping_ = polling_ = 0;
@@ -94,7 +96,9 @@ class SubGroup {
   std::uint32_t stepping_;
   std::uint32_t polling_;
   std::array<std::uint32_t, sub_group_size> results_;
-  std::array<LaneRequest, sub_group_size> requests_;
+  union {
+    std::array<LaneRequest, sub_group_size> requests_;
+  };
 };
 
 }  // namespace sheaf::detail::cpu

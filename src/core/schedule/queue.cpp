@@ -142,7 +142,12 @@ void Queue::finish_shared_lane() {
 }
 
 void Queue::wait() {
-  for (const Point end : ends()) wait_for_timeline(end);
+  if (options_.is_in_order && !has_extra_timelines_.load(std::memory_order_relaxed)) {
+    require_own();
+    wait_for_timeline(first_timeline().end());
+  } else {
+    for (const Point end : ends()) wait_for_timeline(end);
+  }
   finish_shared_lane();
   sanitizers::acquire(sink_.get());
 }

@@ -13,7 +13,7 @@ namespace {
 constexpr Ticket sweep_interval = 16;
 
 // Tells ThreadSanitizer what the command comes after: what its submitter has done, and what it depends on.
-void describe_ordering(Command& command, const Timeline& timeline, const ErrorSink& sink) {
+[[gnu::cold, gnu::noinline]] void describe_ordering(Command& command, const Timeline& timeline, const ErrorSink& sink) {
   auto ordering = std::make_unique<sanitizers::Ordering>();
   ordering->after.push_back(ordering.get());
   if (command.is_in_order) ordering->after.push_back(&timeline);
@@ -52,7 +52,7 @@ Point Timeline::extend(QueueId queue_id, Ticket last, CommandPtr& command) {
   return is_draining && this->queue_id() == queue_id && end().ticket == last ? append(command) : Point{};
 }
 
-Point Timeline::append(CommandPtr& owner) {
+[[gnu::always_inline]] inline Point Timeline::append(CommandPtr& owner) {
   Command& command = *owner;
   const Ticket ticket = submitted_.load(std::memory_order_relaxed) + 1;
   command.timeline = this;
@@ -137,7 +137,7 @@ void Timeline::hand_over(backend::Lane& lane, Command& command) {
   lane.enqueue(command.operation);
 }
 
-void Timeline::issue(Command& command) {
+[[gnu::always_inline, gnu::flatten]] inline void Timeline::issue(Command& command) {
   hand_over(opened_lane(), command);
   note_issued(command);
 }
@@ -156,7 +156,7 @@ void Timeline::note_issued(Command& command) noexcept {
 }
 
 // Another command's fault is not this submitter's error, so on a lost device the command parks, and fails from there.
-bool Timeline::issue_unless_lost(Command& command) {
+[[gnu::always_inline]] inline bool Timeline::issue_unless_lost(Command& command) {
   try {
     issue(command);
     return true;
