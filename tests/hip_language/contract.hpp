@@ -67,9 +67,9 @@ TEST(Convergence, AWarpIsWholeAgainInEachRound) {
   const auto count = [] __device__(int i) {
     int sum = 0;
     for (unsigned round = 0; round < 3 + gridDim.x; ++round) {
-      sum += __popcll(__activemask());
+      sum += static_cast<int>(__popcll(__activemask()));
       if ((i + round) % 4 == 0) continue;
-      sum += 100 * __popcll(__ballot(true));
+      sum += 100 * static_cast<int>(__popcll(__ballot(true)));
     }
     return sum;
   };
