@@ -15,6 +15,7 @@ struct Options {
 
 // Each returns the exit status, or throws.
 int list_devices();
+int print_environment(const std::string& name);
 int check(const Options& options);
 int trace(const Options& options);
 // For a process under SHEAF_CHECK=1 alone: its journal is the standard input, and what lies before `news` is old.

@@ -12,12 +12,16 @@
 namespace sheaf::detail::tools {
 namespace {
 
-constexpr const char* help = R"(usage: sheaf devices
+constexpr const char* help = R"help(usage: sheaf devices
+       sheaf env TOOLKIT
        sheaf check [OPTION...] -- PROGRAM [ARGUMENT...]
        sheaf trace [OPTION...] -- PROGRAM [ARGUMENT...]
        sheaf --version | --help
 
 devices  Lists the devices that a program would see, and says why any are missing.
+
+env      Prints the commands that put Sheaf's stand-ins for a toolkit first on PATH and CMAKE_PREFIX_PATH:
+           eval "$(sheaf env oneapi)"
 
 check    Runs the program, and reports leaks, bad frees, bad copies and stale handles.
          The status is 23 on a finding, and otherwise the program's.
@@ -28,7 +32,7 @@ check    Runs the program, and reports leaks, bad frees, bad copies and stale ha
 
 trace    Runs the program, writes a timeline for Perfetto and prints the time per kernel.
   -o, --output FILE    Where to write the timeline (sheaf-trace.json).
-)";
+)help";
 
 [[noreturn]] void misuse(const std::string& message) { throw Failure(message + ". See `sheaf --help`"); }
 
@@ -83,6 +87,8 @@ int run(std::span<const std::string> words) {
   words = words.subspan(1);
   if (command == "check") return check(parse(command, words));
   if (command == "trace") return trace(parse(command, words));
+  if (command == "env" && words.size() != 1) misuse("`sheaf env` takes the name of one toolkit");
+  if (command == "env") return print_environment(words.front());
   if (command == "report-journal" && words.size() == 1) return report_journal(std::stoull(words.front()));
   if (command != "devices" && command != "--version") misuse("'" + command + "' is not a command");
   if (!words.empty()) misuse("`sheaf " + command + "` takes no arguments");

@@ -1,0 +1,24 @@
+# Stand-ins for the tools and packages of other toolkits. `sheaf env NAME` (src/tools/env.cpp) puts one folder in use.
+#
+# sheaf_add_stand_ins(NAME [PATH=TARGET...]) copies the folder NAME to lib/sheaf/NAME, in the build tree and in installs,
+# and adds each PATH to it as a link to TARGET, which is a path from the root of Sheaf's tree.
+function(sheaf_add_stand_ins name)
+  set(folder ${PROJECT_BINARY_DIR}/lib/sheaf/${name})
+  file(GLOB_RECURSE files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/${name} CONFIGURE_DEPENDS ${name}/*)
+  foreach(file IN LISTS files)
+    configure_file(${name}/${file} ${folder}/${file} COPYONLY)
+  endforeach()
+  foreach(link IN LISTS ARGN)
+    string(REGEX MATCH "^(.*)=(.*)$" link ${link})
+    set(path ${folder}/${CMAKE_MATCH_1})
+    cmake_path(GET path PARENT_PATH directory)
+    file(RELATIVE_PATH target ${directory} ${PROJECT_BINARY_DIR}/${CMAKE_MATCH_2})
+    file(MAKE_DIRECTORY ${directory})
+    file(CREATE_LINK ${target} ${path} SYMBOLIC)
+  endforeach()
+  install(DIRECTORY ${folder} DESTINATION lib/sheaf USE_SOURCE_PERMISSIONS)
+endfunction()
+
+# The driver goes by the name that it was called by.
+sheaf_add_stand_ins(oneapi bin/icpx=bin/sheaf++ bin/icx=bin/sheaf++ bin/dpcpp=bin/sheaf++ include=include
+                    lib/libsycl.so=lib/libsheaf.so.1 lib/libsheaf.so.1=lib/libsheaf.so.1)

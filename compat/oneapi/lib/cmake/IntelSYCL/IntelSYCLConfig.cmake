@@ -1,0 +1,42 @@
+# Stands in for oneAPI's package IntelSYCL, for a project whose C++ compiler is sheaf++ under any of its names.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${CMAKE_CXX_COMPILER_ARG1} -fsycl -dM -E -x c++ /dev/null
+                OUTPUT_VARIABLE _sheaf_macros ERROR_QUIET)
+if(NOT _sheaf_macros MATCHES "__SHEAF_PLUGIN__")
+  set(${CMAKE_FIND_PACKAGE_NAME}_FOUND FALSE)
+  set(${CMAKE_FIND_PACKAGE_NAME}_NOT_FOUND_MESSAGE
+      "this is Sheaf's stand-in, which needs CMAKE_CXX_COMPILER to be its icpx, and not '${CMAKE_CXX_COMPILER}'")
+  return()
+endif()
+string(REGEX MATCH "SYCL_LANGUAGE_VERSION ([0-9]+)" _sheaf_macros "${_sheaf_macros}")
+set(SYCL_LANGUAGE_VERSION ${CMAKE_MATCH_1})
+
+get_filename_component(SYCL_PACKAGE_DIR "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+set(SYCL_COMPILER "${CMAKE_CXX_COMPILER}")
+set(SYCL_IMPLEMENTATION_ID Sheaf)
+set(SYCL_INCLUDE_DIR "${SYCL_PACKAGE_DIR}/include")
+set(SYCL_INCLUDE_SYCL_DIR "${SYCL_INCLUDE_DIR}/sycl")
+set(SYCL_LIBRARY_DIR "${SYCL_PACKAGE_DIR}/lib")
+set(SYCL_LIBRARY "${SYCL_LIBRARY_DIR}/libsycl.so")
+set(SYCL_FLAGS -fsycl)
+set(SYCL_LINK_FLAGS -fsycl)
+
+if(TARGET IntelSYCL::SYCL_CXX)
+  return()
+endif()
+add_library(IntelSYCL::SYCL_CXX INTERFACE IMPORTED)
+set_target_properties(IntelSYCL::SYCL_CXX PROPERTIES
+  INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:-fsycl>" INTERFACE_LINK_OPTIONS -fsycl)
+
+# add_sycl_to_target(TARGET target [SOURCES file...]), or add_sycl_to_target(target)
+function(add_sycl_to_target)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "TARGET" "SOURCES")
+  if(NOT arg_TARGET)
+    set(arg_TARGET ${ARGV0})
+  endif()
+  if(arg_SOURCES)
+    set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${arg_TARGET} APPEND PROPERTY COMPILE_OPTIONS -fsycl)
+  else()
+    target_compile_options(${arg_TARGET} PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fsycl>")
+  endif()
+  target_link_options(${arg_TARGET} PRIVATE -fsycl)
+endfunction()
