@@ -20,7 +20,8 @@ install(TARGETS sheaf_hip EXPORT Sheaf)
 install(EXPORT Sheaf NAMESPACE Sheaf:: FILE SheafTargets.cmake DESTINATION lib/cmake/Sheaf)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/SheafConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/SheafConfig.cmake ${CMAKE_CURRENT_LIST_DIR}/AddSyclToTarget.cmake
-              ${CMAKE_CURRENT_LIST_DIR}/AddHipToTarget.cmake ${PROJECT_BINARY_DIR}/SheafConfigVersion.cmake DESTINATION lib/cmake/Sheaf)
+              ${CMAKE_CURRENT_LIST_DIR}/warn_of_device_code.sh ${CMAKE_CURRENT_LIST_DIR}/AddHipToTarget.cmake
+              ${PROJECT_BINARY_DIR}/SheafConfigVersion.cmake DESTINATION lib/cmake/Sheaf)
 
 configure_file(${CMAKE_CURRENT_LIST_DIR}/sheaf.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/sheaf.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/sheaf.pc DESTINATION lib/pkgconfig)

@@ -44,7 +44,7 @@ endif()
 
 if(SHEAF_COMPILER)
   # The plug-in without its part for clang, which `opt` cannot load.
-  add_library(sheaf_passes MODULE $<FILTER:$<TARGET_OBJECTS:sheaf_plugin>,EXCLUDE,tokens>)
+  add_library(sheaf_passes MODULE $<FILTER:$<TARGET_OBJECTS:sheaf_plugin>,EXCLUDE,needs_clang>)
   target_link_libraries(sheaf_passes PRIVATE sheaf_device_libraries)
   set_target_properties(sheaf_passes PROPERTIES LINKER_LANGUAGE CXX LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(sheaf_passes sheaf_plugin)
@@ -68,3 +68,4 @@ add_subdirectory(check)
 add_subdirectory(compiler_gpu)
 add_subdirectory(opencl)
 add_subdirectory(hip_language)
+add_subdirectory(sycl)

@@ -10,7 +10,7 @@ namespace sycl {
   X(cpu) X(gpu) X(accelerator) X(custom) X(emulated) X(host_debuggable) X(fp16) X(fp64) X(atomic64) X(image) \
   X(online_compiler) X(online_linker) X(queue_profiling) X(usm_device_allocations) X(usm_host_allocations) \
   X(usm_atomic_host_allocations) X(usm_shared_allocations) X(usm_atomic_shared_allocations) \
-  X(usm_system_allocations) X(ext_oneapi_native_assert)
+  X(usm_system_allocations) X(ext_oneapi_native_assert) X(ext_oneapi_graph) X(ext_oneapi_limited_graph)
 // clang-format on
 
 #define SHEAF_ENUMERATOR(name) name,

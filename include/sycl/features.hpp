@@ -8,6 +8,10 @@
 #define SYCL_LANGUAGE_VERSION 202012L
 #endif
 #define SYCL_IMPLEMENTATION_SHEAF 1
+// The date of the oneAPI release whose forms of the extensions Sheaf has. Programs compare it to pick among the forms.
+#ifndef __SYCL_COMPILER_VERSION
+#define __SYCL_COMPILER_VERSION 20250101
+#endif
 #define SYCL_FEATURE_SET_FULL 1
 #define SYCL_DEVICE_COPYABLE 1
 
@@ -18,7 +22,29 @@
 #define SYCL_KHR_DEFAULT_CONTEXT 1
 #define SYCL_KHR_QUEUE_EMPTY_QUERY 1
 
+#define SYCL_EXT_CODEPLAY_ENQUEUE_NATIVE_COMMAND 1
+#define SYCL_EXT_ONEAPI_ASSERT 1
+#define SYCL_EXT_ONEAPI_DEFAULT_CONTEXT 1
+#define SYCL_EXT_ONEAPI_ENQUEUE_NATIVE_COMMAND 1
+#define SYCL_EXT_ONEAPI_QUEUE_EMPTY 1
 #define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
 #define SYCL_EXT_ONEAPI_BFLOAT16 1
 #define SYCL_EXT_ONEAPI_BFLOAT16_MATH_FUNCTIONS 1
 #define SYCL_EXT_ONEAPI_DOT_ACCUMULATE 1
+
+// The plug-in gives a file a device pass if it names the pass's macros, so no header of Sheaf's may name them to it.
+#ifdef __SHEAF_PLUGIN__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunknown-pragmas"
+#pragma sheaf_sycl
+#pragma clang diagnostic pop
+#elif defined(__clang__) && __clang_major__ >= 14
+#pragma push_macro("__SYCL_DEVICE_ONLY__")
+#undef __SYCL_DEVICE_ONLY__
+#define __SYCL_DEVICE_ONLY__
+#pragma clang deprecated(__SYCL_DEVICE_ONLY__, "there is no device pass without Sheaf's plug-in, so use sheaf++")
+// Only a final macro stays deprecated once it is undefined.
+#pragma clang final(__SYCL_DEVICE_ONLY__)
+#pragma clang diagnostic warning "-Wdeprecated-pragma"
+#pragma pop_macro("__SYCL_DEVICE_ONLY__")
+#endif

@@ -18,6 +18,14 @@ namespace detail {
 template <class First>
 using unless_events = std::enable_if_t<!std::is_convertible_v<First, event_list>, int>;
 
+// Libraries count on a queue being as large as a `shared_ptr`. Programs that were built with earlier headers give the
+// runtime only the first word to make one in, so the second is never read or written.
+struct alignas(void*) untouched_word {
+  untouched_word() noexcept {}
+  untouched_word(const untouched_word& /*other*/) noexcept {}
+  untouched_word& operator=(const untouched_word& /*other*/) noexcept { return *this; }
+};
+
 }  // namespace detail
 
 class SHEAF_API queue : public detail::shared_identity<queue> {
@@ -205,6 +213,7 @@ class SHEAF_API queue : public detail::shared_identity<queue> {
   event submit_erased(void* commands, void (*call)(void*, handler&)) const;
 
   detail::handle impl_;
+  detail::untouched_word padding_;
 };
 
 }  // namespace sycl

@@ -56,3 +56,7 @@
 #include <sycl/stream.hpp>
 #include <sycl/sub_group.hpp>
 #include <sycl/usm.hpp>
+
+#ifdef __SHEAF_DEVICE_PASS__
+#include <sycl/detail/spirv_builtins.hpp>
+#endif

@@ -33,8 +33,15 @@ function(sheaf_plugin_sources)
   set_source_files_properties(${ARGN} TARGET_DIRECTORY sheaf_plugin PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
+# What needs clang is one more, which the tests leave out when they link the rest for `opt`.
+function(sheaf_clang_sources)
+  target_sources(sheaf_plugin PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY sheaf_plugin PROPERTIES UNITY_GROUP needs_clang)
+endfunction()
+
 add_subdirectory(lowering)
 add_subdirectory(frontend/attributes)
+add_subdirectory(frontend/device_pass)
 add_subdirectory(frontend/hip)
 add_subdirectory(targets/builtins)
 add_subdirectory(targets/cpu)

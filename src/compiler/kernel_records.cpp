@@ -135,6 +135,13 @@ void copy_annotations(llvm::GlobalValue& original, llvm::GlobalValue& copy) {
   set_annotation_entries(module, entries);
 }
 
+void keep_annotations(llvm::Module& module, llvm::function_ref<bool(llvm::Value*)> is_kept) {
+  llvm::SmallVector<llvm::Constant*> kept = annotation_entries(module);
+  const std::size_t count = kept.size();
+  llvm::erase_if(kept, [&](llvm::Constant* entry) { return !is_kept(entry->getOperand(0)); });
+  if (kept.size() != count) set_annotation_entries(module, kept);
+}
+
 void drop_annotations(llvm::Module& module) {
   llvm::SmallVector<llvm::Constant*> kept = annotation_entries(module);
   const std::size_t count = kept.size();

@@ -76,6 +76,9 @@ llvm::SmallVector<std::pair<llvm::Value*, std::uint64_t>> annotated_with_integer
 // Gives `copy` each annotation that `original` has.
 void copy_annotations(llvm::GlobalValue& original, llvm::GlobalValue& copy);
 
+// Removes the annotations of each value that `is_kept` refuses.
+void keep_annotations(llvm::Module& module, llvm::function_ref<bool(llvm::Value*)> is_kept);
+
 // Removes Sheaf's annotations, which would keep unused variables alive and bar optimisations on the rest.
 void drop_annotations(llvm::Module& module);
 

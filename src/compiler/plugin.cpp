@@ -2,6 +2,7 @@
 // instrumented. The CPU's span functions are written later, from kernels that LLVM has simplified.
 #include "compiler/frontend/attributes/call_locals.hpp"
 #include "compiler/frontend/attributes/requirements.hpp"
+#include "compiler/frontend/device_pass/merge.hpp"
 #include "compiler/frontend/hip/hip.hpp"
 #include "compiler/kernel_records.hpp"
 #include "compiler/llvm_version.hpp"
@@ -24,11 +25,13 @@ void on_records(llvm::Module& module, llvm::ModuleAnalysisManager&) {
 
 // GPU images are made from the kernels as written, so these come before the CPU's passes.
 const NamedPass frontend_passes[] = {
+    {"device-pass-merge", on_host_module<device_pass::merge>},
     {"hip-merge", on_host_module<hip::merge_device_code>},
     {"call-locals", on_host_module<separate_call_locals>},
     {"requirements", on_records<record_requirements>},
     {"mark-asserts", on_records<mark_asserting_kernels>},
     {"gpu-images", on_records<embed_gpu_images>},
+    {"host-bodies", on_host_module<device_pass::restore_host_bodies>},
     {"hip-remove-gpu-code", on_host_module<hip::remove_gpu_only_code>},
 };
 

@@ -52,8 +52,12 @@ class vec_interface : public elementwise::operators<Derived> {
 
   void load(std::size_t offset, const T* source) { assign_from(self(), source + offset * N); }
   void load(std::size_t offset, const T* source) const { assign_from(self(), source + offset * N); }
-  template <class U, access::address_space Space, access::decorated Decorated>
+  template <access::address_space Space, access::decorated Decorated, class U>
   void load(std::size_t offset, multi_ptr<U, Space, Decorated> source) {
+    load(offset, source.get());
+  }
+  template <access::address_space Space, access::decorated Decorated, class U>
+  void load(std::size_t offset, multi_ptr<U, Space, Decorated> source) const {
     load(offset, source.get());
   }
 

@@ -26,7 +26,8 @@ const Patterns stops_early = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-
 const Patterns ignored = {
     "-fsycl*", "-fno-sycl*", "--gcc-toolchain=", "--offload-arch=*", "--cuda-gpu-arch=*", "--offload-compress",
     "-fcuda-prec-*", "-fcuda-short-ptr", "-fgpu-inline-threshold=*", "-ftarget-*", "-fpreview-breaking-changes",
-    "--acpp-*", "-Wno-sycl-*", "-Wno-unknown-cuda-version",
+    "--acpp-*", "-Wno-sycl-*", "-Wno-incorrect-sub-group-size", "-Rno-debug-disables-optimization",
+    "-Wno-unknown-cuda-version",
     // The same for HIP.
     "--hip-link", "--hip-path=*", "--rocm-*", "--amdgpu-target=*", "--offload-new-driver", "-munsafe-fp-atomics",
     "-mno-unsafe-fp-atomics", "-mcumode", "-mno-wavefrontsize64", "-mcode-object-version=*", "-parallel-jobs=*",
@@ -34,7 +35,10 @@ const Patterns ignored = {
 const Patterns ignored_with_value = {"-Xsycl-target-*", "-Xs", "-Xcuda-ptxas"};
 // clang-format on
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 6> synonyms = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> synonyms = {{
+    {"-lsycl", "-lsheaf"},
+    {"-qopenmp-simd", "-fopenmp-simd"},
+    {"-fp-model=source", "-ffp-model=precise"},
     {"-qopenmp", "-fopenmp"},
     {"-fiopenmp", "-fopenmp"},
     {"-xHost", "-march=native"},
@@ -89,6 +93,8 @@ bool take_own_option(const std::string& word, CommandLine& line) {
     line.relocatable_device_code = word == "-fgpu-rdc";
   } else if (word == "--help") {
     line.wants_help = true;
+  } else if (matches(word, {"-qmkl*", "-qtbb", "-qdaal*", "-qipp*"})) {
+    throw Error("'" + word + "' asks for a library of oneAPI, such as oneMKL, which is not part of Sheaf");
   } else if (word.starts_with("--sheaf")) {
     throw Error("unknown option '" + word + "'; see sheaf++ --help");
   } else {
@@ -162,6 +168,7 @@ CommandLine parse(const Words& arguments) {
       if (word == theirs) word = ours;
     }
     note_architectures(word, line);
+    if (word == "-fsycl" || word == "-fno-sycl") line.is_sycl = word == "-fsycl";
     if (matches(word, ignored) || take_own_option(word, line)) continue;
 
     const bool has_value = matches(word, takes_value) || matches(word, ignored_with_value);

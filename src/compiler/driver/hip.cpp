@@ -151,6 +151,8 @@ int preprocess(Job job, const MemoryFile& device_text) {
 
 }  // namespace
 
+bool has_hip_files(const CommandLine& line) { return std::ranges::any_of(line.inputs, is_hip); }
+
 void state_hip_languages(CommandLine& line) {
   for (auto input = line.inputs.rbegin(); input != line.inputs.rend(); ++input) {
     const bool is_cuda = input->language.empty() ? input->path.ends_with(".cu") : input->language.starts_with("cu");
@@ -164,7 +166,7 @@ void state_hip_languages(CommandLine& line) {
 }
 
 std::optional<int> prepare_hip(const Toolchain& toolchain, const CommandLine& line, Words& arguments) {
-  if (std::ranges::none_of(line.inputs, is_hip)) return std::nullopt;
+  if (!has_hip_files(line)) return std::nullopt;
   const Words options = hip_options(toolchain, line);
   arguments.insert(arguments.begin(), options.begin(), options.end());
   if (std::ranges::count(arguments, "-###") != 0 || std::ranges::count(arguments, "-dM") != 0) return std::nullopt;

@@ -16,6 +16,8 @@ namespace sheaf::driver {
 // an exit status if that leaves nothing for clang to do.
 std::optional<int> prepare_hip(const Toolchain& toolchain, const CommandLine& line, Words& arguments);
 
+bool has_hip_files(const CommandLine& line);
+
 // Has clang take each `.cu` and `.hipi` file as plain HIP, and objects and libraries as what they are even after `-x
 // hip`.
 void state_hip_languages(CommandLine& line);

@@ -26,11 +26,19 @@ Without -O or -g it optimises as -O2 does. SHEAF_CLANG names the clang to run.
 
 void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
+// The options that the driver's other names imply. See compat/.
+Words options_of_name(const std::filesystem::path& program) {
+  if (program.filename() == "icpx") return {"-fno-sycl"};
+  if (program.filename() == "icx") return {"-fno-sycl", "--driver-mode=gcc"};
+  return {};
+}
+
 int run(const Words& arguments) {
   CommandLine line = parse(arguments);
+  if (has_hip_files(line)) line.is_sycl = false;
   state_hip_languages(line);
   if (line.wants_help) return std::fputs(usage, stdout) < 0;
-  if (line.wants_version) std::puts("sheaf++ " SHEAF_VERSION);
+  if (line.wants_version) std::puts("sheaf++ " SHEAF_VERSION " (Sheaf)");
 
   const Toolchain toolchain;
   Words words = toolchain.compile_options(line);
@@ -45,7 +53,9 @@ int run(const Words& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    return sheaf::driver::run({argv + 1, argv + argc});
+    sheaf::driver::Words arguments = sheaf::driver::options_of_name(argv[0]);
+    arguments.insert(arguments.end(), argv + 1, argv + argc);
+    return sheaf::driver::run(arguments);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "sheaf++: error: %s\n", error.what());
     return 1;

@@ -77,6 +77,10 @@ Words Toolchain::compile_options(const CommandLine& line) const {
                 "-Xclang", "-opt-record-format", "-Xclang", "yaml",
                 // A kernel that only the CPU can run is no reason to stop a -Werror build.
                 "-Wno-error=pass-failed"};
+  if (line.is_sycl) {
+    options.insert(options.end(),
+                   {"-DSYCL_LANGUAGE_VERSION=202012L", "-D__SYCL_SINGLE_SOURCE__", "-D__SYCL_UNNAMED_LAMBDA__"});
+  }
   // Naming a standard directory again would break the #include_next of the C++ library.
   if (include_ != "/usr/include") options.insert(options.end(), {"-isystem", include_});
   for (const std::string& option : line.for_plugin)

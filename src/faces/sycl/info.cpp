@@ -28,7 +28,9 @@ Aspects aspects_of(const Capabilities& facts) {
                   aspect::queue_profiling,
                   aspect::usm_device_allocations,
                   aspect::usm_host_allocations,
-                  aspect::ext_oneapi_native_assert};
+                  aspect::ext_oneapi_native_assert,
+                  aspect::ext_oneapi_graph,
+                  aspect::ext_oneapi_limited_graph};
   if (facts.has_fp16) aspects.push_back(aspect::fp16);
   if (facts.has_fp64) aspects.push_back(aspect::fp64);
   if (facts.has_atomic64) aspects.push_back(aspect::atomic64);

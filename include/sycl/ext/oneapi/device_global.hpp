@@ -80,7 +80,8 @@ class device_global {
   }
 
  private:
-  [[maybe_unused]] T initial_;
+  // As it is mutable, the object is never a constant, of which the device pass would have a copy at another address.
+  [[maybe_unused]] mutable std::remove_const_t<T> initial_;
 };
 
 }  // namespace sycl::ext::oneapi::experimental

@@ -4,6 +4,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "compiler/callers.hpp"
+#include "compiler/frontend/device_pass/merge.hpp"
 
 namespace sheaf::compiler {
 namespace {
@@ -36,7 +37,9 @@ void return_constant(llvm::Function& function, std::uint64_t value) {
 void list_specializations(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels) {
   std::vector<llvm::SmallVector<std::uint64_t>> keys(kernels.size());
   for (llvm::GlobalValue* getter : annotated_values(module, "sheaf.specialization")) {
-    const std::uint64_t key = llvm::xxh3_64bits(getter->getName());
+    llvm::StringRef name = getter->getName();
+    name.consume_back(device_pass::name_suffix);
+    const std::uint64_t key = llvm::xxh3_64bits(name);
     return_constant(*llvm::cast<llvm::Function>(getter), key);
     FunctionSet readers = callers_of(*getter);
     add_all_callers(readers);

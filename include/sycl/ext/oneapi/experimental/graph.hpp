@@ -68,6 +68,7 @@ struct SHEAF_FLAG_DEPENDENT depends_on
     : sycl::detail::basic_property<sycl::detail::property_id::graph_depends_on, sycl::detail::property_family::graph> {
   template <class... Nodes>
   depends_on(const experimental::node& first, const Nodes&... rest) : nodes_{first, rest...} {}
+  depends_on(std::vector<experimental::node> nodes) : nodes_(std::move(nodes)) {}
   depends_on() = default;
 
   const std::vector<experimental::node>& get_dependencies() const { return nodes_; }

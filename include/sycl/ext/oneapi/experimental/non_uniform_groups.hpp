@@ -11,6 +11,15 @@
 namespace sycl {
 namespace detail {
 
+template <class T>
+T shuffle_among(std::uint32_t mask, T value, std::uint32_t lane) {
+  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
+  __builtin_memcpy(words, static_cast<const void*>(&value), sizeof(T));
+  for (std::uint32_t& word : words) word = __sheaf_shuffle(mask, word, lane);
+  __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
+  return value;
+}
+
 // The lanes of a mask, numbered from 0 in their order.
 class lane_group {
  public:
@@ -39,11 +48,7 @@ class lane_group {
   T value_of(std::uint32_t member, T value) const {
     std::uint32_t lanes = mask_;
     for (; member > 0; --member) lanes &= lanes - 1;
-    std::uint32_t words[(sizeof(T) + 3) / 4] = {};
-    __builtin_memcpy(words, static_cast<const void*>(&value), sizeof(T));
-    for (std::uint32_t& word : words) word = __sheaf_shuffle(mask_, word, __builtin_ctz(lanes));
-    __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
-    return value;
+    return shuffle_among(mask_, value, __builtin_ctz(lanes));
   }
 
  private:

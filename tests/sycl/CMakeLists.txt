@@ -1,0 +1,13 @@
+if(NOT SHEAF_COMPILER)
+  return()
+endif()
+
+sheaf_add_test(device_pass KERNELS SOURCES device_pass_test.cpp single_pass.cpp)
+# Every target has to take every kernel.
+target_compile_options(device_pass_test PRIVATE -Werror=pass-failed -g)
+
+foreach(case BuildToolsSeeTheDevicePass APrecompiledHeaderAsksForIt DebuggersAndSanitizersSeeIntoIt MistakesAreNamed
+             OtherFilesAreParsedOnce OtherCompilersWarn StandInsBuildAProjectForOneapi)
+  add_test(NAME sycl_driver.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/driver.sh ${PROJECT_BINARY_DIR} ${case})
+  set_tests_properties(sycl_driver.${case} PROPERTIES ENVIRONMENT SHEAF_DEVICE=cpu TIMEOUT 120)
+endforeach()

@@ -1,0 +1,188 @@
+#!/bin/bash
+# usage: driver.sh BUILD CASE
+# Builds SYCL programs as users do, and checks what the tools and the programs say.
+set -euo pipefail
+
+build=$1
+here=$(dirname "$(readlink -f "$0")")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+# shellcheck source=tests/support/expect.sh
+source "$here/../support/expect.sh"
+
+export CPATH=$here
+compile=("$build/bin/sheaf++" --sheaf-targets=cpu)
+
+# It prints the device's SIDE, and then the host's.
+write_sides() {
+  echo '#define SIDE 11' > 'only device.h'
+  cat > side.hpp << 'END'
+#include "little_sycl.hpp"
+#ifdef __SYCL_DEVICE_ONLY__
+#include "only device.h"
+#else
+#define SIDE 22
+#endif
+inline int side() { return SIDE; }
+END
+  cat > main.cpp << 'END'
+int main() {
+  int seen = 0;
+  launch([out = &seen] {
+    *out = side();
+  });
+  std::printf("%d %d\n", seen, side());
+}
+END
+}
+
+prints() { "$1" > log && expect log "$2"; }
+
+BuildToolsSeeTheDevicePass() {
+  write_sides
+  export CCACHE_DIR=$work/cache
+  ccache "${compile[@]}" -include side.hpp -MMD -c main.cpp
+  expect main.d 'only\ device.h'
+  echo '#define SIDE 333' > 'only device.h'
+  ccache "${compile[@]}" -include side.hpp -MMD -c main.cpp
+  "${compile[@]}" main.o
+  prints ./a.out '333 22'
+  "${compile[@]}" -include side.hpp -MM main.cpp > log
+  expect log 'only\ device.h'
+  "${compile[@]}" -include side.hpp -save-temps main.cpp -o in_steps
+  prints ./in_steps '333 22'
+}
+
+APrecompiledHeaderAsksForIt() {
+  write_sides
+  "${compile[@]}" side.hpp -o side.pch
+  "${compile[@]}" -include-pch side.pch -x c++ - < main.cpp
+  prints ./a.out '11 22'
+}
+
+DebuggersAndSanitizersSeeIntoIt() {
+  cat > fault.cpp << 'END'
+#include "little_sycl.hpp"
+int global = 7;
+int main() {
+  launch([data = new int[4]] {
+    int index = global - 4;
+#ifdef __SYCL_DEVICE_ONLY__
+    ++index;
+#endif
+    data[index] = 1;
+  });
+}
+END
+  "${compile[@]}" -g -fsanitize=address,undefined fault.cpp
+  fails ./a.out
+  expect log heap-buffer-overflow fault.cpp:9
+  gdb -nx -batch -ex 'break fault.cpp:7' -ex run -ex 'print index' -ex 'print global' ./a.out > log 2>&1
+  expect log '1 = 3' '2 = 7'
+}
+
+MistakesAreNamed() {
+  cat > differ.cpp << 'END'
+#include "little_sycl.hpp"
+struct Pair {
+#ifdef __SYCL_DEVICE_ONLY__
+  int second, first;
+#else
+  int first, second;
+#endif
+};
+struct Real {
+#ifdef __SYCL_DEVICE_ONLY__
+  float value;
+#else
+  int value;
+#endif
+};
+void run(int* out, int extra, Pair pair, Real real) {
+  launch([=] {
+    *out = 1;
+#ifdef __SYCL_DEVICE_ONLY__
+#warning seen by the device
+    *out += extra;
+#endif
+  });
+  launch([=] { *out = pair.first; });
+  launch([=] { *out = real.value; });
+#ifndef __SYCL_DEVICE_ONLY__
+  launch([=] { *out = 2; });
+#endif
+#warning seen by both
+}
+END
+  fails "${compile[@]}" -fno-caret-diagnostics -fsyntax-only differ.cpp
+  expect log "differ.cpp:17:10: error: a kernel's closure is different" "captures 'out'" \
+    "differ.cpp:21:13: note: with __SYCL_DEVICE_ONLY__ it captures 'out', 'extra'" \
+    "differ.cpp:6:7: error" "'first' is at byte 0" "differ.cpp:4:15: note" "differ.cpp:11:9: note" "'float'" \
+    'differ.cpp:27:10: warning: the device pass does not launch this kernel' 'seen by the device'
+  [[ $(grep -c 'seen by both' log) == 1 ]]
+
+  write_sides
+  echo '#define SIDE unknown' > 'only device.h'
+  fails "${compile[@]}" -include side.hpp -c main.cpp
+  expect log "undeclared identifier 'unknown'" 'the errors above are from the device pass'
+  [[ ! -e main.o ]]
+}
+
+OtherFilesAreParsedOnce() {
+  cat > once.cpp << 'END'
+#include <sycl/sycl.hpp>
+#ifdef __SHEAF_DEVICE_PASS__
+#error parsed twice
+#endif
+void run(sycl::queue& queue) { queue.single_task([] {}); }
+END
+  "${compile[@]}" -fsyntax-only once.cpp
+  echo SYCL_LANGUAGE_VERSION __SYCL_UNNAMED_LAMBDA__ > macros.cpp
+  { "${compile[@]}" -E -P macros.cpp && "${compile[@]}" -fno-sycl -E -P macros.cpp; } > log
+  expect log '202012L 1' 'SYCL_LANGUAGE_VERSION __SYCL_UNNAMED_LAMBDA__'
+}
+
+OtherCompilersWarn() {
+  printf '#include <sycl/features.hpp>\n#ifndef __SYCL_DEVICE_ONLY__\nint on_host;\n#endif\n' > "it's.cpp"
+  clang++-22 -Werror -I "$build/include" -c "it's.cpp" 2> log
+  expect log "it's.cpp:2" 'there is no device pass'
+  "$here/../../cmake/warn_of_device_code.sh" g++ -I "$build/include" -MD -MF it.d -c "it's.cpp" 2> log
+  expect log "it's.cpp:2: warning: this compiler has no device pass"
+  nm "it's.o" > log
+  expect log on_host
+}
+
+StandInsBuildAProjectForOneapi() {
+  mkdir "it's \$here"
+  cmake --install "$build" --prefix "it's \$here" > /dev/null
+  (
+    eval "$("it's \$here/bin/sheaf" env oneapi)"
+    { icpx --version && sycl-ls && command -v icpx; } > log
+    expect log Sheaf cpu "it's \$here/lib/sheaf/oneapi/bin/icpx"
+  )
+  eval "$("$build/bin/sheaf" env oneapi)"
+  echo 'int main(void) { int class = 0; return class; }' > plain.c
+  icx plain.c && ./a.out
+  fails icpx -fsycl -qmkl plain.c
+  expect log oneMKL
+  fails "$build/bin/sheaf" env twoapi
+  expect log "'twoapi'" oneapi
+
+  write_sides
+  cat > CMakeLists.txt << 'END'
+cmake_minimum_required(VERSION 3.25)
+project(app CXX)
+find_package(IntelSYCL REQUIRED)
+find_library(RUNTIME sycl REQUIRED)
+add_executable(app main.cpp)
+add_sycl_to_target(TARGET app SOURCES main.cpp)
+target_compile_options(app PRIVATE -include side.hpp -I${CMAKE_SOURCE_DIR})
+target_link_libraries(app PRIVATE ${RUNTIME} -lsycl)
+END
+  cmake -B project -DCMAKE_CXX_COMPILER=icpx > /dev/null
+  cmake --build project
+  prints project/app '11 22'
+}
+
+"$2"
