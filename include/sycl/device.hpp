@@ -10,6 +10,7 @@
 #include <sycl/backend.hpp>
 #include <sycl/detail/handle.hpp>
 #include <sycl/exception.hpp>
+#include <sycl/ext/oneapi/experimental/device_architecture.hpp>
 #include <sycl/info.hpp>
 
 namespace sheaf::detail {
@@ -17,6 +18,10 @@ class Device;
 }
 
 namespace sycl {
+
+namespace ext::oneapi {
+enum class peer_access { access_supported, atomics_supported };
+}
 
 SHEAF_API int default_selector_v(const device& candidate);
 SHEAF_API int cpu_selector_v(const device& candidate);
@@ -76,6 +81,15 @@ class SHEAF_API device : public detail::shared_identity<device> {
   SHEAF_FLAG_DEPENDENT std::vector<device> create_sub_devices(const Argument& /*partition*/) const {
     detail::fail(errc::feature_not_supported, "Sheaf's devices cannot be partitioned into sub-devices");
   }
+
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::architecture wanted) const;
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::arch_category wanted) const;
+
+  // Whether this device's kernels can use the device memory of `peer`. A device can always use its own.
+  bool ext_oneapi_can_access_peer(const device& peer,
+                                  ext::oneapi::peer_access how = ext::oneapi::peer_access::access_supported) const;
+  void ext_oneapi_enable_peer_access(const device& peer) const;
+  void ext_oneapi_disable_peer_access(const device& peer) const;
 
  private:
   friend struct detail::internals;

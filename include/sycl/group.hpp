@@ -161,17 +161,30 @@ void barrier() noexcept {
   }
 }
 
+class lane_group;
+template <class Group>
+inline constexpr bool is_lane_group = std::is_base_of_v<lane_group, Group>;
+
+template <class Group>
+void barrier([[maybe_unused]] const Group& members) noexcept {
+  if constexpr (is_lane_group<Group>) {
+    __sheaf_sub_group_barrier(members.mask());
+  } else {
+    barrier<Group>();
+  }
+}
+
 }  // namespace detail
 
 template <class Group>
-detail::if_group<Group, void> group_barrier(Group) {
-  detail::barrier<Group>();
+detail::if_group<Group, void> group_barrier(Group members) {
+  detail::barrier(members);
 }
 
 template <class Group>
-detail::if_group<Group, void> group_barrier(Group, memory_scope scope) {
+detail::if_group<Group, void> group_barrier(Group members, memory_scope scope) {
   if (scope > Group::fence_scope) atomic_fence(memory_order::release, scope);
-  detail::barrier<Group>();
+  detail::barrier(members);
   if (scope > Group::fence_scope) atomic_fence(memory_order::acquire, scope);
 }
 

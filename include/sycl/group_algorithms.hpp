@@ -38,6 +38,8 @@ template <class Group>
 detail::if_group<Group, bool> any_of_group([[maybe_unused]] Group members, bool vote) {
   if constexpr (detail::is_sub_group<Group>) {
     return __sheaf_ballot(detail::all_lanes, vote) != 0;
+  } else if constexpr (detail::is_lane_group<Group>) {
+    return __sheaf_ballot(members.mask(), vote) != 0;
   } else {
     return detail::fold<detail::fold_kind::total>(members, std::uint32_t{vote}, bit_or<>()) != 0;
   }

@@ -50,6 +50,18 @@ struct fill_kernel {
   typename Accessor::value_type value;
 };
 
+template <class T>
+struct fill_rows_kernel {
+  template <class Item>
+  void operator()(Item item) const {
+    first[item[0] * pitch + item[1]] = value;
+  }
+
+  T* first;
+  std::size_t pitch;
+  T value;
+};
+
 }  // namespace detail
 
 class SHEAF_API handler {
@@ -154,6 +166,31 @@ class SHEAF_API handler {
     impl_.set_fill(destination, std::addressof(pattern), sizeof(T), count);
   }
 
+  // Rectangles. Pitches and widths count elements where there is a type, and otherwise bytes.
+
+  template <class = unsigned char>
+  void ext_oneapi_memcpy2d(void* destination, std::size_t destination_pitch, const void* source,
+                           std::size_t source_pitch, std::size_t width, std::size_t height) {
+    copy_rows(destination, destination_pitch, source, source_pitch, width, height);
+  }
+  template <class T>
+  void ext_oneapi_copy2d(const T* source, std::size_t source_pitch, T* destination, std::size_t destination_pitch,
+                         std::size_t width, std::size_t height) {
+    copy_rows(destination, destination_pitch * sizeof(T), source, source_pitch * sizeof(T), width * sizeof(T), height);
+  }
+  template <class Byte = unsigned char>
+  SHEAF_LOCAL void ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
+                                       std::size_t height) {
+    ext_oneapi_fill2d(destination, pitch, static_cast<Byte>(value), width, height);
+  }
+  template <class T>
+  SHEAF_LOCAL void ext_oneapi_fill2d(void* destination, std::size_t pitch, const T& pattern, std::size_t width,
+                                     std::size_t height) {
+    check_rows(destination, pitch, width, height);
+    if (pitch == width || height <= 1 || width == 0) return fill(destination, pattern, width * height);
+    parallel_for(range<2>(height, width), detail::fill_rows_kernel<T>{static_cast<T*>(destination), pitch, pattern});
+  }
+
   // Buffers.
 
   template <class Accessor, class T, detail::if_accessor<Accessor> = 0>
@@ -221,6 +258,9 @@ class SHEAF_API handler {
   friend struct detail::internals;
   handler(detail::internals, sheaf::detail::Submission& submission) : impl_(submission) {}
 
+  static void check_rows(const void* first, std::size_t pitch, std::size_t width, std::size_t height);
+  void copy_rows(void* destination, std::size_t destination_pitch, const void* source, std::size_t source_pitch,
+                 std::size_t width, std::size_t height);
   void copy_out(const detail::strided_region& source, void* destination, std::shared_ptr<const void> owner);
   void copy_in(const void* source, const detail::strided_region& destination, std::shared_ptr<const void> owner);
   void* part_of_global(const void* host, std::size_t size, std::size_t bytes, std::size_t offset);

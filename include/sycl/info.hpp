@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <sycl/aspect.hpp>
+#include <sycl/id.hpp>
 #include <sycl/memory_model.hpp>
 #include <sycl/range.hpp>
 
@@ -93,7 +94,7 @@ enum class event_command_status { submitted, running, complete };
   X(partition_properties, std::vector<info::partition_property>) \
   X(partition_affinity_domains, std::vector<info::partition_affinity_domain>) \
   X(partition_type_property, info::partition_property) \
-  X(partition_type_affinity_domain, info::partition_affinity_domain)
+  X(partition_type_affinity_domain, info::partition_affinity_domain) X(reference_count, std::uint32_t)
 
 #define SHEAF_QUEUE_INFO(X) X(context, sycl::context) X(device, sycl::device)
 #define SHEAF_EVENT_INFO(X) X(command_execution_status, info::event_command_status)
@@ -131,5 +132,15 @@ struct max_work_item_sizes {
 namespace ext::oneapi::info::device {
 using num_compute_units = sycl::info::device::max_compute_units;
 }
+
+namespace ext::oneapi::experimental::info::device {
+template <int Dimensions>
+struct max_work_groups {
+  using return_type = id<Dimensions>;
+};
+struct max_global_work_groups {
+  using return_type = std::size_t;
+};
+}  // namespace ext::oneapi::experimental::info::device
 
 }  // namespace sycl

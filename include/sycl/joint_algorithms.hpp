@@ -22,7 +22,7 @@ template <class Group, class Pointer, class Convert, class Op>
 auto joint_total(const Group& members, Pointer first, std::ptrdiff_t length, const Convert& convert, const Op& op) {
   const std::ptrdiff_t rank = rank_in(members), size = on_gpu() ? size_of(members) : 1;
   const std::ptrdiff_t workers = length < size ? length : size;
-  barrier<Group>();
+  detail::barrier(members);
   auto total = convert(first[rank < workers ? rank : 0]);
   if (rank < workers) {
     for (std::ptrdiff_t i = rank + size; i < length; i += size) total = op(total, convert(first[i]));
@@ -51,7 +51,7 @@ void joint_scan_from(const Group& members, In first, std::ptrdiff_t length, Out 
       carry = broadcast(members, Exclusive ? static_cast<T>(op(value, own)) : value, size_of(members) - 1);
     }
   }
-  barrier<Group>();
+  detail::barrier(members);
 }
 
 }  // namespace detail
@@ -92,7 +92,7 @@ detail::if_group<Group, detail::element_of<Pointer>> joint_reduce(Group members,
 
 template <class Group, class In, class Out, class T, class Op>
 detail::if_group<Group, Out> joint_exclusive_scan(Group members, In first, In last, Out result, T init, Op op) {
-  detail::barrier<Group>();
+  detail::barrier(members);
   detail::joint_scan_from<true>(members, first, last - first, result, init, op);
   return result + (last - first);
 }
@@ -105,7 +105,7 @@ detail::if_group<Group, Out> joint_exclusive_scan(Group members, In first, In la
 
 template <class Group, class In, class Out, class Op, class T>
 detail::if_group<Group, Out> joint_inclusive_scan(Group members, In first, In last, Out result, Op op, T init) {
-  detail::barrier<Group>();
+  detail::barrier(members);
   detail::joint_scan_from<false>(members, first, last - first, result, init, op);
   return result + (last - first);
 }
@@ -113,11 +113,11 @@ detail::if_group<Group, Out> joint_inclusive_scan(Group members, In first, In la
 template <class Group, class In, class Out, class Op>
 detail::if_group<Group, Out> joint_inclusive_scan(Group members, In first, In last, Out result, Op op) {
   if (first == last) return result;
-  detail::barrier<Group>();
+  detail::barrier(members);
   const auto head = static_cast<detail::element_of<Out>>(*first);
   const Out end = sycl::joint_inclusive_scan(members, first + 1, last, result + 1, op, head);
   if (members.leader()) *result = head;
-  detail::barrier<Group>();
+  detail::barrier(members);
   return end;
 }
 

@@ -77,18 +77,37 @@ class accessor<DataT, Dimensions, Mode, target::local, IsPlaceholder> : public l
  public:
   using local_accessor<DataT, Dimensions>::local_accessor;
   using local_accessor<DataT, Dimensions>::operator=;
+};
 
-  template <class Index>
-  decltype(auto) operator[](const Index& index) const {
-    if constexpr (Mode == access_mode::atomic) {
-      return atomic<DataT, access::address_space::local_space>(local_ptr<DataT>(&plain()[index]));
-    } else {
-      return plain()[index];
-    }
+template <class DataT, int Dimensions, access::placeholder IsPlaceholder>
+class accessor<DataT, Dimensions, access_mode::atomic, target::local, IsPlaceholder>
+    : public detail::element_access<accessor<DataT, Dimensions, access_mode::atomic, target::local, IsPlaceholder>,
+                                    DataT, Dimensions, atomic<DataT, access::address_space::local_space>>,
+      public detail::without_properties {
+  static constexpr int rank = detail::at_least_one(Dimensions);
+
+ public:
+  accessor() = default;
+  template <int D = Dimensions, std::enable_if_t<D == 0, int> = 0>
+  accessor(handler& group, const property_list& /*properties*/ = {}) : impl_(group) {}
+  accessor(range<rank> extent, handler& group, const property_list& /*properties*/ = {}) : impl_(extent, group) {}
+
+  operator const local_accessor<DataT, Dimensions>&() const { return impl_; }
+  template <access::decorated Decorated>
+  auto get_multi_ptr() const noexcept {
+    return impl_.template get_multi_ptr<Decorated>();
   }
+  local_ptr<DataT> get_pointer() const noexcept { return impl_.get_pointer(); }
 
  private:
-  const local_accessor<DataT, Dimensions>& plain() const { return *this; }
+  friend typename accessor::element_access;
+  friend struct detail::internals;
+
+  DataT* first() const { return get_pointer().get(); }
+  range<rank> extent() const { return impl_.get_range(); }
+  range<rank> enclosing() const { return extent(); }
+
+  local_accessor<DataT, Dimensions> impl_;
 };
 
 }  // namespace sycl
@@ -96,3 +115,6 @@ class accessor<DataT, Dimensions, Mode, target::local, IsPlaceholder> : public l
 template <class DataT, int Dimensions>
 struct std::hash<sycl::local_accessor<DataT, Dimensions>>
     : sycl::detail::identity_hash<sycl::local_accessor<DataT, Dimensions>> {};
+template <class DataT, int Dimensions, sycl::access::placeholder Holder>
+struct std::hash<sycl::accessor<DataT, Dimensions, sycl::access_mode::atomic, sycl::target::local, Holder>>
+    : std::hash<sycl::local_accessor<DataT, Dimensions>> {};

@@ -27,10 +27,17 @@ enum class property_id : std::uint32_t {
   graph_enable_profiling,
   graph_depends_on,
   graph_depends_on_all_leaves,
+  priority_low,
+  priority_normal,
+  priority_high,
+  discard_events,
+  immediate_command_list,
+  no_immediate_command_list,
+  device_read_only,
 };
 
 // What a property applies to. Each class names its family as `property_family`.
-enum class property_family { queue, accessor, buffer, reduction, graph };
+enum class property_family { queue, accessor, buffer, reduction, graph, image, allocation };
 
 struct property_base {};
 
@@ -75,6 +82,24 @@ struct no_init : detail::basic_property<detail::property_id::no_init, detail::pr
 
 inline constexpr property::no_init no_init;
 
+// Hints. Only the priorities change what a device does.
+#define SHEAF_HINT(name, family) \
+  struct name : sycl::detail::basic_property<sycl::detail::property_id::name, sycl::detail::property_family::family> {};
+namespace ext::oneapi::property::queue {
+SHEAF_HINT(priority_low, queue)
+SHEAF_HINT(priority_normal, queue)
+SHEAF_HINT(priority_high, queue)
+SHEAF_HINT(discard_events, queue)
+}  // namespace ext::oneapi::property::queue
+namespace ext::intel::property::queue {
+SHEAF_HINT(immediate_command_list, queue)
+SHEAF_HINT(no_immediate_command_list, queue)
+}  // namespace ext::intel::property::queue
+namespace ext::oneapi::property::usm {
+SHEAF_HINT(device_read_only, allocation)
+}
+#undef SHEAF_HINT
+
 class property_list {
  public:
   property_list() = default;
@@ -102,6 +127,8 @@ class property_list {
   }
 
  private:
+  friend class queue;
+
   struct entry {
     detail::property_id id;
     std::shared_ptr<const void> value;

@@ -156,6 +156,27 @@ class SHEAF_API queue : public detail::shared_identity<queue> {
     SHEAF_SUBMIT(after, fill(destination, pattern, count));
   }
 
+  template <class = unsigned char>
+  event ext_oneapi_memcpy2d(void* destination, std::size_t destination_pitch, const void* source,
+                            std::size_t source_pitch, std::size_t width, std::size_t height, events after = {}) const {
+    SHEAF_SUBMIT(after, ext_oneapi_memcpy2d(destination, destination_pitch, source, source_pitch, width, height));
+  }
+  template <class T>
+  event ext_oneapi_copy2d(const T* source, std::size_t source_pitch, T* destination, std::size_t destination_pitch,
+                          std::size_t width, std::size_t height, events after = {}) const {
+    SHEAF_SUBMIT(after, ext_oneapi_copy2d(source, source_pitch, destination, destination_pitch, width, height));
+  }
+  template <class Byte = unsigned char>
+  SHEAF_LOCAL event ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
+                                        std::size_t height, events after = {}) const {
+    return ext_oneapi_fill2d(destination, pitch, static_cast<Byte>(value), width, height, after);
+  }
+  template <class T>
+  SHEAF_LOCAL event ext_oneapi_fill2d(void* destination, std::size_t pitch, const T& pattern, std::size_t width,
+                                      std::size_t height, events after = {}) const {
+    SHEAF_SUBMIT(after, ext_oneapi_fill2d(destination, pitch, pattern, width, height));
+  }
+
   // With placeholder accessors.
 
   template <class Source, class Destination,

@@ -1,6 +1,7 @@
 // The plug-in's entry. Its first pass runs on the module as clang's front end left it, before anything is inlined or
 // instrumented. The CPU's span functions are written later, from kernels that LLVM has simplified.
 #include "compiler/frontend/attributes/call_locals.hpp"
+#include "compiler/frontend/attributes/group_statics.hpp"
 #include "compiler/frontend/attributes/requirements.hpp"
 #include "compiler/frontend/device_pass/merge.hpp"
 #include "compiler/frontend/hip/hip.hpp"
@@ -25,6 +26,7 @@ void on_records(llvm::Module& module, llvm::ModuleAnalysisManager&) {
 
 // GPU images are made from the kernels as written, so these come before the CPU's passes.
 const NamedPass frontend_passes[] = {
+    {"group-statics", on_host_module<place_group_statics>},
     {"device-pass-merge", on_host_module<device_pass::merge>},
     {"hip-merge", on_host_module<hip::merge_device_code>},
     {"call-locals", on_host_module<separate_call_locals>},

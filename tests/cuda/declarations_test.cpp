@@ -42,12 +42,17 @@ TEST(CudaDeclarations, StructuresHaveTheSameLayout) {
   EXPECT_EQ(offsetof(Side, pitch), offsetof(CUDA_MEMCPY2D, srcPitch));
   EXPECT_EQ(offsetof(RowCopy, destination), offsetof(CUDA_MEMCPY2D, dstXInBytes));
   EXPECT_EQ(offsetof(RowCopy, row_bytes), offsetof(CUDA_MEMCPY2D, WidthInBytes));
+  EXPECT_EQ(sizeof(BlockProperties), sizeof(CUmemAllocationProp));
+  EXPECT_EQ(offsetof(BlockProperties, location), offsetof(CUmemAllocationProp, location));
+  EXPECT_EQ(sizeof(MemoryAccess), sizeof(CUmemAccessDesc));
   EXPECT_EQ(sizeof(Resource), sizeof(CUdevResource));
   EXPECT_EQ(offsetof(Resource, multiprocessors), offsetof(CUdevResource, sm.smCount));
 }
 
 TEST(CudaDeclarations, ConstantsHaveTheSameValues) {
   EXPECT_TRUE(same(DeviceAttribute::max_block_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
+  EXPECT_TRUE(same(DeviceAttribute::has_virtual_memory, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED));
+  EXPECT_TRUE(same(peer_atomics, CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED));
   EXPECT_TRUE(same(DeviceAttribute::max_block_x, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X));
   EXPECT_TRUE(same(DeviceAttribute::max_grid_x, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X));
   EXPECT_TRUE(same(DeviceAttribute::clock_khz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE));

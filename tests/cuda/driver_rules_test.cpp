@@ -41,6 +41,20 @@ TEST(CudaDriver, ABufferPassesBetweenTwoGpus) {
   });
 }
 
+TEST(CudaDriver, PeerAccessIsSetForEachDirection) {
+  expect_clean_exit([] {
+    const sycl::device first = gpus().at(0);
+    const sycl::device second = gpus().at(1);
+    EXPECT_TRUE(first.ext_oneapi_can_access_peer(second));
+    EXPECT_FALSE(first.ext_oneapi_can_access_peer(second, sycl::ext::oneapi::peer_access::atomics_supported));
+    EXPECT_FALSE(first.ext_oneapi_can_access_peer(sycl::device(sycl::cpu_selector_v)));
+    first.ext_oneapi_enable_peer_access(second);
+    EXPECT_THROW(first.ext_oneapi_enable_peer_access(second), sycl::exception);
+    EXPECT_THROW(second.ext_oneapi_disable_peer_access(first), sycl::exception);
+    first.ext_oneapi_disable_peer_access(second);
+  });
+}
+
 TEST(CudaDriver, SheafDevicePicksTheSecondGpu) {
   expect_clean_exit([] {
     setenv("SHEAF_DEVICE", " CUDA:1 ", 1);

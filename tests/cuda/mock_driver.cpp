@@ -39,6 +39,7 @@ struct State {
   Streams streams;
   std::map<const void*, Object> objects;
   int context_references[2] = {0, 0};
+  bool uses_peer[2] = {false, false};
   bool has_faulted[2] = {false, false};
   std::size_t limits[3] = {1024, 1 << 20, 8 << 20};
   int unshown_texts = 0;
@@ -184,6 +185,20 @@ Result cuDeviceGetAttribute(int* value, DeviceAttribute which, int device) {
       return answer(value, controls.has_concurrent_managed_access ? 1 : 0);
     default: return answer(value, 1024);
   }
+}
+
+// Each GPU can use the other's memory, but not with atomics.
+Result cuDeviceCanAccessPeer(int* can, int device, int peer) { return answer(can, device != peer ? 1 : 0); }
+Result cuDeviceGetP2PAttribute(int* value, int /*which*/, int /*device*/, int /*peer*/) { return answer(value, 0); }
+Result cuCtxEnablePeerAccess(ContextHandle peer, unsigned /*flags*/) {
+  const Lock lock(state.mutex);
+  require(current != no_device && peer == context_of(1 - current), "a peer is not the other GPU's context");
+  return std::exchange(state.uses_peer[current], true) ? 704 : success;
+}
+Result cuCtxDisablePeerAccess(ContextHandle peer) {
+  const Lock lock(state.mutex);
+  require(current != no_device && peer == context_of(1 - current), "a peer is not the other GPU's context");
+  return std::exchange(state.uses_peer[current], false) ? success : 705;
 }
 
 Result cuDevicePrimaryCtxRetain(ContextHandle* context, int device) {

@@ -1,3 +1,6 @@
+sheaf_add_test(sycl KERNELS SOURCES extensions_test.cpp images_test.cpp)
+set_target_properties(sycl_test PROPERTIES UNITY_BUILD ON)
+
 if(NOT SHEAF_COMPILER)
   return()
 endif()

@@ -45,7 +45,9 @@ TEST(DevicePass, EachFormOfKernelTakesTheDevicesBranch) {
   queue().parallel_for(2, [=](sycl::id<1> i) { out[4 + i] = side(static_cast<int>(i)); });
   queue().parallel_for(sycl::nd_range<1>(8, 8), [=](sycl::nd_item<1> item) {
     int& first = *sycl::ext::oneapi::group_local_memory<int>(item.get_group(), side());
-    int& second = *sycl::ext::oneapi::group_local_memory<int>(item.get_group(), side(1));
+    sycl::ext::oneapi::experimental::work_group_static<int> second;
+    if (item.get_group().leader()) second = side(1);
+    sycl::group_barrier(item.get_group());
     const int sum = sycl::reduce_over_group(item.get_group(), first + second, sycl::plus<>());
     if (item.get_group().leader()) out[6] = sum;
   });

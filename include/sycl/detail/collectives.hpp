@@ -61,6 +61,8 @@ template <class Group, class T>
 T broadcast([[maybe_unused]] const Group& members, T value, std::uint32_t source) {
   if constexpr (is_sub_group<Group>) {
     return shuffle(value, source);
+  } else if constexpr (is_lane_group<Group>) {
+    return members.value_of(source, value);
   } else if constexpr (sizeof(T) <= slot_bytes) {
     slot<T>& shared = *slots<T>(members).outputs;
     barrier<Group>();
@@ -240,7 +242,9 @@ T fold_whole_warps([[maybe_unused]] const Group& members, T value, [[maybe_unuse
 // work-items of the group make the call.
 template <fold_kind Kind, class Group, class T, class Op>
 T fold(const Group& members, const T& value, const Op& op, std::uint32_t count) {
-  if constexpr (sizeof(T) > slot_bytes) {
+  if constexpr (is_lane_group<Group>) {
+    return members.template fold<Kind>(value, op, count);
+  } else if constexpr (sizeof(T) > slot_bytes) {
     return fold_by_shuffles<Kind>(members, value, op, count);
   } else {
     if constexpr (has_plugin) {
@@ -252,7 +256,7 @@ T fold(const Group& members, const T& value, const Op& op, std::uint32_t count) 
 
 template <fold_kind Kind, class Group, class T, class Op>
 T fold(const Group& members, const T& value, const Op& op) {
-  if constexpr (has_plugin && is_builtin_fold<Op, T>) {
+  if constexpr (has_plugin && is_builtin_fold<Op, T> && !is_lane_group<Group>) {
     if (__sheaf_target() == sheaf::detail::target::spirv) return fold_by_builtin<Kind, Group, Op>(value);
     if constexpr (std::is_integral_v<T> && sizeof(T) == 4 && (Kind == fold_kind::total || !is_sub_group<Group>)) {
       if (__sheaf_target() == sheaf::detail::target::nvptx && lane_count() == warp_size &&

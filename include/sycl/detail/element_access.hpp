@@ -17,14 +17,25 @@ namespace sycl::detail {
 // An accessor of no dimensions has one element of a buffer of one.
 constexpr int at_least_one(int dimensions) { return dimensions == 0 ? 1 : dimensions; }
 
+// A reference, or with `Atomic` one of SYCL 1.2.1's atomics.
+template <class Atomic, class T>
+std::conditional_t<std::is_void_v<Atomic>, T&, Atomic> element_at(T* address) {
+  if constexpr (std::is_void_v<Atomic>) {
+    return *address;
+  } else {
+    constexpr bool is_local = std::is_same_v<Atomic, atomic<T, access::address_space::local_space>>;
+    return Atomic(std::conditional_t<is_local, local_ptr<T>, global_ptr<T>>(address));
+  }
+}
+
 // What `accessor[i]` gives when there are `Left` more subscripts to come.
-template <class T, int Left>
+template <class T, int Left, class Atomic = void>
 struct row_reference {
   decltype(auto) operator[](std::size_t index) const {
     if constexpr (Left == 1) {
-      return first[index];
+      return element_at<Atomic>(first + index);
     } else {
-      return row_reference<T, 1>{first + index * pitch, 0};
+      return row_reference<T, 1, Atomic>{first + index * pitch, 0};
     }
   }
 
@@ -108,17 +119,19 @@ class element_access : public shared_identity<Derived> {
   size_type get_size() const noexcept { return byte_size(); }
   range<rank> get_range() const { return self().extent(); }
 
-  element operator[](id<rank> index) const { return wrap(self().first() + linearize(index, self().enclosing())); }
+  element operator[](id<rank> index) const {
+    return element_at<Atomic>(self().first() + linearize(index, self().enclosing()));
+  }
 
   template <int D = Dimensions, std::enable_if_t<(D > 1), int> = 0>
-  row_reference<T, D - 1> operator[](std::size_t index) const {
+  row_reference<T, D - 1, Atomic> operator[](std::size_t index) const {
     const range<rank> enclosing = self().enclosing();
     return {self().first() + index * enclosing[1] * (D == 3 ? enclosing[D - 1] : 1), enclosing[D - 1]};
   }
 
   operator std::conditional_t<Dimensions == 0, element, nothing>() const {
     if constexpr (Dimensions == 0) {
-      return wrap(self().first());
+      return element_at<Atomic>(self().first());
     } else {
       return {};
     }
@@ -141,14 +154,6 @@ class element_access : public shared_identity<Derived> {
 
  private:
   const Derived& self() const { return static_cast<const Derived&>(*this); }
-
-  static element wrap(T* address) {
-    if constexpr (std::is_void_v<Atomic>) {
-      return *address;
-    } else {
-      return Atomic(global_ptr<T>(address));
-    }
-  }
 
   iterator at(size_type position) const {
     if constexpr (rank == 1) {

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include <sycl/ext/oneapi/experimental/non_uniform_groups.hpp>
+#include <sycl/detail/lane_group.hpp>
 
 namespace __spv {
 struct Scope {

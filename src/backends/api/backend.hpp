@@ -56,6 +56,8 @@ class Device {
   virtual Partitions* partitions() { return nullptr; }
   virtual Pinning* pinning() { return nullptr; }
   virtual Limits* limits() { return nullptr; }
+  virtual Peers* peers() { return nullptr; }
+  virtual VirtualMemory* virtual_memory() { return nullptr; }
 
   // The process is exiting. A device with a driver lets its work end, releases all that it holds but for memory that
   // the host can still read, and never calls the driver again: from then on calls that need it throw

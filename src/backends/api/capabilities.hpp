@@ -20,6 +20,8 @@ struct Capabilities {
   std::string driver_version;
   std::string architecture;
   std::uint32_t vendor_id = 0;
+  std::uint32_t device_id = 0;   // As PCI has it, where the device is a card.
+  std::uint32_t ip_version = 0;  // Of an Intel GPU: 10 bits of architecture, 8 of release and 14 of revision.
   std::uint32_t generation_major = 0;
   std::uint32_t generation_minor = 0;
   std::array<char, 16> uuid{};
@@ -61,6 +63,13 @@ struct Capabilities {
   std::uint32_t groups_per_unit = 1;
   std::uint32_t local_bytes_per_unit = 0;
 
+  // The parts of an Intel GPU.
+  std::uint32_t slices = 0;
+  std::uint32_t subslices_per_slice = 0;
+  std::uint32_t eus_per_subslice = 0;
+  std::uint32_t threads_per_eu = 0;
+  std::uint32_t eu_simd_width = 0;
+
   // Memory.
   std::uint64_t memory_bytes = 0;
   std::uint64_t max_allocation_bytes = 0;
@@ -72,6 +81,8 @@ struct Capabilities {
   std::uint32_t cache_line_bytes = 64;
   std::uint32_t memory_clock_khz = 0;
   std::uint32_t memory_bus_bits = 0;
+  std::uint64_t memory_bytes_per_second = 0;
+  bool reports_free_bytes = false;  // `Device::free_bytes` has an answer.
 };
 
 }  // namespace sheaf::detail::backend

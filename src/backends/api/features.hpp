@@ -75,6 +75,41 @@ class Pinning {
   ~Pinning() = default;
 };
 
+// Kernels that use another device's memory. `other` is that of another device of the same back end.
+class Peers {
+ public:
+  virtual bool can_access(Peers& other, bool with_atomics) = 0;
+  // Throws `Fault::invalid` if access is already as it is asked to be.
+  virtual void set_access(Peers& other, bool is_enabled) = 0;
+
+ protected:
+  ~Peers() = default;
+};
+
+// Ranges of addresses, and memory that is mapped into them. Addresses, sizes and offsets are multiples of the least
+// granularity. The caller sees to it that it maps only what is reserved and free, and unmaps whole mappings that no
+// work uses. Any device of a back end can use a range that another has reserved.
+class VirtualMemory {
+ public:
+  enum class Access : std::uint8_t { none, read, read_write };
+  using Block = std::uint64_t;
+
+  virtual std::size_t granularity(bool recommended) = 0;
+  // `hint` may be null, or be ignored.
+  virtual void* reserve_range(void* hint, std::size_t bytes) = 0;
+  virtual void free_range(void* start, std::size_t bytes) = 0;
+  // A block's memory stays for as long as it is mapped, even if the block has been released.
+  virtual Block create_block(std::size_t bytes) = 0;
+  virtual void release_block(Block block) noexcept = 0;
+  // The new mapping allows no access.
+  virtual void map(void* start, std::size_t bytes, Block block, std::size_t offset) = 0;
+  virtual void unmap(void* start, std::size_t bytes) = 0;
+  virtual void protect(void* start, std::size_t bytes, Access access) = 0;
+
+ protected:
+  ~VirtualMemory() = default;
+};
+
 // How many bytes kernels have for these.
 enum class Limit : std::uint8_t { stack, print_buffer, heap };
 

@@ -16,6 +16,7 @@
 #include "backends/cpu/memory.hpp"
 #include "backends/cpu/partitions.hpp"
 #include "backends/cpu/stack_limit.hpp"
+#include "backends/cpu/virtual_memory.hpp"
 #include "backends/cpu/witness.hpp"
 #include "support/error.hpp"
 #include "support/sanitizers.hpp"
@@ -61,6 +62,7 @@ backend::Capabilities describe(unsigned workers) {
   info.clock_khz = 1000 * parse_count(split(fields["cpu MHz"], '.').front()).value_or(0);
   info.local_memory_bytes = local_memory_bytes;
   info.memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  info.reports_free_bytes = true;
   info.max_allocation_bytes = info.memory_bytes;
   info.cache_bytes = std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
   info.vector_bytes = has_flag(" avx512f") ? 64 : has_flag(" avx2") ? 32 : 16;
@@ -129,6 +131,7 @@ class Device final : public backend::Device {
 
   backend::Partitions* partitions() override { return &partitions_; }
   backend::Limits* limits() override { return &limits_; }
+  backend::VirtualMemory* virtual_memory() override { return &host_virtual_memory(); }
 
   void close() noexcept override {
     partitions_.stop_idle();

@@ -1,6 +1,8 @@
 #include "backends/cuda/capabilities.hpp"
 
 #include <array>
+#include <cstdio>
+#include <fstream>
 
 #include "abi/targets.hpp"
 #include "backends/cuda/driver.hpp"
@@ -32,6 +34,16 @@ std::string why_unusable(const backend::Capabilities& gpu) {
   return {};
 }
 
+// The driver has no attribute for it. Zero if the system hides the card.
+std::uint32_t pci_id_of(const backend::Capabilities& gpu) {
+  char path[80];
+  std::snprintf(path, sizeof path, "/sys/bus/pci/devices/%04x:%02x:%02x.0/device", gpu.pci_domain, gpu.pci_bus,
+                gpu.pci_device);
+  std::uint32_t id = 0;
+  std::ifstream(path) >> std::hex >> id;
+  return id;
+}
+
 void read_identity(int device, backend::Capabilities& gpu) {
   std::array<char, 256> name{};
   int version = 0;
@@ -50,6 +62,7 @@ void read_identity(int device, backend::Capabilities& gpu) {
   gpu.pci_domain = attribute(device, DeviceAttribute::pci_domain);
   gpu.pci_bus = attribute(device, DeviceAttribute::pci_bus);
   gpu.pci_device = attribute(device, DeviceAttribute::pci_device);
+  gpu.device_id = pci_id_of(gpu);
 }
 
 void read_processors(int device, backend::Capabilities& gpu) {
@@ -90,6 +103,9 @@ void read_memory(int device, backend::Capabilities& gpu) {
   gpu.cache_line_bytes = 128;
   gpu.memory_clock_khz = attribute(device, DeviceAttribute::memory_clock_khz);
   gpu.memory_bus_bits = attribute(device, DeviceAttribute::memory_bus_bits);
+  // Two transfers in each cycle.
+  gpu.memory_bytes_per_second = std::uint64_t{2000} * gpu.memory_clock_khz * gpu.memory_bus_bits / 8;
+  gpu.reports_free_bytes = true;
 }
 
 }  // namespace

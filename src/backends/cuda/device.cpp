@@ -13,6 +13,7 @@
 #include "backends/cuda/lane.hpp"
 #include "backends/cuda/module.hpp"
 #include "backends/cuda/partitions.hpp"
+#include "backends/cuda/virtual_memory.hpp"
 
 namespace sheaf::detail::cuda {
 namespace {
@@ -98,6 +99,8 @@ class Device final : public backend::Device {
   backend::Interop* interop() override { return &features_; }
   backend::Pinning* pinning() override { return &features_; }
   backend::Limits* limits() override { return &features_; }
+  backend::Peers* peers() override { return &features_; }
+  backend::VirtualMemory* virtual_memory() override { return virtual_.is_supported() ? &virtual_ : nullptr; }
   backend::Batches* batches() override { return &batches_; }
   backend::Partitions* partitions() override { return driver.green_stream_create != nullptr ? &partitions_ : nullptr; }
 
@@ -149,6 +152,7 @@ class Device final : public backend::Device {
 
   Gpu gpu_;
   Features features_{gpu_};
+  VirtualMemory virtual_{gpu_};
   Batches batches_{gpu_};
   Partitions partitions_{gpu_};
   backend::Monitor monitor_;

@@ -51,6 +51,7 @@ enum class DeviceAttribute {
   managed_memory = 83,
   concurrent_managed_access = 89,
   max_shared_bytes = 97,
+  has_virtual_memory = 102,
   unit_blocks = 106,
 };
 enum class FunctionAttribute {
@@ -69,6 +70,7 @@ inline constexpr unsigned stream_non_blocking = 1;
 inline constexpr unsigned event_untimed = 2;
 inline constexpr unsigned host_portable_and_mapped = 3;
 inline constexpr unsigned attach_global = 1;
+inline constexpr int peer_atomics = 3;
 inline constexpr int input_ptx = 1;
 inline constexpr int capture_relaxed = 2;
 // As a stream, it stands for another one on each thread.
@@ -89,6 +91,22 @@ struct RowCopy {
   Side destination;
   std::size_t row_bytes;
   std::size_t rows;
+};
+
+// Where virtual memory is, and who may use it how.
+struct MemoryLocation {
+  int type = 1;  // A device.
+  int device = 0;
+};
+struct BlockProperties {
+  int type = 1;  // Pinned.
+  int handle_types = 0;
+  MemoryLocation location;
+  void* unused[2]{};
+};
+struct MemoryAccess {
+  MemoryLocation location;
+  int rights;  // 1 to read, and 2 to write.
 };
 
 // Some of a device's multiprocessors.
@@ -156,6 +174,18 @@ struct alignas(8) Resource {
   X(pin, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                                          \
   X(pinned_address, cuMemHostGetDevicePointer_v2, Address*, void*, unsigned)                                          \
   X(unpin, cuMemHostUnregister, void*)                                                                                \
+  X(can_access_peer, cuDeviceCanAccessPeer, int*, int, int)                                                           \
+  X(peer_attribute, cuDeviceGetP2PAttribute, int*, int, int, int)                                                     \
+  X(enable_peer, cuCtxEnablePeerAccess, ContextHandle, unsigned)                                                      \
+  X(disable_peer, cuCtxDisablePeerAccess, ContextHandle)                                                              \
+  X(granularity, cuMemGetAllocationGranularity, std::size_t*, const BlockProperties*, int)                            \
+  X(range_reserve, cuMemAddressReserve, Address*, std::size_t, std::size_t, Address, std::uint64_t)                   \
+  X(range_free, cuMemAddressFree, Address, std::size_t)                                                               \
+  X(block_create, cuMemCreate, std::uint64_t*, std::size_t, const BlockProperties*, std::uint64_t)                    \
+  X(block_release, cuMemRelease, std::uint64_t)                                                                       \
+  X(map, cuMemMap, Address, std::size_t, std::size_t, std::uint64_t, std::uint64_t)                                   \
+  X(unmap, cuMemUnmap, Address, std::size_t)                                                                          \
+  X(set_access, cuMemSetAccess, Address, std::size_t, const MemoryAccess*, std::size_t)                               \
   X(priority_range, cuCtxGetStreamPriorityRange, int*, int*)                                                          \
   X(stream_create_ranked, cuStreamCreateWithPriority, StreamHandle*, unsigned, int)                                   \
   X(capture_mode, cuThreadExchangeStreamCaptureMode, int*)                                                            \

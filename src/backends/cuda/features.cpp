@@ -69,4 +69,29 @@ void Features::set_limit(backend::Limit which, std::size_t bytes) {
   check(result, "set a limit");
 }
 
+bool Features::can_access(Peers& other, bool with_atomics) {
+  const int peer = static_cast<Features&>(other).gpu_.handle();
+  const Gpu::Call call(gpu_);
+  call.require();
+  int can = 0;
+  check(driver.can_access_peer(&can, gpu_.handle(), peer), "describe two devices");
+  if (can != 0 && with_atomics) {
+    check(driver.peer_attribute(&can, peer_atomics, gpu_.handle(), peer), "describe two devices");
+  }
+  return can != 0;
+}
+
+void Features::set_access(Peers& other, bool is_enabled) {
+  constexpr Result already_enabled = 704;
+  constexpr Result not_enabled = 705;
+  Gpu& peer = static_cast<Features&>(other).gpu_;
+  Gpu::Call{peer}.require();  // It starts the peer's context.
+  const Gpu::Call call(gpu_);
+  call.require();
+  const Result result = is_enabled ? driver.enable_peer(peer.context(), 0) : driver.disable_peer(peer.context());
+  if (result == already_enabled) throw Error(Fault::invalid, "access to the peer is already enabled");
+  if (result == not_enabled) throw Error(Fault::invalid, "access to the peer is not enabled");
+  check(result, "change the access to a peer");
+}
+
 }  // namespace sheaf::detail::cuda

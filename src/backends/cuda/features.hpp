@@ -5,7 +5,7 @@
 
 namespace sheaf::detail::cuda {
 
-class Features final : public backend::Interop, public backend::Pinning, public backend::Limits {
+class Features final : public backend::Interop, public backend::Pinning, public backend::Limits, public backend::Peers {
  public:
   explicit Features(Gpu& gpu) : gpu_(gpu) {}
 
@@ -19,6 +19,9 @@ class Features final : public backend::Interop, public backend::Pinning, public 
 
   std::size_t limit(backend::Limit which) override;
   void set_limit(backend::Limit which, std::size_t bytes) override;
+
+  bool can_access(Peers& other, bool with_atomics) override;
+  void set_access(Peers& other, bool is_enabled) override;
 
  private:
   Gpu& gpu_;

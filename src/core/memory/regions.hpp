@@ -28,6 +28,7 @@ struct Region {
     allocation,
     registered,  // The host's own memory, which the device has been let into.
     variable,    // An instance of a device global.
+    mapped,      // Virtual memory that the user has mapped.
   };
 
   void* base = nullptr;

@@ -19,7 +19,8 @@ class Sequence;
 struct QueueOptions {
   bool is_in_order = false;
   bool profiles = false;
-  backend::LaneOptions lane{};  // Only for a queue that is in order.
+  backend::LaneOptions lane{};  // Commands that an out-of-order queue parks do without them.
+  std::uint32_t tag = 0;        // What the face wants to find again. The core does not read it.
 };
 
 class Queue final : public Object, public blocks::Pooled {

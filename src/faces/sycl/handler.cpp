@@ -144,6 +144,29 @@ void handler::mem_advise(const void* /*address*/, std::size_t /*bytes*/, int /*a
   guarded([&] { impl_.submission().set_nothing(); });
 }
 
+void handler::check_rows(const void* first, std::size_t pitch, std::size_t width, std::size_t height) {
+  if (pitch < width) detail::fail(errc::invalid, "the pitch of a 2-D copy or fill is less than its width");
+  if (width == 0 || height == 0) return;
+  if (first == nullptr)
+    detail::fail(errc::invalid, "the source or destination of a 2-D copy or fill is a null pointer");
+  if (pitch > SIZE_MAX / height) detail::fail(errc::invalid, "the size of a 2-D copy or fill does not fit in size_t");
+}
+
+void handler::copy_rows(void* destination, std::size_t destination_pitch, const void* source, std::size_t source_pitch,
+                        std::size_t width, std::size_t height) {
+  check_rows(destination, destination_pitch, width, height);
+  check_rows(source, source_pitch, width, height);
+  const bool has_gaps = height > 1 && width != 0 && (destination_pitch != width || source_pitch != width);
+  if (!has_gaps) return memcpy(destination, source, width * height);
+  const core::backend::CopyPiece rows{static_cast<char*>(destination),
+                                      static_cast<const char*>(source),
+                                      width,
+                                      height,
+                                      destination_pitch,
+                                      source_pitch};
+  guarded([&] { impl_.submission().set_copy({rows}, nullptr); });
+}
+
 void handler::copy_out(const strided_region& source, void* destination, std::shared_ptr<const void> owner) {
   impl_.set_copy(flat_region(destination, source.bytes()), source, std::move(owner));
 }

@@ -2,9 +2,8 @@
 #include <algorithm>
 #include <bit>
 
-#include <boost/container/static_vector.hpp>
-
 #include <sheaf/detail/builtins.hpp>
+#include <sheaf/detail/sampling.hpp>
 #include <sycl/kernel.hpp>
 
 #include "faces/sycl/bridge.hpp"
@@ -18,31 +17,13 @@ namespace core = sheaf::detail;
 using core::backend::Capabilities;
 using detail::contains;
 
-// A launch may ask for one, so they are not on the heap.
-using Aspects = boost::container::static_vector<aspect, 32>;
-
-Aspects aspects_of(const Capabilities& facts) {
-  Aspects aspects{facts.is_gpu ? aspect::gpu : aspect::cpu,
-                  aspect::online_compiler,
-                  aspect::online_linker,
-                  aspect::queue_profiling,
-                  aspect::usm_device_allocations,
-                  aspect::usm_host_allocations,
-                  aspect::ext_oneapi_native_assert,
-                  aspect::ext_oneapi_graph,
-                  aspect::ext_oneapi_limited_graph};
-  if (facts.has_fp16) aspects.push_back(aspect::fp16);
-  if (facts.has_fp64) aspects.push_back(aspect::fp64);
-  if (facts.has_atomic64) aspects.push_back(aspect::atomic64);
-  if (facts.has_shared_memory) aspects.push_back(aspect::usm_shared_allocations);
-  if (facts.uses_host_memory) {
-    aspects.insert(aspects.end(), {aspect::host_debuggable, aspect::usm_atomic_host_allocations,
-                                   aspect::usm_atomic_shared_allocations, aspect::usm_system_allocations});
-  }
+std::vector<aspect> aspects_of(const device& target) {
+#define SHEAF_ASPECT(name) aspect::name,
+  std::vector<aspect> aspects{SHEAF_ASPECTS(SHEAF_ASPECT)};
+#undef SHEAF_ASPECT
+  std::erase_if(aspects, [&](aspect feature) { return !target.has(feature); });
   return aspects;
 }
-
-std::vector<aspect> as_vector(const Aspects& aspects) { return {aspects.begin(), aspects.end()}; }
 
 std::vector<std::string> extensions_of(const Capabilities& facts) {
   std::vector<std::string> names;
@@ -74,6 +55,12 @@ std::uint32_t vector_width(const Capabilities& facts, std::uint32_t element_size
   return facts.is_gpu ? 1 : std::max(facts.vector_bytes / element_size, 1U);
 }
 
+// Of images, which are the largest.
+std::uint32_t accessors_in_closure(const Capabilities& facts) {
+  constexpr std::size_t accessor_bytes = 128;
+  return std::min<std::size_t>(facts.max_closure_bytes, UINT32_MAX) / accessor_bytes;
+}
+
 // `self` is what is asked, and `facts` describes its first device.
 #define SHEAF_ANSWER(Space, name, ...)                                                         \
   info::Space::name::return_type answer(info::Space::name, [[maybe_unused]] const Space& self, \
@@ -88,7 +75,6 @@ std::uint32_t vector_width(const Capabilities& facts, std::uint32_t element_size
 #define SHEAF_WIDTH_ANSWERS(type, size)                                          \
   SHEAF_ANSWER(device, preferred_vector_width_##type, vector_width(facts, size)) \
   SHEAF_ANSWER(device, native_vector_width_##type, vector_width(facts, size))
-#define SHEAF_NO_IMAGES(name, type) SHEAF_ANSWER(device, name, {})
 
 SHEAF_ANSWER(platform, profile, "FULL_PROFILE")
 SHEAF_ANSWER(platform, version, std::string("Sheaf ") + core::version())
@@ -100,7 +86,7 @@ SHEAF_ANSWER(context, platform, self.get_platform())
 SHEAF_ANSWER(context, devices, self.get_devices())
 SHEAF_CAPABILITY_ANSWERS(context)
 
-SHEAF_ANSWER(device, device_type, facts.is_gpu ? info::device_type::gpu : info::device_type::cpu)
+SHEAF_ANSWER(device, device_type, self.is_gpu() ? info::device_type::gpu : info::device_type::cpu)
 SHEAF_ANSWER(device, vendor_id, facts.vendor_id)
 SHEAF_ANSWER(device, max_compute_units, facts.compute_units)
 SHEAF_ANSWER(device, max_work_item_dimensions, 3)
@@ -119,7 +105,17 @@ SHEAF_WIDTH_ANSWERS(double, facts.has_fp64 ? 8 : 0)
 SHEAF_ANSWER(device, max_clock_frequency, facts.clock_khz / 1000)
 SHEAF_ANSWER(device, address_bits, 8 * sizeof(void*))
 SHEAF_ANSWER(device, max_mem_alloc_size, facts.max_allocation_bytes)
-SHEAF_IMAGE_INFO(SHEAF_NO_IMAGES)
+SHEAF_ANSWER(device, image_support, true)
+SHEAF_ANSWER(device, max_read_image_args, accessors_in_closure(facts))
+SHEAF_ANSWER(device, max_write_image_args, accessors_in_closure(facts))
+SHEAF_ANSWER(device, max_samplers, accessors_in_closure(facts))
+SHEAF_ANSWER(device, image2d_max_height, core::max_image_extent)
+SHEAF_ANSWER(device, image2d_max_width, core::max_image_extent)
+SHEAF_ANSWER(device, image3d_max_height, core::max_image_extent)
+SHEAF_ANSWER(device, image3d_max_width, core::max_image_extent)
+SHEAF_ANSWER(device, image3d_max_depth, core::max_image_extent)
+SHEAF_ANSWER(device, image_max_array_size, core::max_image_extent)
+SHEAF_ANSWER(device, image_max_buffer_size, core::max_image_length)
 SHEAF_ANSWER(device, max_parameter_size, std::min<std::size_t>(facts.max_closure_bytes, UINT32_MAX))
 SHEAF_ANSWER(device, mem_base_addr_align, 8 * 128)
 SHEAF_ANSWER(device, half_fp_config, fp_configs(facts.has_fp16))
@@ -152,11 +148,12 @@ SHEAF_ANSWER(device, driver_version, facts.driver_version)
 SHEAF_ANSWER(device, profile, "FULL_PROFILE")
 SHEAF_ANSWER(device, version, facts.architecture)
 SHEAF_ANSWER(device, backend_version, facts.driver_version)
-SHEAF_ANSWER(device, aspects, as_vector(aspects_of(facts)))
+SHEAF_ANSWER(device, aspects, aspects_of(self))
 SHEAF_ANSWER(device, extensions, extensions_of(facts))
 SHEAF_ANSWER(device, printf_buffer_size, 1 << 20)
 SHEAF_ANSWER(device, preferred_interop_user_sync, true)
 SHEAF_ANSWER(device, parent_device, (detail::fail(errc::invalid, "the device is not a sub-device"), self))
+SHEAF_ANSWER(device, reference_count, 0)
 SHEAF_ANSWER(device, partition_max_sub_devices, 0)
 SHEAF_ANSWER(device, partition_properties, {})
 SHEAF_ANSWER(device, partition_affinity_domains, {})
@@ -199,11 +196,6 @@ SHEAF_FOR_DEVICE(max_work_item_sizes<2>, )
 SHEAF_FOR_DEVICE(max_work_item_sizes<3>, )
 SHEAF_PLATFORM_INFO(SHEAF_FOR_PLATFORM)
 SHEAF_CONTEXT_INFO(SHEAF_FOR_CONTEXT)
-
-bool device::has(aspect feature) const {
-  if (feature == aspect::gpu || feature == aspect::cpu) return impl_->capabilities().is_gpu == (feature == aspect::gpu);
-  return std::ranges::count(aspects_of(impl_->capabilities()), feature) != 0;
-}
 
 bool device::lists_extension(const char* extension) const {
   return contains(get_info<info::device::extensions>(), std::string(extension));

@@ -11,14 +11,38 @@ using detail::unwrap;
 using detail::wrap;
 namespace core = sheaf::detail;
 
+namespace {
+
+template <class... Properties>
+int count_of(const property_list& properties) {
+  return (int{properties.has_property<Properties>()} + ...);
+}
+
+}  // namespace
+
 queue::queue(const device& target, const async_handler& handler, const property_list& properties)
     : queue(target.get_platform().khr_get_default_context(), target, handler, properties) {}
 
 queue::queue(const context& owner, const device& target, const async_handler& handler,
              const property_list& properties) {
-  const core::QueueOptions options{properties.has_property<property::queue::in_order>(),
-                                   properties.has_property<property::queue::enable_profiling>()};
+  using namespace ext::intel::property::queue;
+  using namespace ext::oneapi::property::queue;
+  if (count_of<priority_low, priority_normal, priority_high>(properties) > 1) {
+    detail::fail(errc::invalid, "a queue cannot have more than one priority");
+  }
+  if (count_of<immediate_command_list, no_immediate_command_list>(properties) > 1) {
+    detail::fail(errc::invalid, "a queue cannot have both immediate_command_list and no_immediate_command_list");
+  }
+  core::QueueOptions options{properties.has_property<property::queue::in_order>(),
+                             properties.has_property<property::queue::enable_profiling>()};
+  // A queue's properties hold no data, so their bits are all that there is to keep.
+  options.tag = properties.present_;
+  for (const auto* entry = properties.entries_.get(); entry != nullptr; entry = entry->next.get()) {
+    options.tag &= ~property_list::bit(entry->id);
+  }
   impl_ = guarded([&] {
+    // The lowest priority is also the normal one.
+    if (properties.has_property<priority_high>()) options.lane.priority = unwrap(target).native().highest_priority();
     return detail::to_handle(core::make<core::Queue>(unwrap(owner), unwrap(target), options, detail::adapt(handler)));
   });
 }
@@ -31,10 +55,12 @@ device queue::get_device() const { return wrap(unwrap(*this).device()); }
 
 property_list queue::properties() const noexcept {
   const core::QueueOptions options = unwrap(*this).options();
-  const property::queue::in_order in_order;
-  const property::queue::enable_profiling profiling;
-  if (options.is_in_order) return options.profiles ? property_list(in_order, profiling) : property_list(in_order);
-  return options.profiles ? property_list(profiling) : property_list();
+  property_list list;
+  list.present_ = options.tag;
+  // Another face may have made the queue.
+  if (options.is_in_order) list.add(property::queue::in_order());
+  if (options.profiles) list.add(property::queue::enable_profiling());
+  return list;
 }
 
 template <class Param>

@@ -47,7 +47,9 @@ int default_selector_v(const device& candidate) {
   return candidate.is_gpu() ? 500 : is_built_in_cpu(candidate) ? 300 : 100;
 }
 
-int cpu_selector_v(const device& candidate) { return candidate.is_cpu() ? default_selector_v(candidate) : -1; }
+int cpu_selector_v(const device& candidate) {
+  return detail::unwrap(candidate).capabilities().is_gpu ? -1 : default_selector_v(candidate);
+}
 
 int gpu_selector_v(const device& candidate) {
   return candidate.is_gpu() || cpu_stands_in_for_gpu() ? default_selector_v(candidate) : -1;

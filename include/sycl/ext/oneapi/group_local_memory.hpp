@@ -92,5 +92,4 @@ sycl::detail::local_object<T> group_local_memory_for_overwrite([[maybe_unused]] 
 
 }  // namespace sycl::ext::oneapi
 
-#undef SHEAF_CALL_SITE
 #undef SHEAF_CALL_STORAGE

@@ -10,6 +10,7 @@
 #include <llvm/Linker/Linker.h>
 
 #include "compiler/builtin_names.hpp"
+#include "compiler/frontend/attributes/group_statics.hpp"
 #include "compiler/kernel_records.hpp"
 
 namespace sheaf::compiler::device_pass {
@@ -227,6 +228,7 @@ void merge(llvm::Module& host) {
   if (!device) {
     return host.getContext().emitError("sheaf: cannot read the device pass: " + llvm::toString(device.takeError()));
   }
+  place_group_statics(**device);
   Merger(host, std::move(*device)).run();
 }
 

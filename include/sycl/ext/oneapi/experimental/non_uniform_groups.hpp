@@ -1,108 +1,56 @@
-// oneAPI's groups of some of a sub-group's work-items: those that are running together, or those that voted alike.
-//
-// They have barriers, broadcasts, votes, reductions and scans. The `joint_` algorithms do not take them.
+// oneAPI's groups of some of a sub-group's work-items: those that run together, that voted alike, or a fixed share.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
-#include <sycl/group_algorithms.hpp>
-#include <sycl/khr/work_item_queries.hpp>
+#include <sycl/detail/lane_group.hpp>
+#include <sycl/joint_algorithms.hpp>
+
+#define SYCL_EXT_ONEAPI_NON_UNIFORM_GROUPS 1
 
 namespace sycl {
-namespace detail {
-
-template <class T>
-T shuffle_among(std::uint32_t mask, T value, std::uint32_t lane) {
-  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
-  __builtin_memcpy(words, static_cast<const void*>(&value), sizeof(T));
-  for (std::uint32_t& word : words) word = __sheaf_shuffle(mask, word, lane);
-  __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
-  return value;
-}
-
-// The lanes of a mask, numbered from 0 in their order.
-class lane_group {
- public:
-  using id_type = id<1>;
-  using range_type = range<1>;
-  using linear_id_type = std::uint32_t;
-  static constexpr int dimensions = 1;
-  static constexpr memory_scope fence_scope = memory_scope::sub_group;
-
-  lane_group(std::uint32_t mask, std::uint32_t index, std::uint32_t count)
-      : mask_(mask), lane_(khr::this_sub_group().get_local_linear_id()), index_(index), count_(count) {}
-
-  linear_id_type get_group_linear_id() const { return index_; }
-  linear_id_type get_group_linear_range() const { return count_; }
-  linear_id_type get_local_linear_id() const { return __builtin_popcount(mask_ & ((1U << lane_) - 1)); }
-  linear_id_type get_local_linear_range() const { return __builtin_popcount(mask_); }
-  id_type get_group_id() const { return get_group_linear_id(); }
-  range_type get_group_range() const { return get_group_linear_range(); }
-  id_type get_local_id() const { return get_local_linear_id(); }
-  range_type get_local_range() const { return get_local_linear_range(); }
-  bool leader() const { return get_local_linear_id() == 0; }
-
-  std::uint32_t mask() const { return mask_; }
-
-  template <class T>
-  T value_of(std::uint32_t member, T value) const {
-    std::uint32_t lanes = mask_;
-    for (; member > 0; --member) lanes &= lanes - 1;
-    return shuffle_among(mask_, value, __builtin_ctz(lanes));
-  }
-
- private:
-  std::uint32_t mask_;
-  std::uint32_t lane_;
-  std::uint32_t index_;
-  std::uint32_t count_;
-};
-
-}  // namespace detail
-
-inline void group_barrier(detail::lane_group members) { __sheaf_sub_group_barrier(members.mask()); }
-
-inline bool any_of_group(detail::lane_group members, bool vote) { return __sheaf_ballot(members.mask(), vote) != 0; }
-inline bool all_of_group(detail::lane_group members, bool vote) { return !any_of_group(members, !vote); }
-inline bool none_of_group(detail::lane_group members, bool vote) { return !any_of_group(members, vote); }
-
-template <class T>
-T group_broadcast(detail::lane_group members, T value, id<1> source = 0) {
-  return members.value_of(static_cast<std::uint32_t>(source[0]), value);
-}
-
-template <class T, class Op>
-T inclusive_scan_over_group(detail::lane_group members, T value, Op op) {
-  const std::uint32_t own = members.get_local_linear_id();
-  for (std::uint32_t distance = 1; distance < members.get_local_linear_range(); distance *= 2) {
-    const T other = members.value_of(own >= distance ? own - distance : own, value);
-    if (own >= distance) value = op(other, value);
-  }
-  return value;
-}
-
-template <class T, class Op>
-T exclusive_scan_over_group(detail::lane_group members, T value, Op op) {
-  const std::uint32_t own = members.get_local_linear_id();
-  const T before = members.value_of(own == 0 ? 0 : own - 1, sycl::inclusive_scan_over_group(members, value, op));
-  return own == 0 ? detail::implied_start<Op, T>() : before;
-}
-
-template <class T, class Op>
-T reduce_over_group(detail::lane_group members, T value, Op op) {
-  return members.value_of(members.get_local_linear_range() - 1, sycl::inclusive_scan_over_group(members, value, op));
-}
-
 namespace ext::oneapi::experimental {
 
-using opportunistic_group = sycl::detail::lane_group;
 template <class Parent>
-using ballot_group = sycl::detail::lane_group;
+struct ballot_group : sycl::detail::lane_group {
+  using lane_group::lane_group;
+};
+template <std::size_t Size, class Parent>
+struct fixed_size_group : sycl::detail::lane_group {
+  using lane_group::lane_group;
+};
+template <class Parent>
+struct tangle_group : sycl::detail::lane_group {
+  using lane_group::lane_group;
+};
+struct opportunistic_group : sycl::detail::lane_group {
+  using lane_group::lane_group;
+};
 
 inline ballot_group<sub_group> get_ballot_group(sub_group /*parent*/, bool vote) {
   const std::uint32_t yes = __sheaf_ballot(sycl::detail::all_lanes, vote);
   const std::uint32_t no = __sheaf_ballot(sycl::detail::all_lanes, !vote);
   return {vote ? yes : no, vote ? 1U : 0U, 2};
+}
+
+// The last group of a sub-group that is not whole may be short.
+template <std::size_t Size>
+fixed_size_group<Size, sub_group> get_fixed_size_group(sub_group parent) {
+  static_assert(Size != 0 && Size <= sycl::detail::warp_size && (Size & (Size - 1)) == 0,
+                "the size of a fixed_size_group must be a power of two, up to 32");
+  constexpr auto size = static_cast<std::uint32_t>(Size);
+  const std::uint32_t lanes = parent.get_local_linear_range();
+  const std::uint32_t index = parent.get_local_linear_id() / size;
+  const std::uint32_t share = sycl::detail::all_lanes >> (32 - size) << (index * size);
+  return {share & (sycl::detail::all_lanes >> (32 - lanes)), index, (lanes + size - 1) / size};
+}
+
+// Sub-groups come together where divergent code ends, so those that are running together are all that have come this
+// way. Without the plug-in, calls of the built-in are told apart by their addresses.
+__attribute__((always_inline)) inline tangle_group<sub_group> get_tangle_group(sub_group /*parent*/) {
+  return {__sheaf_active_lanes(), 0, 1};
 }
 
 namespace this_kernel {
@@ -111,5 +59,44 @@ __attribute__((always_inline)) inline opportunistic_group get_opportunistic_grou
 }
 }  // namespace this_kernel
 
+template <class T>
+using is_user_constructed_group = std::bool_constant<sycl::detail::is_lane_group<T>>;
+template <class T>
+using is_fixed_topology_group = std::bool_constant<is_group_v<T> && !sycl::detail::is_lane_group<T>>;
+template <class T>
+inline constexpr bool is_user_constructed_group_v = is_user_constructed_group<T>::value;
+template <class T>
+inline constexpr bool is_fixed_topology_group_v = is_fixed_topology_group<T>::value;
+
 }  // namespace ext::oneapi::experimental
+
+template <class Parent>
+struct is_group<ext::oneapi::experimental::ballot_group<Parent>> : std::true_type {};
+template <std::size_t Size, class Parent>
+struct is_group<ext::oneapi::experimental::fixed_size_group<Size, Parent>> : std::true_type {};
+template <class Parent>
+struct is_group<ext::oneapi::experimental::tangle_group<Parent>> : std::true_type {};
+template <>
+struct is_group<ext::oneapi::experimental::opportunistic_group> : std::true_type {};
+
+template <class T>
+T shift_group_left(const detail::lane_group& members, T value, std::uint32_t delta = 1) {
+  return members.value_of(members.get_local_linear_id() + delta, value);
+}
+
+template <class T>
+T shift_group_right(const detail::lane_group& members, T value, std::uint32_t delta = 1) {
+  return members.value_of(members.get_local_linear_id() - delta, value);
+}
+
+template <class T>
+T permute_group_by_xor(const detail::lane_group& members, T value, std::uint32_t mask) {
+  return members.value_of(members.get_local_linear_id() ^ mask, value);
+}
+
+template <class T>
+T select_from_group(const detail::lane_group& members, T value, id<1> source) {
+  return members.value_of(static_cast<std::uint32_t>(source[0]), value);
+}
+
 }  // namespace sycl

@@ -1,0 +1,4 @@
+// Another name for what <sycl/half.hpp> has.
+#pragma once
+
+#include <sycl/half.hpp>
