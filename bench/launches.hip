@@ -22,6 +22,12 @@ void check(API(Error_t) error) {
 
 __global__ void increment(int* total) { ++*total; }
 
+// Each of the five adds one if it is given the total so far.
+template <int Kernel>
+__global__ void increment_from(int* total, int before) {
+  if (*total == before - Kernel) ++*total;
+}
+
 struct Counter {
   int* total = nullptr;
   long expected = 0;
@@ -74,6 +80,14 @@ int main() {
   measure("launch_and_wait", 1000, 1, counter, [&] {
     increment<<<1, 1, 0, stream>>>(counter.total);
     check(API(StreamSynchronize)(stream));
+  });
+  int total = static_cast<int>(counter.expected);
+  measure("five_kernels", 800, 5, counter, [&] {
+    increment_from<0><<<1, 1, 0, stream>>>(counter.total, total++);
+    increment_from<1><<<1, 1, 0, stream>>>(counter.total, total++ + 1);
+    increment_from<2><<<1, 1, 0, stream>>>(counter.total, total++ + 2);
+    increment_from<3><<<1, 1, 0, stream>>>(counter.total, total++ + 3);
+    increment_from<4><<<1, 1, 0, stream>>>(counter.total, total++ + 4);
   });
   measure_replay("replay_3", 2000, 3, counter, stream);
   measure_replay("replay_100", 100, 100, counter, stream);

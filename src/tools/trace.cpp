@@ -91,6 +91,7 @@ class TraceWriter {
     std::string arguments = R"("waited_us":)" + microseconds(span.start - span.submit);
     if (span.queue != 0) arguments += R"(,"queue":)" + std::to_string(span.queue);
     if (span.bytes != 0) arguments += R"(,"bytes":)" + std::to_string(span.bytes);
+    if (span.chain_length != 0) arguments += R"(,"graph_of":)" + std::to_string(span.chain_length);
     if (!span.groups.empty())
       arguments += (span.local.empty() ? R"(,"range":)" : R"(,"groups":)") + shape_of(span.groups);
     if (!span.local.empty()) arguments += R"(,"group_size":)" + shape_of(span.local);
@@ -147,11 +148,13 @@ Number print_times(const std::vector<Traced>& processes) {
   };
   std::map<std::string, Times> by_name;
   Number commands = 0;
+  Number chained = 0;
   double total = 0;
   for (const Traced& process : processes) {
     for (const auto& [timeline, spans] : process.timelines) {
       commands += spans.size();
       for (const auto& [ticket, span] : spans) {
+        chained += span.chain_length != 0 ? 1 : 0;
         const std::string& name = process.texts.at(span.name);
         if (span.name == span.category && (name == "marker" || name == "host accessor")) continue;
         Times& times = by_name[span.name == span.category ? "[" + name + "]" : name];
@@ -176,6 +179,7 @@ Number print_times(const std::vector<Traced>& processes) {
                  times.bytes != 0 ? (" " + format_bytes(times.bytes)).c_str() : "");
   }
   if (rows.size() > most_rows) std::fprintf(stderr, "and %zu more\n", rows.size() - most_rows);
+  if (chained != 0) std::fprintf(stderr, "%" PRIu64 " repeated launches were sent as graphs\n", chained);
   return commands;
 }
 

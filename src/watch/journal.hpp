@@ -18,7 +18,7 @@ namespace sheaf::detail::journal {
 
 using Number = std::uint64_t;
 
-inline constexpr Number version = 1;
+inline constexpr Number version = 2;
 // Set by the tool: the file that processes append to.
 inline constexpr const char* path_variable = "SHEAF_JOURNAL";
 // The exit status of a run with a finding.
@@ -125,10 +125,10 @@ struct Place {
 struct Span {
   Place place;
   Number category = 0, name = 0, device = 0;
-  Number queue = 0, bytes = 0, submit = 0, start = 0, end = 0;
+  Number queue = 0, bytes = 0, submit = 0, start = 0, end = 0, chain_length = 0;
   std::vector<Number> groups, local;
   std::vector<Place> after;
-  SHEAF_FIELDS(place, category, name, device, queue, bytes, submit, start, end, groups, local, after)
+  SHEAF_FIELDS(place, category, name, device, queue, bytes, submit, start, end, chain_length, groups, local, after)
 };
 
 struct Spans {

@@ -99,6 +99,7 @@ class ProcessTracer final : public Tracer {
       const backend::Timing& timing = pending.profile->timing;
       journal::Span& span = batch.spans.emplace_back(std::move(pending.span));
       std::tie(span.submit, span.start, span.end) = std::tie(timing.submit, timing.start, timing.end);
+      span.chain_length = timing.chain_length;
     }
     pending_ = std::move(unfinished);
     send_at_size_ = 2 * pending_.size() + batch_size;

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include <sycl/atomic_ref.hpp>
+#include <sycl/group.hpp>
 #include <sycl/local_accessor.hpp>
 
 #include "support/fixtures.hpp"
@@ -193,6 +194,34 @@ TEST_P(Commands, ProfilesAreInOrderOfTime) {
   }
   const sycl::event plain = submit_link(in_order(), value.get(), 0, {}, false);
   EXPECT_EQ(error_of([&] { plain.get_profiling_info<times::command_end>(); }), sycl::errc::invalid);
+}
+
+// Some devices get these in chains, whose arguments, shapes and local memory change from run to run.
+TEST_P(Commands, LaunchesThatRepeatEachKeepTheirOwnArguments) {
+  constexpr unsigned width = 64;
+  const sycl::queue queue = in_order();
+  const HostArray<unsigned> values(queue, width);
+  std::vector<unsigned> expected(width);
+  for (unsigned step = 0; step < 400; ++step) {
+    const unsigned count = 1 + step % width;
+    std::array<unsigned, 40> terms{};
+    terms.back() = step;
+    queue.parallel_for(count, [data = values.get(), terms](sycl::id<1> index) { data[index] += terms.back(); });
+    for (unsigned index = 0; index < count; ++index) expected[index] += step;
+    queue.submit([&](sycl::handler& group) {
+      const sycl::local_accessor<unsigned> tile(count, group);
+      group.parallel_for(sycl::nd_range<1>(count, count), [data = values.get(), tile, count](sycl::nd_item<1> item) {
+        const std::size_t index = item.get_local_id(0);
+        tile[index] = data[index];
+        sycl::group_barrier(item.get_group());
+        data[index] = tile[count - 1 - index] * 3;
+      });
+    });
+    std::reverse(expected.begin(), expected.begin() + count);
+    for (unsigned index = 0; index < count; ++index) expected[index] *= 3;
+  }
+  queue.wait();
+  EXPECT_EQ(values.values(), expected);
 }
 
 TEST_P(Commands, ThreadsShareAQueue) {

@@ -5,7 +5,7 @@ set(of_kernels ../conformance/collectives_test.cpp ../conformance/reductions_tes
 list(APPEND on_every_device ${of_kernels} ../conformance/graphs_test.cpp ../conformance/native_calls_test.cpp
                             ../conformance/placeholders_test.cpp)
 sheaf_add_test(runtime INTERNAL SOURCES ${on_every_device} ../support/test_backend.cpp allocation_hooks.cpp
-                                        memory_pool_test.cpp random_test.cpp scheduler_test.cpp)
+                                        batcher_test.cpp memory_pool_test.cpp random_test.cpp scheduler_test.cpp)
 # What is tested is the runtime, so the tests' own code is compiled as quickly as can be.
 target_compile_options(runtime_test PRIVATE -O0)
 set_source_files_properties(settings_test.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -30,7 +30,7 @@ class Program {
     constexpr std::array actions{&Program::replace_queue, &Program::replace_buffer, &Program::mix_buffers,
                                  &Program::mix_buffers,   &Program::mix_buffers,    &Program::read_buffer,
                                  &Program::replace_cell,  &Program::mix_cell,       &Program::mix_cell,
-                                 &Program::wait_somehow};
+                                 &Program::wait_somehow,  &Program::repeat_kernels};
     for (int step = 0; step < steps; ++step) (this->*actions[random_() % actions.size()])();
     for (std::size_t slot = 0; slot < slots; ++slot) {
       drop_buffer(buffers_[slot]);
@@ -184,6 +184,25 @@ class Program {
     const auto one = [data = slot->data, salt](sycl::id<1> index) { data[index] = mix(data[index], index, salt); };
     if (!attempt([&] { slot->last = queue->parallel_for(length, {slot->last, any_of(events_)}, one); })) return;
     for (std::size_t index = 0; index < length; ++index) slot->model[index] = mix(slot->model[index], index, salt);
+  }
+
+  template <unsigned Kernel>
+  void mix_cell_again(Cell& cell) {
+    const unsigned salt = random_();
+    const auto one = [data = cell.data, salt](sycl::id<1> index) { data[index] = mix(data[index], Kernel, salt); };
+    if (!attempt([&] { cell.last = cell.owner.parallel_for(length, cell.last, one); })) return;
+    for (unsigned& value : cell.model) value = mix(value, Kernel, salt);
+  }
+
+  // Often enough to be sent in chains. It keeps a few of the events.
+  void repeat_kernels() {
+    std::optional<Cell>& slot = any_of(cells_);
+    if (!slot || random_() % 2 == 0) return;
+    const unsigned period = 1 + random_() % 3;
+    for (unsigned launch = 0, count = 40 + random_() % 40; launch < count; ++launch) {
+      (this->*(launch % period == 0 ? &Program::mix_cell_again<0> : &Program::mix_cell_again<1>))(*slot);
+      if (random_() % 50 == 0) any_of(events_) = slot->last;
+    }
   }
 
   void wait_somehow() {

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "core/allocation_hooks.hpp"
+#include "core/launch_window.hpp"
 #include "core/process/root.hpp"
 #include "core/random_program.hpp"
 #include "support/fixtures.hpp"
@@ -20,6 +21,7 @@ std::vector<sycl::device> with_cpu_and_test_device(const sycl::device& first) {
 TEST_P(RandomPrograms, MatchTheModelOnSeveralThreadsAtOnce) {
   const std::vector<sycl::device> devices = with_cpu_and_test_device(device());
   for (std::uint32_t seed = 1; seed <= 12; ++seed) {
+    const LaunchWindow window(std::chrono::microseconds(seed % 2 == 0 ? 30 : 5000));
     controls.seed = seed;
     std::array<std::jthread, 3> threads;
     for (std::uint32_t thread = 0; thread < threads.size(); ++thread) {
@@ -35,6 +37,8 @@ TEST_P(RandomPrograms, MatchTheModelOnSeveralThreadsAtOnce) {
 // Runs one program again and again, with the first, second, third ... step of the countdown failing.
 void sweep(std::atomic<std::int64_t>& countdown) {
   const std::vector<sycl::device> devices = with_cpu_and_test_device(sycl::device());
+  const LaunchWindow window(std::chrono::milliseconds(5));
+  const std::size_t chains_before = controls.chains_sent;
   int refusals = 0;
   for (std::int64_t failing = 1;; ++failing) {
     countdown = failing;
@@ -50,9 +54,11 @@ void sweep(std::atomic<std::int64_t>& countdown) {
     ASSERT_EQ(live_objects_text(), "") << "with failure " << failing;
     for (const auto& device : detail::Root::get().platforms().front()->all_devices()) device->memory().trim();
     ASSERT_EQ(controls.allocated_bytes, 0U) << "with failure " << failing;
+    ASSERT_EQ(controls.live_chains, 0U) << "with failure " << failing;
     if (!has_failed) break;
   }
   EXPECT_GT(refusals, 5);
+  EXPECT_GT(controls.chains_sent, chains_before);
 }
 
 using FailureSweep = RuntimeTest;

@@ -2,7 +2,7 @@ if(NOT SHEAF_COMPILER)
   return()
 endif()
 
-add_library(mock_cuda_driver SHARED mock_driver.cpp mock_driver_defaults.cpp mock_streams.cpp)
+add_library(mock_cuda_driver SHARED mock_driver.cpp mock_driver_defaults.cpp mock_graphs.cpp mock_streams.cpp)
 target_include_directories(mock_cuda_driver PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(mock_cuda_driver PRIVATE -O0)
 set_target_properties(mock_cuda_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY

@@ -1,5 +1,6 @@
 // The CUDA back end with streams that are busy, captured, or shared with the user.
 #include <atomic>
+#include <climits>
 #include <numeric>
 #include <thread>
 
@@ -226,6 +227,74 @@ TEST(CudaGraphs, ARecordedQueueReplaysAsTheDriversGraph) {
     queue.wait_and_throw();
     EXPECT_EQ(controls.launches_run, 500);
   });
+}
+
+// Launches with blocks of 1 to 5 in turn, until a few graphs have gone or there have been `most`. Returns their
+// threads.
+int repeat_launches(const sycl::queue& queue, int most = INT_MAX) {
+  int threads = 0;
+  for (int index = 0, before = controls.graphs_launched; index < most && controls.graphs_launched < before + 3;
+       ++index) {
+    launch(queue, 1 + index % 5);
+    threads += 1 + index % 5;
+  }
+  return threads;
+}
+
+void set_window(const char* microseconds) { setenv("SHEAF_LAUNCH_WINDOW_US", microseconds, 1); }
+
+TEST(CudaChains, RunEachLaunchWithItsOwnShapeAndAreReleasedAtExit) {
+  expect_clean_exit([] {
+    set_window("5000");
+    static const sycl::queue queue = in_order();
+    const int threads = repeat_launches(queue);
+    queue.wait();
+    EXPECT_EQ(controls.threads_run, threads);
+    repeat_launches(queue);
+    launch(queue);
+  });
+}
+
+TEST(CudaChains, ReportAFaultOnce) {
+  expect_clean_exit([] {
+    set_window("5000");
+    std::size_t errors = 0;
+    const sycl::queue queue([&](const sycl::exception_list& list) { errors += list.size(); },
+                            sycl::property::queue::in_order{});
+    repeat_launches(queue);
+    launch(queue, faulting_block);
+    repeat_launches(queue, 11);
+    queue.wait_and_throw();
+    EXPECT_EQ(errors, 1U);
+  });
+}
+
+TEST(CudaChains, AreNotUsedOnAStreamThatTheUserHasTaken) {
+  expect_clean_exit([] {
+    set_window("5000");
+    const sycl::queue queue = in_order();
+    repeat_launches(queue);
+    sycl::get_native<cuda>(queue);
+    controls.graphs_launched = 0;
+    repeat_launches(queue, 2000);
+    EXPECT_EQ(controls.graphs_launched, 0);
+  });
+}
+
+TEST(CudaChains, AreTurnedOffByAWindowOfZero) {
+  expect_clean_exit([] {
+    set_window("0");
+    repeat_launches(in_order(), 2000);
+    EXPECT_EQ(controls.graphs_launched, 0);
+  });
+}
+
+TEST(CudaChains, WarnOfAWindowThatIsNoNumber) {
+  const auto program = [] {
+    set_window("soon");
+    launch(in_order());
+  };
+  expect_clean_exit(program, "SHEAF_LAUNCH_WINDOW_US=soon is ignored");
 }
 
 }  // namespace

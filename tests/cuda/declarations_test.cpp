@@ -45,6 +45,10 @@ TEST(CudaDeclarations, StructuresHaveTheSameLayout) {
   EXPECT_EQ(sizeof(BlockProperties), sizeof(CUmemAllocationProp));
   EXPECT_EQ(offsetof(BlockProperties, location), offsetof(CUmemAllocationProp, location));
   EXPECT_EQ(sizeof(MemoryAccess), sizeof(CUmemAccessDesc));
+  EXPECT_EQ(sizeof(KernelNode), sizeof(CUDA_KERNEL_NODE_PARAMS_v1));
+  EXPECT_EQ(offsetof(KernelNode, block), offsetof(CUDA_KERNEL_NODE_PARAMS_v1, blockDimX));
+  EXPECT_EQ(offsetof(KernelNode, shared_bytes), offsetof(CUDA_KERNEL_NODE_PARAMS_v1, sharedMemBytes));
+  EXPECT_EQ(offsetof(KernelNode, parameters), offsetof(CUDA_KERNEL_NODE_PARAMS_v1, kernelParams));
   EXPECT_EQ(sizeof(Resource), sizeof(CUdevResource));
   EXPECT_EQ(offsetof(Resource, multiprocessors), offsetof(CUdevResource, sm.smCount));
 }

@@ -17,6 +17,8 @@ struct Controls {
   bool has_concurrent_managed_access = true;
 
   std::atomic<int> launches_run{0};
+  std::atomic<int> threads_run{0};  // In one block of each.
+  std::atomic<int> graphs_launched{0};
   std::atomic<int> texts_shown{0};  // Printing kernels whose text a synchronisation has flushed.
   std::atomic<int> contexts_started[2] = {};
   std::atomic<int> device_frees{0};

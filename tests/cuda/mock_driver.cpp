@@ -3,148 +3,14 @@
 // It aborts on a handle that is dead or used under another device's context, and on any call after its own exit
 // handler, which reports what was not released. As the real one does, it waits for the stream in a copy to ordinary
 // memory and for the whole device in a free, and it lets a query or a wait spoil a capture.
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <map>
 #include <string>
-#include <utility>
 
-#include "backends/cuda/driver.hpp"
-#include "cuda/mock.hpp"
-#include "cuda/mock_streams.hpp"
+#include "cuda/mock_state.hpp"
 
-using namespace sheaf::detail::cuda;
 using namespace mock;
 
 namespace {
-
-constexpr int no_device = -1;
-constexpr Result illegal_address = 700;
-constexpr Result capture_unsupported = 900;
-constexpr Result capture_invalidated = 901;
-
-// A handle or an allocation.
-struct Object {
-  int device;
-  std::size_t bytes;
-  MemoryType memory = MemoryType::unknown;
-  std::shared_ptr<Stream> stream{};
-  Place place{};              // An event's.
-  std::vector<Step> steps{};  // A graph's.
-};
-
-struct State {
-  std::mutex mutex;
-  Streams streams;
-  std::map<const void*, Object> objects;
-  int context_references[2] = {0, 0};
-  bool uses_peer[2] = {false, false};
-  bool has_faulted[2] = {false, false};
-  std::size_t limits[3] = {1024, 1 << 20, 8 << 20};
-  int unshown_texts = 0;
-  bool has_exited = false;
-};
-
-State& state = *new State;
-thread_local int current = no_device;
-thread_local int capture_mode = Capture::global;
-
-void require(bool holds, const char* rule) {
-  if (holds) return;
-  std::fprintf(stderr, "mock driver: %s\n", rule);
-  std::abort();
-}
-
-template <class T>
-Result answer(T* place, T value) {
-  *place = value;
-  return success;
-}
-
-char* pointer(Address address) { return reinterpret_cast<char*>(address); }
-ContextHandle context_of(int device) { return reinterpret_cast<ContextHandle>(std::intptr_t{device + 1}); }
-
-MemoryType type_of(const void* address) {
-  const auto next = state.objects.upper_bound(address);
-  if (next == state.objects.begin()) return MemoryType::unknown;
-  const auto& [base, object] = *std::prev(next);
-  return address < static_cast<const char*>(base) + object.bytes ? object.memory : MemoryType::unknown;
-}
-
-// One call in the current context. It holds the driver's lock.
-class Call {
- public:
-  Call() {
-    require(!state.has_exited, "called after exit");
-    require(current != no_device && state.context_references[current] > 0, "called without a context");
-  }
-
-  static Result result() { return state.has_faulted[current] ? illegal_address : success; }
-
-  static Object& object(const void* handle) {
-    const auto found = state.objects.find(handle);
-    require(found != state.objects.end() && found->second.device == current, "a handle is dead, or of another context");
-    return found->second;
-  }
-
-  static std::shared_ptr<Stream> stream(StreamHandle handle) {
-    if (address_of(handle) != stream_per_thread) return object(handle).stream;
-    static thread_local const std::shared_ptr<Stream> own = state.streams.create();
-    return own;
-  }
-
-  template <class Handle>
-  static Result create(Handle* handle, Object made = {current, 1}) {
-    if (result() != success) return result();
-    void* block = std::aligned_alloc(256, (made.bytes + 255) / 256 * 256);
-    *handle = reinterpret_cast<Handle>(block);
-    state.objects.emplace(block, std::move(made));
-    return success;
-  }
-
-  static Result destroy(void* handle) {
-    object(handle);
-    state.objects.erase(handle);
-    std::free(handle);
-    return result();
-  }
-
-  static Result push(StreamHandle handle, Step step) {
-    if (result() == success) Streams::push(*stream(handle), std::move(step));
-    return result();
-  }
-
-  // `asked` is the stream that the call is about, if any.
-  static bool breaks_capture(Stream* asked = nullptr) {
-    if (asked == nullptr || !asked->capture) return state.streams.spoil_captures(capture_mode);
-    asked->capture->is_spoilt = true;
-    return true;
-  }
-
-  static Result query(const Place& place, Stream* asked = nullptr) {
-    if (breaks_capture(asked)) return capture_unsupported;
-    if (state.streams.query(place) || result() != success) return result();
-    ++controls.pending_queries;
-    return not_ready;
-  }
-
-  Result synchronize(const Place& place, Stream* asked = nullptr) {
-    if (breaks_capture(asked)) return capture_unsupported;
-    state.streams.synchronize(lock_, Place(place));
-    controls.texts_shown += std::exchange(state.unshown_texts, 0);
-    return result();
-  }
-
-  Result free(void* block) {
-    if (breaks_capture()) return capture_unsupported;
-    state.streams.synchronize_all(lock_);
-    return destroy(block);
-  }
-
- private:
-  Lock lock_{state.mutex};
-};
 
 void report_at_exit() {
   const Lock lock(state.mutex);
@@ -308,38 +174,6 @@ Result cuEventSynchronize(EventHandle event) {
   return call.synchronize(call.object(event).place);
 }
 
-Result cuThreadExchangeStreamCaptureMode(int* mode) { return answer(mode, std::exchange(capture_mode, *mode)); }
-Result cuStreamIsCapturing(StreamHandle stream, int* status) {
-  const Call call;
-  return answer(status, call.stream(stream)->capture ? 1 : 0);
-}
-Result cuStreamBeginCapture_v2(StreamHandle stream, int mode) {
-  Call().stream(stream)->capture = Capture{mode};
-  return success;
-}
-// A graph runs its nodes in the order in which they were captured.
-Result cuStreamUpdateCaptureDependencies(StreamHandle, NodeHandle*, std::size_t, unsigned) { return success; }
-Result cuStreamGetCaptureInfo_v2(StreamHandle, int*, void*, GraphHandle*, const NodeHandle**, std::size_t* count) {
-  return answer(count, std::size_t{0});
-}
-Result cuStreamEndCapture(StreamHandle stream, GraphHandle* graph) {
-  const Call call;
-  const std::optional<Capture> capture = std::exchange(call.stream(stream)->capture, std::nullopt);
-  if (!capture || capture->is_spoilt) return capture_invalidated;
-  return call.create(graph, {.device = current, .bytes = 1, .steps = capture->steps});
-}
-Result cuGraphInstantiateWithFlags(ExecutableHandle* executable, GraphHandle graph, unsigned long long) {
-  const Call call;
-  return call.create(executable, call.object(graph));
-}
-Result cuGraphLaunch(ExecutableHandle executable, StreamHandle stream) {
-  const Call call;
-  for (const Step& step : call.object(executable).steps) call.push(stream, step);
-  return call.result();
-}
-Result cuGraphDestroy(GraphHandle graph) { return Call().destroy(graph); }
-Result cuGraphExecDestroy(ExecutableHandle executable) { return Call().destroy(executable); }
-
 Result cuModuleLoadDataEx(ModuleHandle* module, const void*, unsigned, JitOption*, void**) {
   return Call().create(module);
 }
@@ -360,14 +194,7 @@ Result cuFuncSetAttribute(FunctionHandle function, FunctionAttribute, int) {
 Result cuLaunchKernel(FunctionHandle function, unsigned, unsigned, unsigned, unsigned threads, unsigned, unsigned,
                       unsigned, StreamHandle stream, void**, void**) {
   const Call call;
-  call.object(function);
-  const auto run = [function, threads, device = current] {
-    require(state.objects.contains(function), "a module was unloaded under its kernel");
-    ++controls.launches_run;
-    state.has_faulted[device] |= threads == faulting_block;
-    state.unshown_texts += threads == printing_block ? 1 : 0;
-  };
-  return call.push(stream, {run, {}, threads == gated_block});
+  return call.push(stream, launch_step(function, threads));
 }
 
 }  // extern "C"

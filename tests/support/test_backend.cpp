@@ -67,7 +67,17 @@ class Batches final : public backend::Batches {
   }
 };
 
-class Lane final : public backend::Lane, private backend::Monitor::Subject {
+struct Chain final : backend::Chain {
+  explicit Chain(std::span<const backend::ChainLink> given) : links(given.begin(), given.end()) {
+    ++controls.live_chains;
+  }
+  Chain(const Chain&) = delete;
+  ~Chain() override { --controls.live_chains; }
+
+  std::vector<backend::ChainLink> links;
+};
+
+class Lane final : public backend::Lane, private backend::Chains, private backend::Monitor::Subject {
  public:
   Lane(Engine& engine, backend::LaneObserver& observer) : engine_(engine), observer_(observer) {}
 
@@ -80,11 +90,15 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
       std::unique_lock lock(engine_.mutex);
       engine_.changed.wait(lock, [&] { return steps_.empty(); });
     }
-    push({&operation, nullptr, operation.ticket}, "an enqueue");
+    const bool is_launch = operation.kind == backend::Operation::Kind::launch;
+    push({{&operation, nullptr, operation.ticket}}, "an enqueue");
+    controls.launches += is_launch ? 1 : 0;
   }
 
   void wait_for(backend::Lane& other, Ticket ticket) override {
-    push({nullptr, static_cast<Lane*>(&other), ticket}, "a wait for another lane");
+    auto& source = static_cast<Lane&>(other);
+    if (const std::lock_guard lock(engine_.mutex); source.issued_ < ticket) fatal("a lane was not given a ticket");
+    push({{nullptr, &source, ticket}}, "a wait for another lane");
     ++controls.lane_waits;
   }
 
@@ -97,6 +111,8 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
 
   void poll() noexcept override { report(); }
   void watch() noexcept override { engine_.monitor.watch(*this); }
+
+  backend::Chains* chains() override { return this; }
 
   // These two are the engine's, which holds the mutex.
 
@@ -111,26 +127,59 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
       lock.unlock();
       run(*next.operation);
       lock.lock();
-      ended_ = next.ticket;
     }
+    if (next.other == nullptr) ended_ = std::max(ended_, next.ticket);
     steps_.pop_front();
   }
 
  private:
-  // An operation, or a wait for another lane.
+  // An operation, a wait for another lane, or only a ticket. Inside a chain the ticket is 0.
   struct Step {
     backend::Operation* operation;
     const Lane* other;
     Ticket ticket;
   };
 
-  void push(const Step& step, const char* call) {
+  bool can_chain(const backend::Operation& launch) noexcept override { return launch.shape.scratch_bytes == 0; }
+
+  std::unique_ptr<backend::Chain> make_chain(std::span<const backend::ChainLink> links) override {
+    may_fail("to make a chain");
+    return std::make_unique<Chain>(links);
+  }
+
+  void enqueue_chain(backend::Chain& chain, std::span<backend::Operation* const> launches) override {
+    const auto link_of = [](const backend::Operation* launch) { return backend::ChainLink::of(*launch); };
+    if (!std::ranges::equal(launches, static_cast<Chain&>(chain).links, {}, link_of)) {
+      fatal("a chain was given other kernels than its own");
+    }
+    std::list<Step> steps;
+    for (backend::Operation* launch : launches) steps.push_back({launch, nullptr, 0});
+    steps.back().ticket = launches.back()->ticket;
+    push(std::move(steps), "to enqueue a chain");
+    controls.launches += launches.size();
+    ++controls.chains_sent;
+  }
+
+  void skip(Ticket ticket) noexcept override {
+    const std::lock_guard lock(engine_.mutex);
+    steps_.push_back({nullptr, nullptr, ticket});
+    issued_ = ticket;
+    engine_.changed.notify_all();
+  }
+
+  // As on a GPU, work takes longer than it takes to submit more.
+  bool is_busy() noexcept override {
+    const std::lock_guard lock(engine_.mutex);
+    return reported_ < issued_ && !controls.seems_idle;
+  }
+
+  void push(std::list<Step> steps, const char* call) {
     const backend::DriverGate::Pass pass(engine_.gate);
     pass.require();
     may_fail(call);
     const std::lock_guard lock(engine_.mutex);
-    steps_.push_back(step);
-    if (step.operation != nullptr) issued_ = step.ticket;
+    if (steps.back().operation != nullptr) issued_ = steps.back().ticket;
+    steps_.splice(steps_.end(), steps);
     engine_.changed.notify_all();
   }
 
@@ -153,7 +202,7 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
   // Returns whether something is still awaited.
   bool report() noexcept {
     std::unique_lock lock(engine_.mutex);
-    const Ticket ended = ended_;
+    const Ticket ended = reported_ = ended_;
     lock.unlock();
     observer_.reached(ended);
     lock.lock();
@@ -167,6 +216,7 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
   std::list<Step> steps_;
   Ticket issued_ = 0;
   Ticket ended_ = 0;
+  Ticket reported_ = 0;
   cpu::Scratch scratch_;
 };
 

@@ -26,11 +26,16 @@ struct TestControls {
   std::atomic<void (*)()> before_free{nullptr};
   // No operation starts.
   std::atomic<bool> is_paused{false};
+  // Lanes say that they are not busy.
+  std::atomic<bool> seems_idle{false};
 
   std::atomic<std::size_t> allocated_bytes{0};
   std::atomic<std::size_t> loaded_modules{0};
   std::atomic<std::size_t> copies{0};
   std::atomic<std::size_t> lane_waits{0};
+  std::atomic<std::size_t> launches{0};  // That lanes have been given, in chains too.
+  std::atomic<std::size_t> chains_sent{0};
+  std::atomic<std::size_t> live_chains{0};
 };
 
 extern TestControls controls;

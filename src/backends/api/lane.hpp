@@ -4,6 +4,7 @@
 #include <compare>
 #include <exception>
 
+#include "backends/api/chains.hpp"
 #include "backends/api/operation.hpp"
 
 namespace sheaf::detail::backend {
@@ -45,6 +46,9 @@ class Lane {
 
   // From now on the lane reports by itself, for as long as it has work up to `LaneObserver::awaited`.
   virtual void watch() noexcept = 0;
+
+  // Null if the lane has none. Only a device that `joins_lanes` may.
+  virtual Chains* chains() { return nullptr; }
 
   // The rest is for devices that have `Interop`.
 

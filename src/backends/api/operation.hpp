@@ -26,6 +26,7 @@ struct Timing {
   std::uint64_t submit = 0;
   std::uint64_t start = 0;
   std::uint64_t end = 0;
+  std::uint32_t chain_length = 0;  // If the operation was sent in a chain.
 };
 
 // The device's instances of `device_global` variables, for kernels that run on the host's processors.

@@ -37,6 +37,11 @@ void capture_items(const Gpu& gpu, std::span<const backend::BatchItem> items, St
   }
 }
 
+void destroy_handles(ExecutableHandle executable, GraphHandle graph) {
+  if (executable != nullptr) driver.executable_destroy(executable);
+  if (graph != nullptr) driver.graph_destroy(graph);
+}
+
 }  // namespace
 
 Batch::~Batch() { owner_.destroy_batch(*this); }
@@ -66,22 +71,26 @@ std::unique_ptr<backend::Batch> Batches::make_batch(std::span<const backend::Bat
   check(driver.capture_begin(recording.stream, capture_relaxed), "start a graph");
   capture_items(gpu_, items, recording.stream);
   check(driver.capture_end(recording.stream, &recording.graph), "finish a graph");
-  check(driver.graph_instantiate(&batch->handle, recording.graph, 0), "instantiate a graph");
-  const std::lock_guard lock(mutex_);
-  batches_.insert(batch->handle);
+  instantiate(*batch, recording.graph);
   return batch;
+}
+
+void Batches::instantiate(Batch& batch, GraphHandle graph) {
+  check(driver.graph_instantiate(&batch.handle, graph, 0), "instantiate a graph");
+  const std::lock_guard lock(mutex_);
+  batches_.emplace(batch.handle, batch.graph);
 }
 
 void Batches::destroy_batch(const Batch& batch) noexcept {
   const Gpu::Call call(gpu_);
-  if (!call || batch.handle == nullptr) return;
+  if (!call) return;
   const std::lock_guard lock(mutex_);
   batches_.erase(batch.handle);
-  driver.executable_destroy(batch.handle);
+  destroy_handles(batch.handle, batch.graph);
 }
 
 void Batches::close() noexcept {
-  for (ExecutableHandle batch : batches_) driver.executable_destroy(batch);
+  for (const auto& [executable, graph] : batches_) destroy_handles(executable, graph);
 }
 
 }  // namespace sheaf::detail::cuda

@@ -1,8 +1,8 @@
 // CUDA graphs as batches.
 #pragma once
 
+#include <map>
 #include <mutex>
-#include <set>
 
 #include "backends/cuda/gpu.hpp"
 
@@ -17,6 +17,7 @@ class Batch final : public backend::Batch {
   ~Batch() override;
 
   ExecutableHandle handle = nullptr;
+  GraphHandle graph = nullptr;  // Kept if its nodes are to be changed.
 
  private:
   Batches& owner_;
@@ -30,6 +31,8 @@ class Batches final : public backend::Batches {
   std::unique_ptr<backend::Batch> make_batch(std::span<const backend::BatchItem> items,
                                              backend::Partition* partition) override;
 
+  // Sets the batch's handle. Called inside a `Gpu::Call`.
+  void instantiate(Batch& batch, GraphHandle graph);
   void destroy_batch(const Batch& batch) noexcept;
   // Called while the GPU is closing.
   void close() noexcept;
@@ -37,7 +40,7 @@ class Batches final : public backend::Batches {
  private:
   Gpu& gpu_;
   std::mutex mutex_;
-  std::set<ExecutableHandle> batches_;
+  std::map<ExecutableHandle, GraphHandle> batches_;
 };
 
 }  // namespace sheaf::detail::cuda

@@ -88,7 +88,7 @@ class Device final : public backend::Device {
     const Gpu::Call call(gpu_);
     call.require();
     const std::lock_guard lock(mutex_);
-    return lanes_.emplace_back(gpu_, monitor_, observer, options);
+    return lanes_.emplace_back(gpu_, batches_, monitor_, observer, options);
   }
 
   bool issuing_blocks(const backend::Operation& operation) noexcept override {

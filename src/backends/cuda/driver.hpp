@@ -109,6 +109,18 @@ struct MemoryAccess {
   int rights;  // 1 to read, and 2 to write.
 };
 
+// A launch as a node of a graph.
+struct KernelNode {
+  FunctionHandle function = nullptr;
+  unsigned grid[3] = {1, 1, 1};
+  unsigned block[3] = {1, 1, 1};
+  unsigned shared_bytes = 0;
+  void** parameters = nullptr;
+  void** extra = nullptr;
+
+  bool operator==(const KernelNode&) const = default;
+};
+
 // Some of a device's multiprocessors.
 struct alignas(8) Resource {
   int type = 0;
@@ -118,88 +130,94 @@ struct alignas(8) Resource {
 };
 
 // Our name, the symbol, and the parameters.
-#define SHEAF_CUDA_ENTRY_POINTS(X)                                                                                    \
-  X(init, cuInit, unsigned)                                                                                           \
-  X(version, cuDriverGetVersion, int*)                                                                                \
-  X(error_name, cuGetErrorName, Result, const char**)                                                                 \
-  X(error_text, cuGetErrorString, Result, const char**)                                                               \
-  X(device_count, cuDeviceGetCount, int*)                                                                             \
-  X(device_get, cuDeviceGet, int*, int)                                                                               \
-  X(device_name, cuDeviceGetName, char*, int, int)                                                                    \
-  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, int)                                                            \
-  X(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, int)                                               \
-  X(context_retain, cuDevicePrimaryCtxRetain, ContextHandle*, int)                                                    \
-  X(context_release, cuDevicePrimaryCtxRelease_v2, int)                                                               \
-  X(context_get, cuCtxGetCurrent, ContextHandle*)                                                                     \
-  X(context_set, cuCtxSetCurrent, ContextHandle)                                                                      \
-  X(context_limit, cuCtxGetLimit, std::size_t*, ContextLimit)                                                         \
-  X(context_set_limit, cuCtxSetLimit, ContextLimit, std::size_t)                                                      \
-  X(pointer_attributes, cuPointerGetAttributes, unsigned, PointerAttribute*, void**, Address)                         \
-  X(allocate_device, cuMemAlloc_v2, Address*, std::size_t)                                                            \
-  X(allocate_managed, cuMemAllocManaged, Address*, std::size_t, unsigned)                                             \
-  X(allocate_host, cuMemHostAlloc, void**, std::size_t, unsigned)                                                     \
-  X(free_device, cuMemFree_v2, Address)                                                                               \
-  X(free_host, cuMemFreeHost, void*)                                                                                  \
-  X(copy, cuMemcpyAsync, Address, Address, std::size_t, StreamHandle)                                                 \
-  X(copy_rows, cuMemcpy2DAsync_v2, const RowCopy*, StreamHandle)                                                      \
-  X(set8, cuMemsetD8Async, Address, std::uint8_t, std::size_t, StreamHandle)                                          \
-  X(set16, cuMemsetD16Async, Address, std::uint16_t, std::size_t, StreamHandle)                                       \
-  X(set32, cuMemsetD32Async, Address, std::uint32_t, std::size_t, StreamHandle)                                       \
-  X(prefetch, cuMemPrefetchAsync, Address, std::size_t, int, StreamHandle)                                            \
-  X(stream_create, cuStreamCreate, StreamHandle*, unsigned)                                                           \
-  X(stream_destroy, cuStreamDestroy_v2, StreamHandle)                                                                 \
-  X(stream_context, cuStreamGetCtx, StreamHandle, ContextHandle*)                                                     \
-  X(stream_query, cuStreamQuery, StreamHandle)                                                                        \
-  X(stream_synchronize, cuStreamSynchronize, StreamHandle)                                                            \
-  X(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                              \
-  X(event_create, cuEventCreate, EventHandle*, unsigned)                                                              \
-  X(event_destroy, cuEventDestroy_v2, EventHandle)                                                                    \
-  X(event_record, cuEventRecord, EventHandle, StreamHandle)                                                           \
-  X(event_query, cuEventQuery, EventHandle)                                                                           \
-  X(event_synchronize, cuEventSynchronize, EventHandle)                                                               \
-  X(event_elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle)                                              \
-  X(module_load, cuModuleLoadDataEx, ModuleHandle*, const void*, unsigned, JitOption*, void**)                        \
-  X(link_create, cuLinkCreate_v2, unsigned, JitOption*, void**, LinkHandle*)                                          \
-  X(link_add, cuLinkAddData_v2, LinkHandle, int, const void*, std::size_t, const char*, unsigned, JitOption*, void**) \
-  X(link_complete, cuLinkComplete, LinkHandle, const void**, std::size_t*)                                            \
-  X(link_destroy, cuLinkDestroy, LinkHandle)                                                                          \
-  X(module_unload, cuModuleUnload, ModuleHandle)                                                                      \
-  X(module_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                                 \
-  X(module_variable, cuModuleGetGlobal_v2, Address*, std::size_t*, ModuleHandle, const char*)                         \
-  X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                                  \
-  X(function_set_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                               \
-  X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, FunctionHandle, int, std::size_t)                   \
-  X(device_uuid, cuDeviceGetUuid_v2, char*, int)                                                                      \
-  X(memory_info, cuMemGetInfo_v2, std::size_t*, std::size_t*)                                                         \
-  X(pin, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                                          \
-  X(pinned_address, cuMemHostGetDevicePointer_v2, Address*, void*, unsigned)                                          \
-  X(unpin, cuMemHostUnregister, void*)                                                                                \
-  X(can_access_peer, cuDeviceCanAccessPeer, int*, int, int)                                                           \
-  X(peer_attribute, cuDeviceGetP2PAttribute, int*, int, int, int)                                                     \
-  X(enable_peer, cuCtxEnablePeerAccess, ContextHandle, unsigned)                                                      \
-  X(disable_peer, cuCtxDisablePeerAccess, ContextHandle)                                                              \
-  X(granularity, cuMemGetAllocationGranularity, std::size_t*, const BlockProperties*, int)                            \
-  X(range_reserve, cuMemAddressReserve, Address*, std::size_t, std::size_t, Address, std::uint64_t)                   \
-  X(range_free, cuMemAddressFree, Address, std::size_t)                                                               \
-  X(block_create, cuMemCreate, std::uint64_t*, std::size_t, const BlockProperties*, std::uint64_t)                    \
-  X(block_release, cuMemRelease, std::uint64_t)                                                                       \
-  X(map, cuMemMap, Address, std::size_t, std::size_t, std::uint64_t, std::uint64_t)                                   \
-  X(unmap, cuMemUnmap, Address, std::size_t)                                                                          \
-  X(set_access, cuMemSetAccess, Address, std::size_t, const MemoryAccess*, std::size_t)                               \
-  X(priority_range, cuCtxGetStreamPriorityRange, int*, int*)                                                          \
-  X(stream_create_ranked, cuStreamCreateWithPriority, StreamHandle*, unsigned, int)                                   \
-  X(capture_mode, cuThreadExchangeStreamCaptureMode, int*)                                                            \
-  X(capture_status, cuStreamIsCapturing, StreamHandle, int*)                                                          \
-  X(capture_begin, cuStreamBeginCapture_v2, StreamHandle, int)                                                        \
-  X(capture_after, cuStreamUpdateCaptureDependencies, StreamHandle, NodeHandle*, std::size_t, unsigned)               \
-  X(capture_info, cuStreamGetCaptureInfo_v2, StreamHandle, int*, void*, GraphHandle*, const NodeHandle**,             \
-    std::size_t*)                                                                                                     \
-  X(capture_end, cuStreamEndCapture, StreamHandle, GraphHandle*)                                                      \
-  X(graph_destroy, cuGraphDestroy, GraphHandle)                                                                       \
-  X(graph_instantiate, cuGraphInstantiateWithFlags, ExecutableHandle*, GraphHandle, unsigned long long)               \
-  X(executable_launch, cuGraphLaunch, ExecutableHandle, StreamHandle)                                                 \
-  X(executable_destroy, cuGraphExecDestroy, ExecutableHandle)                                                         \
-  X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,     \
+#define SHEAF_CUDA_ENTRY_POINTS(X)                                                                                     \
+  X(init, cuInit, unsigned)                                                                                            \
+  X(version, cuDriverGetVersion, int*)                                                                                 \
+  X(error_name, cuGetErrorName, Result, const char**)                                                                  \
+  X(error_text, cuGetErrorString, Result, const char**)                                                                \
+  X(device_count, cuDeviceGetCount, int*)                                                                              \
+  X(device_get, cuDeviceGet, int*, int)                                                                                \
+  X(device_name, cuDeviceGetName, char*, int, int)                                                                     \
+  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, int)                                                             \
+  X(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, int)                                                \
+  X(context_retain, cuDevicePrimaryCtxRetain, ContextHandle*, int)                                                     \
+  X(context_release, cuDevicePrimaryCtxRelease_v2, int)                                                                \
+  X(context_get, cuCtxGetCurrent, ContextHandle*)                                                                      \
+  X(context_set, cuCtxSetCurrent, ContextHandle)                                                                       \
+  X(context_limit, cuCtxGetLimit, std::size_t*, ContextLimit)                                                          \
+  X(context_set_limit, cuCtxSetLimit, ContextLimit, std::size_t)                                                       \
+  X(pointer_attributes, cuPointerGetAttributes, unsigned, PointerAttribute*, void**, Address)                          \
+  X(allocate_device, cuMemAlloc_v2, Address*, std::size_t)                                                             \
+  X(allocate_managed, cuMemAllocManaged, Address*, std::size_t, unsigned)                                              \
+  X(allocate_host, cuMemHostAlloc, void**, std::size_t, unsigned)                                                      \
+  X(free_device, cuMemFree_v2, Address)                                                                                \
+  X(free_host, cuMemFreeHost, void*)                                                                                   \
+  X(copy, cuMemcpyAsync, Address, Address, std::size_t, StreamHandle)                                                  \
+  X(copy_rows, cuMemcpy2DAsync_v2, const RowCopy*, StreamHandle)                                                       \
+  X(set8, cuMemsetD8Async, Address, std::uint8_t, std::size_t, StreamHandle)                                           \
+  X(set16, cuMemsetD16Async, Address, std::uint16_t, std::size_t, StreamHandle)                                        \
+  X(set32, cuMemsetD32Async, Address, std::uint32_t, std::size_t, StreamHandle)                                        \
+  X(prefetch, cuMemPrefetchAsync, Address, std::size_t, int, StreamHandle)                                             \
+  X(stream_create, cuStreamCreate, StreamHandle*, unsigned)                                                            \
+  X(stream_destroy, cuStreamDestroy_v2, StreamHandle)                                                                  \
+  X(stream_context, cuStreamGetCtx, StreamHandle, ContextHandle*)                                                      \
+  X(stream_query, cuStreamQuery, StreamHandle)                                                                         \
+  X(stream_synchronize, cuStreamSynchronize, StreamHandle)                                                             \
+  X(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                               \
+  X(event_create, cuEventCreate, EventHandle*, unsigned)                                                               \
+  X(event_destroy, cuEventDestroy_v2, EventHandle)                                                                     \
+  X(event_record, cuEventRecord, EventHandle, StreamHandle)                                                            \
+  X(event_query, cuEventQuery, EventHandle)                                                                            \
+  X(event_synchronize, cuEventSynchronize, EventHandle)                                                                \
+  X(event_elapsed, cuEventElapsedTime, float*, EventHandle, EventHandle)                                               \
+  X(module_load, cuModuleLoadDataEx, ModuleHandle*, const void*, unsigned, JitOption*, void**)                         \
+  X(link_create, cuLinkCreate_v2, unsigned, JitOption*, void**, LinkHandle*)                                           \
+  X(link_add, cuLinkAddData_v2, LinkHandle, int, const void*, std::size_t, const char*, unsigned, JitOption*, void**)  \
+  X(link_complete, cuLinkComplete, LinkHandle, const void**, std::size_t*)                                             \
+  X(link_destroy, cuLinkDestroy, LinkHandle)                                                                           \
+  X(module_unload, cuModuleUnload, ModuleHandle)                                                                       \
+  X(module_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                                  \
+  X(module_variable, cuModuleGetGlobal_v2, Address*, std::size_t*, ModuleHandle, const char*)                          \
+  X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                                   \
+  X(function_set_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                                \
+  X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, FunctionHandle, int, std::size_t)                    \
+  X(device_uuid, cuDeviceGetUuid_v2, char*, int)                                                                       \
+  X(memory_info, cuMemGetInfo_v2, std::size_t*, std::size_t*)                                                          \
+  X(pin, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                                           \
+  X(pinned_address, cuMemHostGetDevicePointer_v2, Address*, void*, unsigned)                                           \
+  X(unpin, cuMemHostUnregister, void*)                                                                                 \
+  X(can_access_peer, cuDeviceCanAccessPeer, int*, int, int)                                                            \
+  X(peer_attribute, cuDeviceGetP2PAttribute, int*, int, int, int)                                                      \
+  X(enable_peer, cuCtxEnablePeerAccess, ContextHandle, unsigned)                                                       \
+  X(disable_peer, cuCtxDisablePeerAccess, ContextHandle)                                                               \
+  X(granularity, cuMemGetAllocationGranularity, std::size_t*, const BlockProperties*, int)                             \
+  X(range_reserve, cuMemAddressReserve, Address*, std::size_t, std::size_t, Address, std::uint64_t)                    \
+  X(range_free, cuMemAddressFree, Address, std::size_t)                                                                \
+  X(block_create, cuMemCreate, std::uint64_t*, std::size_t, const BlockProperties*, std::uint64_t)                     \
+  X(block_release, cuMemRelease, std::uint64_t)                                                                        \
+  X(map, cuMemMap, Address, std::size_t, std::size_t, std::uint64_t, std::uint64_t)                                    \
+  X(unmap, cuMemUnmap, Address, std::size_t)                                                                           \
+  X(set_access, cuMemSetAccess, Address, std::size_t, const MemoryAccess*, std::size_t)                                \
+  X(priority_range, cuCtxGetStreamPriorityRange, int*, int*)                                                           \
+  X(stream_create_ranked, cuStreamCreateWithPriority, StreamHandle*, unsigned, int)                                    \
+  X(capture_mode, cuThreadExchangeStreamCaptureMode, int*)                                                             \
+  X(capture_status, cuStreamIsCapturing, StreamHandle, int*)                                                           \
+  X(capture_begin, cuStreamBeginCapture_v2, StreamHandle, int)                                                         \
+  X(capture_after, cuStreamUpdateCaptureDependencies, StreamHandle, NodeHandle*, std::size_t, unsigned)                \
+  X(capture_info, cuStreamGetCaptureInfo_v2, StreamHandle, int*, void*, GraphHandle*, const NodeHandle**,              \
+    std::size_t*)                                                                                                      \
+  X(capture_end, cuStreamEndCapture, StreamHandle, GraphHandle*)                                                       \
+  X(graph_create, cuGraphCreate, GraphHandle*, unsigned)                                                               \
+  X(add_kernel_node, cuGraphAddKernelNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t,                   \
+    const KernelNode*)                                                                                                 \
+  X(add_record_node, cuGraphAddEventRecordNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, EventHandle) \
+  X(set_kernel_node, cuGraphExecKernelNodeSetParams, ExecutableHandle, NodeHandle, const KernelNode*)                  \
+  X(set_record_node, cuGraphExecEventRecordNodeSetEvent, ExecutableHandle, NodeHandle, EventHandle)                    \
+  X(graph_destroy, cuGraphDestroy, GraphHandle)                                                                        \
+  X(graph_instantiate, cuGraphInstantiateWithFlags, ExecutableHandle*, GraphHandle, unsigned long long)                \
+  X(executable_launch, cuGraphLaunch, ExecutableHandle, StreamHandle)                                                  \
+  X(executable_destroy, cuGraphExecDestroy, ExecutableHandle)                                                          \
+  X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,      \
     StreamHandle, void**, void**)
 
 // Null before CUDA 12.5. The last is the newest: where it is there, so are the rest.

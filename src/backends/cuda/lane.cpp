@@ -8,10 +8,13 @@
 
 namespace sheaf::detail::cuda {
 
-Lane::Lane(Gpu& gpu, backend::Monitor& monitor, backend::LaneObserver& observer, backend::LaneOptions options)
+Lane::Lane(Gpu& gpu, Batches& batches, backend::Monitor& monitor, backend::LaneObserver& observer,
+           backend::LaneOptions options)
     : gpu_(gpu),
+      batches_(batches),
       monitor_(monitor),
       observer_(observer),
+      is_in_partition_(options.partition != nullptr),
       own_stream_(create_stream(options)),
       stream_(own_stream_),
       marks_(gpu) {}

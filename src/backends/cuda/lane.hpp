@@ -10,20 +10,23 @@
 
 #include "backends/common/monitor.hpp"
 #include "backends/common/scratch.hpp"
+#include "backends/cuda/batches.hpp"
 #include "backends/cuda/marks.hpp"
 
 namespace sheaf::detail::cuda {
 
-class Lane final : public backend::Lane, private backend::Monitor::Subject {
+class Lane final : public backend::Lane, private backend::Chains, private backend::Monitor::Subject {
  public:
   // Called inside a `Gpu::Call`.
-  Lane(Gpu& gpu, backend::Monitor& monitor, backend::LaneObserver& observer, backend::LaneOptions options);
+  Lane(Gpu& gpu, Batches& batches, backend::Monitor& monitor, backend::LaneObserver& observer,
+       backend::LaneOptions options);
 
   void enqueue(backend::Operation& operation) override;
   void wait_for(backend::Lane& other, Ticket ticket) override;
   void help(Ticket ticket) noexcept override;
   void poll() noexcept override;
   void watch() noexcept override;
+  backend::Chains* chains() override { return is_in_partition_ ? nullptr : this; }
   void* stream() override;
   void share_stream() override;
   void finish_stream() override;
@@ -37,6 +40,13 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
   using Lock = std::unique_lock<std::mutex>;
 
   bool look() noexcept override;
+
+  // In lane_chains.cpp.
+  bool can_chain(const backend::Operation& launch) noexcept override;
+  std::unique_ptr<backend::Chain> make_chain(std::span<const backend::ChainLink> links) override;
+  void enqueue_chain(backend::Chain& chain, std::span<backend::Operation* const> launches) override;
+  void skip(Ticket ticket) noexcept override;
+  bool is_busy() noexcept override;
 
   // If so, the stream is left alone, and all that was issued has ended once the last mark has passed.
   bool relies_on_marks() const { return is_shared_ || is_issuing_unlocked_; }
@@ -52,8 +62,10 @@ class Lane final : public backend::Lane, private backend::Monitor::Subject {
   void report(Lock& lock, Ticket ticket, Result result) noexcept;
 
   Gpu& gpu_;
+  Batches& batches_;
   backend::Monitor& monitor_;
   backend::LaneObserver& observer_;
+  const bool is_in_partition_;  // A graph's nodes would run on the whole device.
   StreamHandle own_stream_ = nullptr;
 
   std::mutex mutex_;

@@ -39,7 +39,7 @@ bool Marks::mark(StreamHandle stream, Ticket ticket) noexcept {
   }
 }
 
-void Marks::start_timing(StreamHandle stream) {
+void Marks::take_timed() {
   timed_.start = take(true);
   try {
     timed_.event = take(true);
@@ -47,6 +47,10 @@ void Marks::start_timing(StreamHandle stream) {
     spare_[1].push_back(timed_.start);
     throw;
   }
+}
+
+void Marks::start_timing(StreamHandle stream) {
+  take_timed();
   driver.event_record(timed_.start, stream);
 }
 
@@ -56,6 +60,20 @@ void Marks::end_timing(StreamHandle stream, Ticket ticket, backend::Timing& timi
 }
 
 void Marks::abandon_timing() noexcept { spare_[1].insert(spare_[1].end(), {timed_.start, timed_.event}); }
+
+std::pair<EventHandle, EventHandle> Marks::add_timed(Ticket ticket, backend::Timing& timing) {
+  take_timed();
+  marks_.push_back({ticket, timed_.event, timed_.start, &timing});
+  return {timed_.start, timed_.event};
+}
+
+void Marks::drop_after(Ticket ticket) noexcept {
+  for (; last_ticket() > ticket; marks_.pop_back()) {
+    spare_[1].insert(spare_[1].end(), {marks_.back().start, marks_.back().event});
+  }
+}
+
+EventHandle Marks::placeholder() { return spare_[1].emplace_back(take(true)); }
 
 EventHandle Marks::covering(Ticket ticket) const {
   const auto mark = std::ranges::lower_bound(marks_, ticket, {}, &Mark::ticket);

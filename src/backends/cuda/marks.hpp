@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "backends/cuda/gpu.hpp"
@@ -20,6 +21,12 @@ class Marks {
   void start_timing(StreamHandle stream);
   void end_timing(StreamHandle stream, Ticket ticket, backend::Timing& timing) noexcept;
   void abandon_timing() noexcept;
+
+  // The same for an operation in a graph, whose nodes record the two events. `drop_after` takes such marks back.
+  std::pair<EventHandle, EventHandle> add_timed(Ticket ticket, backend::Timing& timing);
+  void drop_after(Ticket ticket) noexcept;
+  // An event that lasts until `destroy`, and that the caller does not record.
+  EventHandle placeholder();
 
   // The first mark at or after the ticket, or null.
   EventHandle covering(Ticket ticket) const;
@@ -50,6 +57,7 @@ class Marks {
   };
 
   EventHandle take(bool timed);
+  void take_timed();
 
   Gpu& gpu_;
   std::vector<Mark> marks_;  // By ticket.

@@ -270,14 +270,14 @@ Point Plan::enqueue(Queue& queue, CommandPtr& command, Points& previous) {
 void Plan::submit_steps(Run& run, Queue& queue, Command& last) {
   auto first = std::make_unique<Command>();
   first->after = last.after;
-  first->is_observed = !run.is_on_queue();
+  first->observers = run.is_on_queue() ? 0 : 1;
   if (last.operation.timing != nullptr) time_from(*first, last);
   const Point start = queue.enqueue(first);
   for (Step& step : steps_) {
     auto command = std::make_unique<Command>();
     load(step, *command);
     command->origin = last.origin;
-    command->is_observed = step.is_awaited_elsewhere;
+    command->observers = step.is_awaited_elsewhere ? 1 : 0;
     for (const std::size_t earlier : step.after) command->depend_on(steps_[earlier].point);
     const bool has_hooks = step.work->has_hooks();
     if (has_hooks) step.work->before_run(*command);

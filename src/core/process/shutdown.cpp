@@ -69,6 +69,7 @@ void exit_hook() {
     });
   };
   for_each_driver(&Device::mark_closed);
+  for (Timeline& timeline : timelines()) timeline.clear_chains();
   save_buffers();
   for_each_driver(&Device::close);
 }

@@ -21,7 +21,7 @@ class Event final : public Object, public blocks::Pooled {
   // Set by the submission, before anybody else has the event.
   Point point;
   Points after;               // The places of what the command depended on.
-  bool shares_point = false;  // Storage or another event may still wait for the point when this has gone.
+  bool shares_point = false;  // It is another event's twin, and not among the command's observers.
   std::uint64_t node = 0;     // If the command was recorded and not run, the handle of its node in a graph.
   Owned<ErrorSink, rank> sink;
   Owned<Profile, rank> profile;  // Null unless the queue profiles.

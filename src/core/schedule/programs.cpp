@@ -30,7 +30,10 @@ class DeferredProgram final : public Program, private Deferred, private HostJob 
   }
 
   void finish() noexcept override { host_threads().post(*this); }
-  void run_on_host() noexcept override { delete this; }
+  void run_on_host() noexcept override {
+    for (Timeline& timeline : timelines()) timeline.clear_chains();
+    delete this;
+  }
 
   const std::uint64_t id_ = new_id();
   Timelines::Iterator next_timeline_;

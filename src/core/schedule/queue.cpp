@@ -130,7 +130,7 @@ void Queue::set_barrier(Point point) {
 
 backend::Lane& Queue::share_lane() {
   require_own();
-  backend::Lane& lane = first_timeline().lane();
+  backend::Lane& lane = first_timeline().shared_lane();
   lane.share_stream();
   shares_lane_.store(true, std::memory_order_relaxed);
   if (options_.is_in_order) first_timeline().flush();

@@ -106,7 +106,7 @@ void Storage::transfer(Copy& from, Copy& to, const Submitter& submitter) {
   command->operation.source = from.block.address;
   command->operation.destination = to.block.address;
   command->operation.bytes = size_;
-  command->is_observed = true;
+  command->observers = 2;  // `filled`, and the access.
   command->depend_on(from.filled);
   command->depend_on(to.filled);
   for (const Access& access : accesses_) {
@@ -129,7 +129,9 @@ void Storage::record(const Use& use, Point point) noexcept {
   erase_where(accesses_, [&](const Access& old) {
     const bool is_earlier_read =
         !old.use.writes && old.point.timeline == point.timeline && old.use.device == use.device;
-    return use.covers(old.use) && (use.writes || is_earlier_read);
+    const bool is_replaced = use.covers(old.use) && (use.writes || is_earlier_read);
+    if (is_replaced && old.point.timeline == point.timeline) point.timeline->forget(old.point.ticket);
+    return is_replaced;
   });
   accesses_.push_back({use, point});
   if (!use.writes) return;

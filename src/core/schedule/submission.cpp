@@ -165,7 +165,7 @@ Ref<Event> Submission::submit() {
   Ref<Event> event = make<Event>(queue_.sink());
   if (queue_.options().profiles) event->profile = command_->profile();
   if (checker) checker->submitting(*command_, queue_.context(), event.get());
-  command_->is_observed = true;
+  command_->observers = std::min<std::size_t>(1 + requirements_.size(), UINT16_MAX);
   if (command_->place == Command::Place::lane && queue_.device().linger_if_closed()) [[unlikely]] {
     // The caller may be a destructor, so this is not thrown.
     queue_.sink().add(make_error(Fault::shut_down,
@@ -177,7 +177,6 @@ Ref<Event> Submission::submit() {
   }
   const bool is_native = command_->operation.kind == OperationKind::native;
   command_->is_issued_by_submitter = is_native;
-  event->shares_point = !requirements_.empty();
   event->point = requirements_.empty() ? enqueue(*event) : submit_with_storage(*event);
   if (is_native) event->point.timeline->issue_blocking(event->point.ticket);
   if (is_barrier_) queue_.set_barrier(event->point);

@@ -117,10 +117,19 @@ backend::Lane& Timeline::lane() {
   return opened_lane();
 }
 
+backend::Lane& Timeline::shared_lane() {
+  backend::Lane& shared = lane();
+  if (Batcher* batcher = this->batcher()) batcher->set_enabled(false);
+  return shared;
+}
+
 backend::Lane& Timeline::opened_lane() {
   backend::Lane* lane = lane_.load(std::memory_order_relaxed);
   if (lane == nullptr) [[unlikely]] {
+    const bool may_gather = joins_lanes_ && Batcher::window().load().count() != 0;
     lane = &device_.native().open_lane(*this, options_);
+    if (may_gather && lane->chains() != nullptr)
+      batcher_.store(&own_batcher_.emplace(device_, *lane, *this, observed_));
     lane_.store(lane);
   }
   return *lane;
@@ -128,13 +137,24 @@ backend::Lane& Timeline::opened_lane() {
 
 // If this throws, the lane does not have the command.
 void Timeline::hand_over(backend::Lane& lane, Command& command) {
-  if (joins_lanes_) {
-    for (const Point point : command.after) {
-      if (point.timeline != this && !is_complete(point)) lane.wait_for(*point.timeline->lane_.load(), point.ticket);
-    }
-    command.operation.follows_observed = observed_.load(std::memory_order_relaxed) != 0;
-  }
+  if (joins_lanes_) return hand_over_with_joins(lane, command);
   lane.enqueue(command.operation);
+}
+
+[[gnu::noinline]] void Timeline::hand_over_with_joins(backend::Lane& lane, Command& command) {
+  backend::Operation& operation = command.operation;
+  Batcher* batcher = this->batcher();
+  for (const Point point : command.after) {
+    if (point.timeline == this || is_complete(point)) continue;
+    if (batcher != nullptr) batcher->interrupt();
+    point.timeline->send_gathered(point.ticket);
+    lane.wait_for(*point.timeline->lane_.load(), point.ticket);
+  }
+  observed_.add(operation.ticket, command.observers);
+  if (batcher != nullptr && command.is_chainable) return batcher->enqueue(operation);
+  if (batcher != nullptr) batcher->interrupt();
+  operation.follows_observed = observed_.contains(operation.ticket - 1);
+  lane.enqueue(operation);
 }
 
 [[gnu::always_inline, gnu::flatten]] inline void Timeline::issue(Command& command) {
@@ -145,7 +165,6 @@ void Timeline::hand_over(backend::Lane& lane, Command& command) {
 void Timeline::note_issued(Command& command) noexcept {
   const Ticket ticket = command.operation.ticket;
   issued_.store(ticket, std::memory_order_release);
-  if (joins_lanes_) observed_.store(command.is_observed ? ticket : 0, std::memory_order_relaxed);
 
   if (command.destroy == nullptr) {
     in_lane_.push(command);
@@ -196,6 +215,7 @@ void Timeline::unpark() noexcept {
       blocker_ = blocker;
     }
   }
+  send_gathered(end().ticket);  // Somebody may be waiting for it already.
 }
 
 void Timeline::resume() noexcept {
@@ -263,12 +283,9 @@ void Timeline::tidy() noexcept {
   sweep();
 }
 
-void Timeline::forget(Ticket ticket) noexcept {
-  if (joins_lanes_) observed_.compare_exchange_strong(ticket, 0, std::memory_order_relaxed);
-}
-
 bool Timeline::notify_at(Ticket ticket, Waiter& waiter) noexcept {
   if (!progress_.add(waiter, ticket)) return false;
+  send_gathered(ticket);
   if (backend::Lane* lane = lane_.load()) lane->watch();
   return true;
 }
@@ -280,6 +297,7 @@ void Timeline::help(Ticket ticket) noexcept {
   for (Ticket helped = 0; helped < ticket;) {
     const Ticket goal = std::min(ticket, issued_.load(std::memory_order_acquire));
     if (goal <= std::max(helped, completed())) return;
+    if (Batcher* batcher = this->batcher()) batcher->interrupt();
     lane_.load()->help(helped = goal);
   }
 }

@@ -8,19 +8,22 @@
 // whichever comes first. Those behind it park meanwhile.
 //
 // A timeline is leased to a queue, or for a few commands, and goes back to `Timelines` when it has been let go and has
-// nothing left to do. It is never destroyed. Locks are taken in the order storage, timeline, context, lane, progress.
+// nothing left to do. It is never destroyed. Locks are taken in the order storage, timeline, context, batcher, lane,
+// progress.
 #pragma once
 
 #include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <optional>
 
 #include "backends/api/backend.hpp"
 #include "core/memory/device.hpp"
 #include "core/object/error_sink.hpp"
 #include "core/object/progress.hpp"
 #include "core/program/library.hpp"
+#include "core/schedule/batcher.hpp"
 #include "core/schedule/command.hpp"
 #include "support/fifo.hpp"
 
@@ -72,13 +75,17 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   // Whether the lane could take the command now, were nothing parked. Once true, it stays true.
   bool can_issue(const Command& command) const { return !first_blocker(command); }
 
-  // Nobody holds the ticket any more, so the lane need not be able to tell it from later ones.
-  void forget(Ticket ticket) noexcept;
+  // One of the command's observers has gone. Once all have, the lane need not be able to tell it from later ones.
+  void forget(Ticket ticket) noexcept {
+    if (joins_lanes_) observed_.forget(ticket);
+  }
 
   void end_hold() noexcept;
 
   // The lane, for its stream. One that it borrows goes back when the lease ends.
   backend::Lane& lane();
+  // The same, for users who may call the driver at any time. Launches go singly until the lease ends.
+  backend::Lane& shared_lane();
 
   Device& device() const { return device_; }
   backend::LaneOptions options() const { return options_; }
@@ -97,6 +104,14 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   // See `Lane::help` and `Lane::poll`.
   void help(Ticket ticket) noexcept;
   void poll() noexcept;
+
+  // See `Batcher`.
+  void send_gathered(Ticket last) noexcept {
+    if (Batcher* batcher = this->batcher()) batcher->send(last);
+  }
+  void clear_chains() noexcept {
+    if (Batcher* batcher = this->batcher()) batcher->clear();
+  }
 
   // Issues an operation up to the ticket that `may_block`, if it is its turn. Returns whether there was one.
   bool issue_blocking(Ticket last) noexcept;
@@ -158,8 +173,10 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   void reached(Ticket ticket) noexcept override { progress_.advance(ticket); }
   Ticket awaited() const noexcept override { return progress_.awaited(); }
 
+  Batcher* batcher() const { return batcher_.load(std::memory_order_acquire); }
   void classify(Command& command) const noexcept;
   void hand_over(backend::Lane& lane, Command& command);
+  void hand_over_with_joins(backend::Lane& lane, Command& command);
   bool is_held(Ticket ticket) const;
 
   // With the mutex held.
@@ -198,8 +215,7 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   std::atomic<Ticket> submitted_{0};
   std::atomic<Ticket> issued_{0};  // The last ticket that the lane was given.
   std::atomic<backend::Lane*> lane_{nullptr};
-  // The last issued ticket, until `forget` clears it. Relaxed: an error costs a mark, or makes a wait longer.
-  std::atomic<Ticket> observed_{0};
+  std::atomic<Batcher*> batcher_{nullptr};        // Points to `own_batcher_`, if there is one.
   std::atomic<QueueId> queue_id_{QueueId::none};  // Written under the mutex; elsewhere only a hint.
   Fifo<Command, &Command::next> parked_;
   Fifo<Command, &Command::next> in_lane_;  // But for those with a closure to destroy.
@@ -233,6 +249,9 @@ class Timeline final : public backend::LaneObserver, private HostJob {
   Alarm<&Timeline::check_drained> drain_alarm_{*this};
 
   Progress progress_;
+
+  ObservedTickets observed_;
+  std::optional<Batcher> own_batcher_;
 };
 
 inline bool is_complete(Point point) { return !point || point.timeline->completed() >= point.ticket; }

@@ -10,6 +10,7 @@ namespace sheaf::detail {
 void Timeline::classify(Command& command) const noexcept {
   using Kind = backend::Operation::Kind;
   backend::Operation& operation = command.operation;
+  command.is_chainable = operation.kind == Kind::launch && operation.timing == nullptr;
   if (operation.kind == Kind::launch || operation.kind == Kind::marker) return;
   operation.may_block = operation.kind == Kind::native || device_.native().issuing_blocks(operation);
 }
@@ -41,7 +42,9 @@ void Timeline::wait_for_turn_of_blocking() noexcept {
     const Point earlier =
         index < command->after.size() ? command->after[index] : Point{this, command->operation.ticket - 1};
     lock.unlock();
-    if (!is_complete(earlier)) earlier.timeline->lane_.load()->help(earlier.ticket);
+    if (is_complete(earlier)) continue;
+    earlier.timeline->send_gathered(earlier.ticket);
+    earlier.timeline->lane_.load()->help(earlier.ticket);
   }
 }
 
@@ -91,6 +94,7 @@ void Timeline::flush() noexcept {
   for (Spin spin; !is_issued() && !is_held(last);) {
     if (!issue_blocking(last) && !spin.again()) std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
+  send_gathered(last);
 }
 
 }  // namespace sheaf::detail

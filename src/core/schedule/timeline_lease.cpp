@@ -68,6 +68,10 @@ void Timeline::end_lease(bool may_run_user_code) noexcept {
   const Ref<ErrorSink> sink = std::move(sink_);
   context->remove_timeline(*this);
   if (backend::Lane* lane = lane_.load()) lane->return_stream();
+  if (Batcher* batcher = this->batcher()) {
+    batcher->clear();
+    batcher->set_enabled(true);
+  }
   timelines().give_back(*this);
   context->draining().remove(1);
   if (!may_run_user_code) context.detach()->release_without_blocking();

@@ -83,7 +83,10 @@ bool is_seen_complete(Point point) noexcept {
 }
 
 bool query(Point point) noexcept {
-  if (!is_complete(point)) point.timeline->poll();
+  if (!is_complete(point)) {
+    point.timeline->send_gathered(point.timeline->end().ticket);
+    point.timeline->poll();
+  }
   return is_seen_complete(point);
 }
 

@@ -18,7 +18,7 @@ void HipEvent::move_to(Place place) {
 }
 
 Ref<Profile> HipEvent::prepare(Command& marker) const {
-  marker.is_observed = true;
+  marker.observers = 1;
   return is_timed ? marker.profile() : Ref<Profile>();
 }
 

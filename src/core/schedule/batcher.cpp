@@ -1,0 +1,221 @@
+#include "core/schedule/batcher.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "core/object/progress.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace sheaf::detail {
+namespace {
+
+// When the timer is left, if nothing is gathered until then.
+Clock::time_point end_of_lingering() {
+  return Clock::now() + std::max(Batcher::window().load(std::memory_order_relaxed), std::chrono::microseconds(1000));
+}
+
+void set_chain_length(std::span<backend::Operation* const> launches, std::size_t length) {
+  for (backend::Operation* launch : launches) {
+    if (launch->timing != nullptr) launch->timing->chain_length = length;
+  }
+}
+
+// With the timer's own delay, it keeps a launch back for less than 50 µs.
+std::chrono::microseconds window_from_environment() {
+  constexpr unsigned usual = 30;
+  const std::string text = setting("SHEAF_LAUNCH_WINDOW_US");
+  const std::optional<unsigned> given = parse_count(text);
+  if (!given && !text.empty()) warn("SHEAF_LAUNCH_WINDOW_US=" + text + " is ignored: it is not a whole number");
+  return std::chrono::microseconds(given.value_or(usual));
+}
+
+}  // namespace
+
+std::atomic<std::chrono::microseconds>& Batcher::window() {
+  static std::atomic chosen{window_from_environment()};
+  return chosen;
+}
+
+Batcher::Batcher(const Device& device, backend::Lane& lane, backend::LaneObserver& observer,
+                 const ObservedTickets& observed)
+    : device_(device), lane_(lane), chains_(*lane.chains()), observer_(observer), observed_(observed) {}
+
+void Batcher::enqueue(backend::Operation& launch) {
+  const std::lock_guard lock(mutex_);
+  if (!is_enabled_ || device_.is_closed() || !chains_.can_chain(launch)) {
+    end_sequence();
+    return enqueue_singly(launch);
+  }
+  const auto link = backend::ChainLink::of(launch);
+  if (sequence_ != nullptr && sequence_->links[position_] != link) end_sequence();
+  if (sequence_ == nullptr) {
+    enqueue_singly(launch);
+    history_.push(link);
+    if (history_.count() >= patience_ && history_.count() % least_patience == 0) look_for_sequence();
+    return;
+  }
+  if (gathered_count_ != 0 || (position_ == 0 && may_start_gathering())) {
+    gather(launch);
+  } else {
+    enqueue_singly(launch);
+  }
+  position_ = (position_ + 1) % sequence_->links.size();
+  if (!send_chain() && gathered_count_ == 2 * sequence_->links.size()) end_sequence();
+}
+
+void Batcher::enqueue_singly(backend::Operation& launch) {
+  launch.follows_observed = observed_.contains(launch.ticket - 1);
+  lane_.enqueue(launch);
+}
+
+// Making a chain takes as long as 30 launches, so it is done while nothing is gathered and the device has work.
+void Batcher::look_for_sequence() noexcept {
+  try {
+    std::vector<backend::ChainLink> period = history_.period();
+    if (!period.empty() && chains_.is_busy()) follow(std::move(period));
+  } catch (const std::exception&) {
+    history_.clear();  // The launches go on singly.
+    patience_ = std::min(2 * patience_, most_patience);
+  }
+}
+
+void Batcher::follow(std::vector<backend::ChainLink> period) {
+  const std::size_t length = period.size();
+  // A known sequence may start anywhere in this one.
+  std::size_t start = 0;
+  auto known = sequences_.end();
+  const auto is_same = [&](const Sequence& each) {
+    return each.period == length && std::ranges::equal(std::span(each.links).first(length), period);
+  };
+  for (; start < length; ++start) {
+    known = std::ranges::find_if(sequences_, is_same);
+    if (known != sequences_.end()) break;
+    std::ranges::rotate(period, period.begin() + 1);
+  }
+  if (known != sequences_.end()) {
+    sequences_.splice(sequences_.begin(), sequences_, known);
+  } else {
+    start = 0;
+    std::vector<backend::ChainLink> links;
+    while (links.size() < shortest_chain) links.insert(links.end(), period.begin(), period.end());
+    std::unique_ptr<backend::Chain> chain = chains_.make_chain(links);
+    sequences_.push_front({length, std::move(links), std::move(chain)});
+    if (sequences_.size() > most_sequences) sequences_.pop_back();
+  }
+  sequence_ = &sequences_.front();
+  position_ = (sequence_->links.size() - start) % sequence_->links.size();
+  join_timer();
+}
+
+bool Batcher::may_start_gathering() noexcept {
+  join_timer();
+  return timer_ == Timer::on && chains_.is_busy();
+}
+
+void Batcher::join_timer() noexcept {
+  if (timer_ != Timer::off) return;
+  timer_ = Timer::asked;
+  fine_timer().add(*this);
+}
+
+void Batcher::gather(backend::Operation& launch) noexcept {
+  if (position_ == 0) due_[gathered_count_] = Clock::now() + window().load(std::memory_order_relaxed);
+  if (gathered_count_ == 0) deadline_.store(due_.front(), std::memory_order_relaxed);
+  gathered_[gathered_count_++] = &launch;
+}
+
+// Returns whether it has.
+bool Batcher::send_chain() noexcept {
+  const std::size_t length = sequence_->links.size();
+  if (gathered_count_ < length) return false;
+  const std::span launches(gathered_.data(), length);
+  const auto is_observed = [&](const backend::Operation* launch) { return observed_.contains(launch->ticket); };
+  if (std::ranges::any_of(launches.first(length - 1), is_observed)) return false;
+  launches.front()->follows_observed = observed_.contains(launches.front()->ticket - 1);
+  set_chain_length(launches, length);
+  try {
+    chains_.enqueue_chain(*sequence_->chain, launches);
+  } catch (const std::exception&) {
+    set_chain_length(launches, 0);
+    return false;  // If the fault is a launch's own, sending it singly brings that out.
+  }
+  has_sent_chain_ = true;
+  patience_ = least_patience;
+  note_sent(length);
+  return true;
+}
+
+void Batcher::send_singly() noexcept {
+  for (backend::Operation* launch : std::span(gathered_.data(), gathered_count_)) {
+    const Ticket ticket = launch->ticket;
+    try {
+      enqueue_singly(*launch);
+    } catch (...) {
+      observer_.failed(std::current_exception());
+      chains_.skip(ticket);
+    }
+  }
+  note_sent(gathered_count_);
+}
+
+// The launches may have ended, and been destroyed.
+void Batcher::note_sent(std::size_t count) noexcept {
+  std::shift_left(gathered_.begin(), gathered_.begin() + gathered_count_, static_cast<std::ptrdiff_t>(count));
+  gathered_count_ -= count;
+  if (gathered_count_ != 0) due_.front() = due_[count];
+  deadline_.store(gathered_count_ != 0 ? due_.front() : end_of_lingering(), std::memory_order_relaxed);
+  if (observer_.awaited() != Progress::nothing_awaited) lane_.watch();
+}
+
+void Batcher::end_sequence() noexcept {
+  if (gathered_count_ != 0) {
+    send_chain();
+    send_singly();
+    if (!has_sent_chain_) patience_ = std::min(2 * patience_, most_patience);
+  }
+  history_.clear();
+  sequence_ = nullptr;
+  has_sent_chain_ = false;
+}
+
+bool Batcher::on_deadline() noexcept {
+  const std::lock_guard lock(mutex_);
+  if (timer_ == Timer::asked) {
+    timer_ = sequence_ != nullptr ? Timer::on : Timer::off;
+    deadline_.store(end_of_lingering(), std::memory_order_relaxed);
+  } else if (Clock::now() < deadline_.load(std::memory_order_relaxed)) {
+    return true;
+  } else if (gathered_count_ != 0) {
+    end_sequence();
+  } else {
+    timer_ = Timer::off;
+  }
+  return timer_ == Timer::on;
+}
+
+void Batcher::send(Ticket last) noexcept {
+  const std::lock_guard lock(mutex_);
+  if (gathered_count_ != 0 && gathered_.front()->ticket <= last) end_sequence();
+}
+
+void Batcher::interrupt() noexcept {
+  const std::lock_guard lock(mutex_);
+  end_sequence();
+}
+
+void Batcher::clear() noexcept {
+  const std::lock_guard lock(mutex_);
+  end_sequence();
+  sequences_.clear();
+  deadline_.store({}, std::memory_order_relaxed);
+  patience_ = least_patience;
+}
+
+void Batcher::set_enabled(bool is_enabled) noexcept {
+  const std::lock_guard lock(mutex_);
+  end_sequence();
+  is_enabled_ = is_enabled;
+}
+
+}  // namespace sheaf::detail
