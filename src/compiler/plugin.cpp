@@ -37,6 +37,12 @@ const NamedPass frontend_passes[] = {
     {"hip-remove-gpu-code", on_host_module<hip::remove_gpu_only_code>},
 };
 
+// The driver asks for source lines even without -g. Then the code generator's usual way of tracking variables finds
+// none, and takes a seventh of the time of large kernels to do so.
+void skip_variable_tracking(const llvm::Module& module) {
+  if (module.debug_compile_units().empty()) set_llvm_option("experimental-debug-variable-locations", "false");
+}
+
 class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
  public:
   explicit CompileKernels(llvm::OptimizationLevel level) : level_(level) {}
@@ -52,6 +58,7 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
     cpu::prepare_kernels(module, kernels, level_, analyses);
 
     drop_annotations(module);
+    skip_variable_tracking(module);
     return llvm::PreservedAnalyses::none();
   }
 
