@@ -5,6 +5,7 @@
 #include <future>
 #include <optional>
 #include <random>
+#include <thread>
 
 #include <sycl/buffer.hpp>
 #include <sycl/usm.hpp>
@@ -197,10 +198,11 @@ class Program {
   // Often enough to be sent in chains. It keeps a few of the events.
   void repeat_kernels() {
     std::optional<Cell>& slot = any_of(cells_);
-    if (!slot || random_() % 2 == 0) return;
+    if (!slot) return;
     const unsigned period = 1 + random_() % 3;
     for (unsigned launch = 0, count = 40 + random_() % 40; launch < count; ++launch) {
       (this->*(launch % period == 0 ? &Program::mix_cell_again<0> : &Program::mix_cell_again<1>))(*slot);
+      if (launch == 20) std::this_thread::sleep_for(std::chrono::microseconds(200));  // The timer starts meanwhile.
       if (random_() % 50 == 0) any_of(events_) = slot->last;
     }
   }

@@ -182,7 +182,7 @@ void Batcher::end_sequence() noexcept {
 bool Batcher::on_deadline() noexcept {
   const std::lock_guard lock(mutex_);
   if (timer_ == Timer::asked) {
-    timer_ = sequence_ != nullptr ? Timer::on : Timer::off;
+    timer_ = !sequences_.empty() ? Timer::on : Timer::off;
     deadline_.store(end_of_lingering(), std::memory_order_relaxed);
   } else if (Clock::now() < deadline_.load(std::memory_order_relaxed)) {
     return true;
