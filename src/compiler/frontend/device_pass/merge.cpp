@@ -10,6 +10,7 @@
 #include <llvm/Linker/Linker.h>
 
 #include "compiler/builtin_names.hpp"
+#include "compiler/callers.hpp"
 #include "compiler/frontend/attributes/group_statics.hpp"
 #include "compiler/kernel_records.hpp"
 
@@ -55,6 +56,11 @@ void divert(llvm::Function& function, llvm::Function& device_body) {
   entry->addFnAttr(host_body_attribute, function.getName());
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(entry->getContext(), "", entry));
   forward_to(builder, device_body);
+}
+
+bool has_dynamic_initializer(const llvm::GlobalVariable& variable) {
+  return llvm::any_of(callers_of(variable),
+                      [](const llvm::Function* user) { return user->getSection() == ".text.startup"; });
 }
 
 class Merger {
@@ -179,10 +185,15 @@ class Merger {
     if (object.isDeclarationForLinker() || object.hasAppendingLinkage() || exported_.contains(&object)) return;
     if (is_reached && object.getName().starts_with("__sheaf_")) return;
     if (is_reached && variable && !variable->isConstant() && !group_locals_.contains(variable)) {
+      if (has_dynamic_initializer(*variable)) {
+        host_.getContext().emitError("sheaf: kernels use the variable '" + llvm::demangle(variable->getName()) +
+                                     "', which only the device pass has, so its initialiser must be a constant");
+      }
       // Other files may have this variable too.
       if (variable->hasExternalLinkage()) variable->setLinkage(llvm::GlobalValue::WeakAnyLinkage);
       return;
     }
+    if (auto* function = llvm::dyn_cast<llvm::Function>(&object)) function->addFnAttr(function_attribute);
     object.setComdat(nullptr);
     if (object.hasPrivateLinkage()) return;
     object.setLinkage(llvm::GlobalValue::InternalLinkage);

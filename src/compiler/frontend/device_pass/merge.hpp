@@ -12,6 +12,8 @@ inline constexpr llvm::StringLiteral bitcode_variable = "__sheaf_device_pass_bit
 inline constexpr llvm::StringLiteral pair_annotation = "sheaf.pair";
 // Ends the name of each function and constant that has come from the device pass.
 inline constexpr llvm::StringLiteral name_suffix = ".device";
+// On each such function.
+inline constexpr llvm::StringLiteral function_attribute = "sheaf-device-pass";
 
 // Gives kernels and `SYCL_EXTERNAL` functions the device pass's bodies. Variables that may change stay the host's.
 void merge(llvm::Module& host);

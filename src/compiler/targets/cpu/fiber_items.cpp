@@ -15,7 +15,7 @@ bool asks_for_lanes(const Instruction& instruction) {
 }
 
 bool may_access_local(Instruction& instruction) {
-  if (!instruction.isVolatile() && !instruction.getFunction()->hasFnAttribute(hip_device_attribute)) return false;
+  if (!instruction.isVolatile() && !orders_local_memory(*instruction.getFunction())) return false;
   const auto* call = dyn_cast<CallBase>(&instruction);
   if (call != nullptr && !isa<MemIntrinsic>(call)) return false;
   return any_of(accesses_of(instruction), [](const Access& access) {

@@ -147,6 +147,14 @@ void report_poll(Instruction& access, bool may_wait, PlaceKeeper& places) {
   call_runtime(builder, "__sheaf_poll", builder.getVoidTy(), {place, address, found, left, where});
 }
 
+// A step for a null address is always taken. `local` is a variable of the function's, and so shows where the stack is.
+Value* null_unless_on_stack(Builder& builder, Value* address, Value* local) {
+  constexpr std::uint64_t reach = 16 << 10;
+  Value* height = builder.CreatePtrDiff(builder.getInt8Ty(), address, local);
+  Value* is_near = builder.CreateICmpULT(height, builder.getInt64(reach));
+  return builder.CreateSelect(is_near, address, ConstantPointerNull::get(builder.getPtrTy()));
+}
+
 void step_at(Instruction& access, PlaceKeeper& places) {
   Builder builder(&access);
   Value* place = places.place_of(access, builder);
@@ -157,7 +165,9 @@ void step_at(Instruction& access, PlaceKeeper& places) {
   }
   for (const Access& each : accesses_of(access)) {
     if (isa<AllocaInst>(getUnderlyingObject(each.address))) continue;
-    call_runtime(builder, "__sheaf_step", builder.getVoidTy(), {place, each.address});
+    const bool is_always_ordered = isa<StoreInst>(access) && orders_global_stores(*access.getFunction());
+    Value* address = is_always_ordered ? null_unless_on_stack(builder, each.address, place) : each.address;
+    call_runtime(builder, "__sheaf_step", builder.getVoidTy(), {place, address});
     // The plain accesses that follow a volatile one have no step of their own.
     if (!access.isVolatile()) continue;
     Builder after(access.getNextNode());

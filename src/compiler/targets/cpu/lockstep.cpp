@@ -13,10 +13,10 @@ namespace {
 constexpr StringLiteral provisional_marker = "sheaf.cpu.never";
 
 // Accesses of one kind can be done in any order, except for writes.
-enum class Kind { read, write, count };
+enum class Kind { read, write, count, global_store };
 
 struct Touch {
-  const Value* object;  // Null for any.
+  const Value* object;  // Null for any. For a store to global memory it is that instruction.
   Kind kind;
   bool is_ordered;
 
@@ -24,6 +24,9 @@ struct Touch {
 };
 
 bool conflict(const Touch& one, const Touch& other) {
+  if (one.kind == Kind::global_store || other.kind == Kind::global_store) {
+    return one.kind == other.kind && one.object != other.object;
+  }
   const bool overlap = one.object == other.object || one.object == nullptr || other.object == nullptr;
   return overlap && (one.is_ordered || other.is_ordered) && (one.kind != other.kind || one.kind == Kind::write);
 }
@@ -33,11 +36,20 @@ bool only_counts(const Instruction& instruction) {
   return update != nullptr && update->use_empty() && update->getOperation() == AtomicRMWInst::Add;
 }
 
+bool may_store_globally(const Instruction& instruction) {
+  const auto* store = dyn_cast<StoreInst>(&instruction);
+  return store != nullptr && !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand(), 0)) &&
+         !is_local(store->getPointerOperand());
+}
+
 class Hazards {
  public:
   Hazards(Function& function, bool orders_all) : function_(function) {
     const Memory memory(function);
     for (Instruction& instruction : instructions(function)) {
+      if (orders_all && orders_global_stores(function) && may_store_globally(instruction)) {
+        touched_[&instruction].push_back(number_of({&instruction, Kind::global_store, true}));
+      }
       for (const Access& access : accesses_of(instruction)) {
         const Kind kind = only_counts(instruction) ? Kind::count : access.writes ? Kind::write : Kind::read;
         for (const Value* object : memory.local_objects(access.address)) {

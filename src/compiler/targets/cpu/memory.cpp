@@ -3,6 +3,8 @@
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/CaptureTracking.h>
 
+#include "compiler/frontend/device_pass/merge.hpp"
+
 namespace sheaf::compiler::cpu {
 namespace {
 
@@ -42,6 +44,12 @@ bool is_elsewhere(const Value* object) {
 }
 
 }  // namespace
+
+bool orders_local_memory(const Function& function) {
+  return function.hasFnAttribute(hip_device_attribute) || orders_global_stores(function);
+}
+
+bool orders_global_stores(const Function& function) { return function.hasFnAttribute(device_pass::function_attribute); }
 
 bool is_local(const Value* address) { return all_of(objects_of(address), as_local); }
 

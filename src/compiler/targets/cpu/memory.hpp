@@ -5,6 +5,13 @@
 
 namespace sheaf::compiler::cpu {
 
+// Whether a sub-group sees all the function's accesses to local memory in program order, and not only volatile ones.
+// HIP promises that, and SYCL code that takes a branch for devices counts on it too, as Kokkos's reductions do.
+bool orders_local_memory(const Function& function);
+// Whether, in a kernel with local memory, a sub-group's stores to other memory also take effect in program order.
+// oneDPL's scans have one work-item overwrite what another has just stored.
+bool orders_global_stores(const Function& function);
+
 // Whether `address` is known to be in the group's local memory, which no other thread sees.
 bool is_local(const Value* address);
 

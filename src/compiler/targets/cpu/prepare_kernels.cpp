@@ -19,10 +19,10 @@ bool is_call_of(const Instruction& instruction, Builtin builtin) {
   return call != nullptr && call->getCalledOperand()->getName() == symbol_of(builtin);
 }
 
-// HIP orders all of a warp's accesses to local memory, and SYCL the volatile ones.
+// Other code has only its volatile accesses ordered.
 bool asks_for_lockstep(const Instruction& instruction) {
   if (instruction.isVolatile()) return true;
-  if (!is_hip(*instruction.getFunction())) return false;
+  if (!orders_local_memory(*instruction.getFunction())) return false;
   const auto* call = dyn_cast<IntrinsicInst>(&instruction);
   const bool is_variable = call != nullptr && call->getIntrinsicID() == Intrinsic::threadlocal_address;
   return is_call_of(instruction, Builtin::local_memory) || (is_variable && is_local(call));
@@ -156,7 +156,7 @@ class Preparer {
     Function* copy = copier(record, true).copy_kernel(record);
     const Fallback why = lockstep_.contains(&item) ? check_expansion(*copy) : std::nullopt;
     const bool is_whole = !why && !calls_out(*copy);
-    const bool lockstep = mark_lockstep(*copy, is_hip(item)) || !is_whole;
+    const bool lockstep = mark_lockstep(*copy, orders_local_memory(item)) || !is_whole;
     const bool waits = may_wait(*copy);
     if (lockstep) record.add_flags(kernel_record::in_lockstep);
     if (!waits) record.add_flags(kernel_record::never_waits);

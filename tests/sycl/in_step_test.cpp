@@ -1,0 +1,36 @@
+// Code that takes a branch for devices leaves out barriers that a GPU's sub-groups do without. The CPU keeps up.
+#include <gmock/gmock.h>
+
+#include <sycl/sycl.hpp>
+
+namespace {
+
+#ifdef __SYCL_DEVICE_ONLY__
+constexpr int bit = 1;
+#else
+constexpr int bit = 0;
+#endif
+
+TEST(InStep, ReadsOfLocalMemoryAndStoresToGlobalMemoryKeepTheirOrder) {
+  sycl::queue queue(sycl::cpu_selector_v);
+  int* out = sycl::malloc_shared<int>(16, queue);
+  queue.submit([&](sycl::handler& group) {
+    const sycl::local_accessor<int> sums(8, group);
+    group.parallel_for(sycl::nd_range<1>(16, 8), [=](sycl::nd_item<1> item) {
+      const std::size_t own = item.get_local_id(0);
+      sums[own] = bit << item.get_global_id(0);
+      for (std::size_t stride = 1; stride < 8; stride *= 2) {
+        if (own + stride < 8) sums[own] += sums[own + stride];
+        sycl::group_barrier(item.get_sub_group());
+      }
+      const int total = sums[0];
+      out[item.get_global_id(0)] = -1;
+      if (own == 0) out[item.get_global_id(0) + 7] = total;
+    });
+  });
+  queue.wait();
+  EXPECT_THAT((std::vector{out[6], out[7], out[15]}), testing::ElementsAre(-1, 0xff, 0xff00));
+  sycl::free(out, queue);
+}
+
+}  // namespace
