@@ -129,6 +129,41 @@ END
   [[ ! -e main.o ]]
 }
 
+NoKernelIsLeftEmptyInSilence() {
+  cat > empty.cpp << 'END'
+#include "little_sycl.hpp"
+int start();
+void run(int* out) {
+  launch([out]() [[sycl::reqd_sub_group_size(8)]] {
+    static_cast<void>(out);
+#ifdef __NVPTX__
+    *out = 1;
+#endif
+  });
+  launch([] {});
+}
+#ifdef TWICE
+int lane() {
+#ifndef __SYCL_DEVICE_ONLY__
+  return 0;
+#endif
+}
+#ifdef __SYCL_DEVICE_ONLY__
+static int late = start();
+int get_late() { return late; }
+#else
+int get_late() { return 0; }
+#endif
+void read(int* out) { launch([=] { *out = get_late(); }); }
+#endif
+END
+  "${compile[@]}" -fsyntax-only empty.cpp 2> log
+  expect log 'empty.cpp:4:51: warning: this kernel is empty, as its test of __NVPTX__' '1 warning generated'
+  fails "${compile[@]}" -DTWICE -c empty.cpp
+  expect log 'empty.cpp:4:51: warning: this kernel is empty' 'empty.cpp:17:1: warning: non-void function' \
+    "the variable 'late', which only the device pass has"
+}
+
 OtherFilesAreParsedOnce() {
   cat > once.cpp << 'END'
 #include <sycl/sycl.hpp>

@@ -12,6 +12,7 @@
 #include <clang/Serialization/ASTReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 
+#include "compiler/frontend/device_pass/kernels.hpp"
 #include "compiler/frontend/device_pass/merge.hpp"
 #include "compiler/frontend/device_pass/pairing.hpp"
 #include "compiler/frontend/device_pass/second_run.hpp"
@@ -37,12 +38,14 @@ class NewDiagnostics : public clang::TextDiagnosticPrinter {
       : TextDiagnosticPrinter(llvm::errs(), host.getDiagnosticOpts()), host_(host), skipped_(skipped) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
-    if (level >= clang::DiagnosticsEngine::Error) {
+    const bool is_own = diagnostic.getID() >= clang::diag::DIAG_UPPER_LIMIT;
+    // A function that has no branch for this target is reported at its last brace, which the host has seen.
+    const bool lacks_return =
+        diagnostic.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(diagnostic.getID()) == "return-type";
+    if (level >= clang::DiagnosticsEngine::Error || is_own || lacks_return) {
       is_showing_ = true;
     } else if (level != clang::DiagnosticsEngine::Note) {
       is_showing_ = diagnostic.getLocation().isValid() && is_new(diagnostic);
-    } else if (diagnostic.getID() >= clang::diag::DIAG_UPPER_LIMIT) {
-      is_showing_ = true;  // The plug-in's own note, on an error of the host's pass.
     }
     if (is_showing_) TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
   }
@@ -122,10 +125,11 @@ class HostPass : public clang::ASTConsumer {
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     clang::Preprocessor& preprocessor = host_.getPreprocessor();
-    if (host_.getDiagnostics().hasErrorOccurred() || !asks_for_device_pass(preprocessor)) return;
+    if (host_.getDiagnostics().hasErrorOccurred()) return;
+    if (!asks_for_device_pass(preprocessor)) return warn_of_empty_kernels(context);
     const clang::frontend::ActionKind action = host_.getFrontendOpts().ProgramAction;
     if (action == clang::frontend::GeneratePCH) return ask_in_precompiled_header(preprocessor);
-    if (!has_kernels(context) && !may_export()) return;
+    if (kernels_in(context).empty() && !may_export()) return;
 
     using namespace clang::frontend;
     if (action == ParseSyntaxOnly) {
@@ -171,7 +175,9 @@ class HostPass : public clang::ASTConsumer {
 class DevicePass : public clang::ASTConsumer {
  public:
   void HandleTranslationUnit(clang::ASTContext& context) override {
-    if (!context.getDiagnostics().hasErrorOccurred()) pair_kernels(*host_tree, context);
+    if (context.getDiagnostics().hasErrorOccurred()) return;
+    warn_of_empty_kernels(context);
+    pair_kernels(*host_tree, context);
   }
 };
 

@@ -1,44 +1,16 @@
 #include "compiler/frontend/device_pass/pairing.hpp"
 
 #include <clang/AST/Attr.h>
-#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/Mangle.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 #include "compiler/frontend/device_pass/closures.hpp"
+#include "compiler/frontend/device_pass/kernels.hpp"
 #include "compiler/frontend/device_pass/merge.hpp"
 
 namespace sheaf::compiler::device_pass {
 namespace {
-
-// An instance of `kernel_entry`, in <sycl/detail/kernel_record.hpp>.
-struct Kernel {
-  clang::VarDecl* record;
-  clang::QualType name;
-  clang::QualType closure;
-  Kernel* twin = nullptr;
-};
-
-template <class Declaration>
-Declaration* member_of(const clang::DeclContext* scope, llvm::StringRef name) {
-  return scope ? scope->lookup(&scope->getParentASTContext().Idents.get(name)).find_first<Declaration>() : nullptr;
-}
-
-std::vector<Kernel> kernels_in(clang::ASTContext& context) {
-  const auto* sycl = member_of<clang::NamespaceDecl>(context.getTranslationUnitDecl(), "sycl");
-  const auto* entry =
-      member_of<clang::ClassTemplateDecl>(member_of<clang::NamespaceDecl>(sycl, "detail"), "kernel_entry");
-  std::vector<Kernel> kernels;
-  if (!entry) return kernels;
-  for (const clang::ClassTemplateSpecializationDecl* each : entry->specializations()) {
-    auto* record = member_of<clang::VarDecl>(each->getDefinition(), "record");
-    if (!record || !record->getDefinition()) continue;
-    const clang::TemplateArgumentList& arguments = each->getTemplateArgs();
-    kernels.push_back({record->getDefinition(), arguments[0].getAsType(), arguments[1].getAsType()});
-  }
-  return kernels;
-}
 
 // Columns are no use: a macro earlier in the line moves them in preprocessed text.
 clang::UnsignedOrNone number_by_line(clang::ASTContext& context, const clang::NamedDecl* declaration) {
@@ -87,19 +59,8 @@ void annotate(clang::VarDecl& record, std::uint64_t number) {
   record.addAttr(clang::AnnotateAttr::CreateImplicit(context, pair_annotation, &argument, 1, record.getLocation()));
 }
 
-// The program's own function object in a closure, or null if the kernel is all Sheaf's.
-const clang::CXXRecordDecl* users_part(clang::QualType closure) {
-  const clang::CXXRecordDecl* type = closure->getAsCXXRecordDecl();
-  if (!type || !type->hasDefinition()) return nullptr;
-  if (!type->getQualifiedNameAsString().starts_with("sycl::")) return type;
-  for (const clang::FieldDecl* field : type->fields()) {
-    if (field->getName() == "kernel") return users_part(field->getType());
-  }
-  return nullptr;
-}
-
 void warn_of_host_body(clang::ASTContext& host, const Kernel& kernel) {
-  const clang::CXXRecordDecl* function_object = users_part(kernel.closure);
+  const clang::CXXRecordDecl* function_object = function_object_of(kernel.closure);
   if (!function_object) return;
   clang::DiagnosticsEngine& diagnostics = host.getDiagnostics();
   diagnostics.Report(function_object->getLocation(),
@@ -109,8 +70,6 @@ void warn_of_host_body(clang::ASTContext& host, const Kernel& kernel) {
 }
 
 }  // namespace
-
-bool has_kernels(clang::ASTContext& context) { return !kernels_in(context).empty(); }
 
 void pair_kernels(clang::ASTContext& host, clang::ASTContext& device) {
   std::vector<Kernel> own = kernels_in(host);

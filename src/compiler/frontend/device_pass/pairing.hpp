@@ -8,8 +8,6 @@
 
 namespace sheaf::compiler::device_pass {
 
-bool has_kernels(clang::ASTContext& context);
-
 // Gives the two records of each kernel `pair_annotation`, before either pass has emitted them. A kernel that the device
 // pass lacks gets a warning, and one whose closure differs an error.
 void pair_kernels(clang::ASTContext& host, clang::ASTContext& device);
