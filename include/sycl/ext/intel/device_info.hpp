@@ -26,4 +26,9 @@ using uuid_type = std::array<unsigned char, 16>;
 #define SHEAF_DESCRIPTOR(name, type, aspect) struct name { using return_type = type; };
 namespace sycl::ext::intel::info::device { SHEAF_INTEL_DEVICE_INFO(SHEAF_DESCRIPTOR) }
 #undef SHEAF_DESCRIPTOR
+
+// Their older names, which migrated CUDA code still has.
+#define SHEAF_OLDER_NAME(name, type, aspect) using ext_intel_##aspect = ext::intel::info::device::name;
+namespace sycl::info::device { SHEAF_INTEL_DEVICE_INFO(SHEAF_OLDER_NAME) }
+#undef SHEAF_OLDER_NAME
 // clang-format on
