@@ -19,6 +19,7 @@
 #include "compiler/lowering/isolation.hpp"
 #include "compiler/lowering/options.hpp"
 #include "compiler/named_passes.hpp"
+#include "compiler/table_builder.hpp"
 #include "compiler/targets/ptx/ptx.hpp"
 #include "compiler/targets/spirv/spirv.hpp"
 
@@ -48,10 +49,10 @@ std::vector<Outcome> lower_for_all_targets(const Job& job) {
   return outcomes;
 }
 
-// Builds the constants of <sheaf/detail/kernel_abi.hpp>, whose structures all have their natural layout.
-class ImageBuilder {
+// Builds the constants of <sheaf/detail/kernel_abi.hpp>.
+class ImageBuilder : TableBuilder {
  public:
-  explicit ImageBuilder(const Job& job) : job_(job), module_(*job.host) {}
+  explicit ImageBuilder(const Job& job) : TableBuilder(*job.host, "sheaf.image", Access::read_only), job_(job) {}
 
   llvm::GlobalVariable* build(llvm::ArrayRef<Outcome> outcomes) {
     llvm::SmallVector<llvm::Constant*> codes;
@@ -62,7 +63,7 @@ class ImageBuilder {
       variables.insert_range(lowered.variables);
       imports.insert_range(lowered.imports);
     }
-    return constant(llvm::ConstantStruct::getAnon({
+    return global(llvm::ConstantStruct::getAnon({
         number(32, detail::abi_version),
         number(32, codes.size()),
         array(codes),
@@ -74,27 +75,9 @@ class ImageBuilder {
   }
 
  private:
-  llvm::Constant* number(unsigned bits, std::uint64_t value) {
-    return llvm::ConstantInt::get(llvm::IntegerType::get(module_.getContext(), bits), value);
-  }
-  llvm::Constant* null() { return llvm::ConstantPointerNull::get(llvm::PointerType::get(module_.getContext(), 0)); }
-  llvm::Constant* text(llvm::StringRef text) { return text.empty() ? null() : text_constant(module_, text); }
-
-  llvm::GlobalVariable* constant(llvm::Constant* value) {
-    auto* variable = new llvm::GlobalVariable(module_, value->getType(), /*isConstant=*/true,
-                                              llvm::GlobalValue::PrivateLinkage, value, "sheaf.image");
-    variable->setAlignment(llvm::Align(8));
-    return variable;
-  }
-
-  llvm::Constant* array(llvm::ArrayRef<llvm::Constant*> elements) {
-    if (elements.empty()) return null();
-    return constant(llvm::ConstantArray::get(llvm::ArrayType::get(elements[0]->getType(), elements.size()), elements));
-  }
-
   void add_code(detail::image_format format, const Code& code, llvm::SmallVectorImpl<llvm::Constant*>& codes) {
     llvm::Constant* bytes =
-        constant(llvm::ConstantDataArray::getString(module_.getContext(), code.bytes, /*AddNull=*/false));
+        global(llvm::ConstantDataArray::getString(module().getContext(), code.bytes, /*AddNull=*/false));
     llvm::Constant* architecture = text(code.architecture);
     llvm::Constant* imports = import_list(code.imports);
     const auto add_entry = [&](llvm::StringRef kernel) {
@@ -112,24 +95,23 @@ class ImageBuilder {
   }
 
   llvm::Constant* variable(llvm::StringRef name) {
-    llvm::GlobalVariable* host = module_.getNamedGlobal(name);
-    const std::uint64_t size = module_.getDataLayout().getTypeAllocSize(host->getValueType());
+    llvm::GlobalVariable* host = module().getNamedGlobal(name);
+    const std::uint64_t size = module().getDataLayout().getTypeAllocSize(host->getValueType());
     return llvm::ConstantStruct::getAnon({host, number(64, size), text(job_.slot_of(name))});
   }
 
   // The reference is weak, as the function's file may have been compiled for the CPU alone.
   llvm::Constant* imported(llvm::StringRef function) {
     const std::string symbol = (export_prefix + function).str();
-    llvm::GlobalValue* image = module_.getNamedValue(symbol);
+    llvm::GlobalValue* image = module().getNamedValue(symbol);
     if (!image) {
-      image = new llvm::GlobalVariable(module_, llvm::Type::getInt8Ty(module_.getContext()), /*isConstant=*/true,
+      image = new llvm::GlobalVariable(module(), llvm::Type::getInt8Ty(module().getContext()), /*isConstant=*/true,
                                        llvm::GlobalValue::ExternalWeakLinkage, nullptr, symbol);
     }
     return llvm::ConstantStruct::getAnon({text(function), image});
   }
 
   const Job& job_;
-  llvm::Module& module_;
 };
 
 llvm::StringMap<Objections> objections_by_root(llvm::ArrayRef<Outcome> outcomes) {

@@ -13,6 +13,7 @@
 #include "compiler/builtin_names.hpp"
 #include "compiler/frontend/hip/steps.hpp"
 #include "compiler/kernel_records.hpp"
+#include "compiler/table_builder.hpp"
 
 namespace sheaf::compiler::hip {
 namespace {
@@ -96,10 +97,10 @@ std::uint32_t take_launch_bound(llvm::Function& kernel) {
   return bound;
 }
 
-// All these structures have their natural layout.
-class TableWriter {
+class TableWriter : TableBuilder {
  public:
-  explicit TableWriter(Merge& merge) : merge_(merge), builder_(merge.device.getContext()) {}
+  explicit TableWriter(Merge& merge)
+      : TableBuilder(merge.device, "sheaf.hip", Access::writable), merge_(merge), builder_(merge.device.getContext()) {}
 
   void write() {
     llvm::SmallVector<llvm::Constant*> kernels;
@@ -114,20 +115,6 @@ class TableWriter {
   }
 
  private:
-  llvm::Constant* null() { return llvm::ConstantPointerNull::get(builder_.getPtrTy()); }
-
-  llvm::GlobalVariable* global(llvm::Constant* value) {
-    auto* variable = new llvm::GlobalVariable(merge_.device, value->getType(), /*isConstant=*/false,
-                                              llvm::GlobalValue::InternalLinkage, value, "sheaf.hip");
-    variable->setAlignment(llvm::Align(8));
-    return variable;
-  }
-
-  llvm::Constant* array(llvm::ArrayRef<llvm::Constant*> elements) {
-    if (elements.empty()) return null();
-    return global(llvm::ConstantArray::get(llvm::ArrayType::get(elements[0]->getType(), elements.size()), elements));
-  }
-
   // The host's value may be internal, so the linker cannot be asked for it.
   llvm::Constant* stand_in(llvm::GlobalValue* host) {
     merge_.stand_ins.emplace_back("sheaf.hip.host." + std::to_string(merge_.stand_ins.size()), host);

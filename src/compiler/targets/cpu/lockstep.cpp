@@ -124,21 +124,6 @@ Value* opaque_false(Builder& builder) {
   return builder.CreateIsNotNull(builder.CreateCall(ballot, {builder.getInt32(0), builder.getFalse()}));
 }
 
-bool may_matter(Instruction& instruction) {
-  if (isa<CallBase>(instruction)) return !instruction.isLifetimeStartOrEnd();
-  const Value* address = address_of(instruction);
-  return address != nullptr && !isa<AllocaInst>(address);
-}
-
-void add_edge_back(Instruction* before, BasicBlock* header, function_ref<Value*(Builder&)> never) {
-  BasicBlock* block = before->getParent();
-  BasicBlock* rest = block->splitBasicBlock(before);
-  Builder builder(block->getTerminator());
-  builder.CreateCondBr(never(builder), header, rest);
-  block->back().eraseFromParent();
-  for (PHINode& phi : header->phis()) phi.addIncoming(&phi, block);
-}
-
 // LLVM would move a step that only a `break` can follow out of its loop. An edge back to the header keeps it in.
 void keep_steps_in_loops(Function& function) {
   const DominatorTree dominators(function);
@@ -159,27 +144,6 @@ void keep_steps_in_loops(Function& function) {
 }
 
 }  // namespace
-
-// Clang lays blocks out in the order of the source, so a loop's body is what lies between its header and its last
-// block. The part of it that leads only to a `break` or `return` is outside LLVM's loop, where lanes from different
-// rounds would meet.
-void extend_loops(Function& function, function_ref<Value*(Builder&)> never) {
-  const DominatorTree dominators(function);
-  const LoopInfo loops(dominators);
-  DenseMap<const BasicBlock*, unsigned> position;
-  for (const auto [index, block] : enumerate(function)) position[&block] = index;
-  MapVector<BasicBlock*, Loop*> enclosing;
-  for (Loop* loop : loops.getLoopsInPreorder()) {
-    BasicBlock* last = *max_element(loop->blocks(), [&](auto* a, auto* b) { return position[a] < position[b]; });
-    for (BasicBlock& block : make_range(loop->getHeader()->getIterator(), last->getIterator())) {
-      if (dominators.dominates(loop->getHeader(), &block)) enclosing[&block] = loop;
-    }
-  }
-  for (const auto& [block, loop] : enclosing) {
-    if (loop->contains(block) || isa<UnreachableInst>(block->back()) || none_of(*block, may_matter)) continue;
-    add_edge_back(block->getTerminator(), loop->getHeader(), never);
-  }
-}
 
 Value* provisional_false(Builder& builder) {
   return call_runtime(builder, provisional_marker, builder.getInt1Ty(), {});

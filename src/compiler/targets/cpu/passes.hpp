@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/cpu_span.hpp"
+#include "compiler/lowering/loop_bodies.hpp"
 #include "compiler/named_passes.hpp"
 #include "compiler/targets/cpu/work_item.hpp"
 
@@ -41,9 +42,7 @@ void drop_unroll_requests(Function& function);
 
 // lockstep.cpp. Says whether any access needs lockstep. Without `orders_all`, only volatile ones ask for it.
 bool mark_lockstep(Function& function, bool orders_all);
-// Makes each loop hold all of its body in the source, by edges under the condition that `never` emits, which is false.
-void extend_loops(Function& function, function_ref<Value*(Builder&)> never);
-// Such a condition that lasts through inlining, until `mark_lockstep` or the next function removes it.
+// A condition for `extend_loops` that lasts through inlining, until `mark_lockstep` or the next function removes it.
 Value* provisional_false(Builder& builder);
 void drop_provisional_edges(Function& function);
 

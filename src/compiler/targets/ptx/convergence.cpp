@@ -5,8 +5,8 @@
 
 #include "compiler/builtin_names.hpp"
 #include "compiler/lowering/lane_order.hpp"
+#include "compiler/lowering/loop_bodies.hpp"
 #include "compiler/lowering/steps.hpp"
-#include "compiler/targets/cpu/passes.hpp"
 #include "compiler/targets/ptx/lockstep.hpp"
 #include "compiler/targets/ptx/waits.hpp"
 
@@ -181,7 +181,7 @@ void remove_untaken_edges(llvm::Module& module) {
 }  // namespace
 
 void keep_exits_in_loops(llvm::Module& module) {
-  const auto never = [&](cpu::Builder& builder) -> llvm::Value* {
+  const auto never = [&](llvm::IRBuilder<>& builder) -> llvm::Value* {
     llvm::CallInst* call = builder.CreateCall(module.getOrInsertFunction(never_marker, builder.getInt1Ty()));
     call->setConvergent();  // Otherwise the edge may be taken for that of an inner loop.
     call->setDoesNotThrow();
@@ -194,8 +194,7 @@ void keep_exits_in_loops(llvm::Module& module) {
   const bool has_shared_memory = may_have_shared_memory(module);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
-    if (maskless.contains(&function) || (has_shared_memory && keeps_lockstep(function)))
-      cpu::extend_loops(function, never);
+    if (maskless.contains(&function) || (has_shared_memory && keeps_lockstep(function))) extend_loops(function, never);
   }
 }
 
