@@ -5,6 +5,7 @@
 
 struct hip_bfloat16 {
   using narrow_type = hip_bfloat16;
+  using format = sheaf::detail::bfloat16_format;
   enum truncate_t { truncate };
 
   hip_bfloat16() = default;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <new>
 #include <type_traits>
 
 #include <sycl/access.hpp>
@@ -58,14 +59,18 @@ class group {
 
   template <class Function>
   void parallel_for_work_item(const Function& function) const noexcept {
-    for_each_item(get_local_range(), [&](const auto& own) { function(make_h_item(own, own)); });
+    run_items([&](bool is_spread) {
+      for_each_item(size_, is_spread ? share::own_item : share::all,
+                    [&](const auto& own) { function(make_h_item(own, own)); });
+    });
   }
 
   template <class Function>
   void parallel_for_work_item(range_type logical_range, const Function& function) const noexcept {
-    const range_type size = get_local_range();
-    for_each_item(logical_range, [&](const auto& logical) {
-      function(make_h_item(logical, detail::builder::make<item<Dimensions, false>>(logical.get_id() % size, size)));
+    run_items([&](bool is_spread) {
+      for_each_item(logical_range, is_spread ? share::own_stride : share::all, [&](const auto& logical) {
+        function(make_h_item(logical, detail::builder::make<item<Dimensions, false>>(logical.get_id() % size_, size_)));
+      });
     });
   }
 
@@ -74,11 +79,16 @@ class group {
   device_event async_work_group_copy(Target target, Source source, std::size_t count,
                                      std::size_t stride = 1) const noexcept {
     constexpr bool gathers = Target::address_space == access::address_space::local_space;
-    const bool shared = detail::on_gpu() && !leader_only_;
-    if (shared || leader()) {
-      for (std::size_t i = get_local_linear_id(); i < count; i += shared ? get_local_linear_range() : 1) {
+    const auto copy = [&](bool is_spread) {
+      for (std::size_t i = is_spread ? get_local_linear_id() : 0; i < count;
+           i += is_spread ? get_local_linear_range() : 1) {
         target.get()[gathers ? i : i * stride] = source.get()[gathers ? i * stride : i];
       }
+    };
+    if (leader_only_) {
+      run_items(copy);
+    } else if (detail::on_gpu() || leader()) {
+      copy(detail::on_gpu());
     }
     return detail::builder::make<device_event>(nullptr);
   }
@@ -115,15 +125,28 @@ class group {
     return detail::builder::make<h_item<Dimensions>>(logical, physical);
   }
 
+  // Which points of a range the calling work-item takes.
+  enum class share { all, own_item, own_stride };
+
+  template <class Loop>
+  static void run_items(const Loop& loop) {
+    if (!detail::on_gpu()) return loop(false);
+    __sheaf_each_work_item([](const void* state, bool is_spread) { (*static_cast<const Loop*>(state))(is_spread); },
+                           &loop);
+  }
+
   template <int Dimension = 0, class Function>
-  static void for_each_item(const range_type& size, const Function& function, id_type index = {}) {
-    for (std::size_t i = 0; i < size[Dimension]; ++i) {
+  void for_each_item(const range_type& size, share taken, const Function& function, id_type index = {}) const {
+    const std::size_t first = taken == share::all ? 0 : place::local_id()[Dimension];
+    const std::size_t step = taken == share::all ? 1 : size_[Dimension];
+    for (std::size_t i = first; taken == share::own_item || i < size[Dimension]; i += step) {
       index[Dimension] = i;
       if constexpr (Dimension + 1 < Dimensions) {
-        for_each_item<Dimension + 1>(size, function, index);
+        for_each_item<Dimension + 1>(size, taken, function, index);
       } else {
         function(detail::builder::make<item<Dimensions, false>>(index, size));
       }
+      if (taken == share::own_item) break;
     }
   }
 
@@ -132,6 +155,7 @@ class group {
   range_type count_ = place::group_range();
   range_type size_ = place::local_range();
   // In a hierarchical kernel the leader alone runs, so its variables are the group's, and it loops over the others.
+  // On a GPU the plug-in gives the loops to the whole group, and keeps that meaning.
   bool leader_only_;
 };
 
@@ -192,12 +216,33 @@ detail::if_group<Group, void> group_barrier(Group members, memory_scope scope) {
 template <class T, int Dimensions = 1>
 class private_memory {
  public:
-  private_memory(const group<Dimensions>&) {}
+  private_memory(const group<Dimensions>&) {
+    if constexpr (!std::is_trivially_default_constructible_v<T>) {
+      for (std::size_t i = 0; i < count(); ++i) ::new (values_ + i) element;
+    }
+  }
+  ~private_memory() {
+    if constexpr (!std::is_trivially_destructible_v<T>) {
+      for (std::size_t i = 0; i < count(); ++i) values_[i].~element();
+    }
+  }
 
-  T& operator()(const h_item<Dimensions>& owner) { return values_[owner.get_physical_local().get_linear_id()]; }
+  T& operator()(const h_item<Dimensions>& owner) {
+    return values_[is_own() ? 0 : owner.get_physical_local().get_linear_id()].value;
+  }
 
  private:
-  T values_[sheaf::detail::max_group_size];
+  // `T` may be an array.
+  struct element {
+    T value;
+  };
+
+  bool is_own() const { return detail::on_gpu() && __sheaf_is_private(this, sizeof(*this)); }
+  std::size_t count() const { return is_own() ? 1 : sheaf::detail::max_group_size; }
+
+  union {
+    element values_[sheaf::detail::max_group_size];
+  };
 };
 
 }  // namespace sycl

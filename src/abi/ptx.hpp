@@ -21,6 +21,9 @@ struct Dialect {
 // What a kernel is compiled to unless it needs more.
 inline constexpr Dialect baseline = {"sm_75", 78};
 
+// A module that holds a variable names it as its slot is named, followed by this.
+inline constexpr std::string_view held_variable_suffix = "$value";
+
 // 90 for "sm_90" and "sm_90a".
 constexpr unsigned capability_of(std::string_view architecture) {
   unsigned capability = 0;

@@ -23,7 +23,9 @@
   X(active_lanes)         \
   X(atomic_scope)         \
   X(fence)                \
-  X(global_address)
+  X(global_address)       \
+  X(each_work_item)       \
+  X(is_private)
 
 namespace sheaf::compiler {
 
@@ -66,6 +68,10 @@ inline constexpr llvm::StringLiteral hip_device_attribute = "sheaf-hip-device";
 inline constexpr llvm::StringLiteral device_pointer_attribute = "sheaf-device-pointer";
 // A function that does nothing. It is called where code uses a device variable that starts out with host addresses.
 inline constexpr llvm::StringLiteral host_addresses_marker = "__sheaf_host_addresses";
+// On the key of a device variable: no kernel writes to it, and no other file's code can name it.
+inline constexpr llvm::StringLiteral constant_variable_attribute = "sheaf-constant";
+// On an `item`: the offsets in its closure of the pointers that are `__restrict__`, with commas between them.
+inline constexpr llvm::StringLiteral restrict_attribute = "sheaf-restrict";
 // On an `item`: no launch has larger work-groups than this.
 inline constexpr llvm::StringLiteral max_group_size_attribute = "sheaf-max-group-size";
 // On an `item`: it is to use so few registers that this many work-groups fit a compute unit.

@@ -51,6 +51,23 @@ TEST(CodeChoice, SaysWhatIsMissing) {
   EXPECT_THAT(choice("caller", "sm_90", 13000), testing::HasSubstr("it calls 'absent(int)', which has no code"));
 }
 
+TEST(CodeChoice, LinksOnlyTheExportsThatAKernelCalls) {
+  static constexpr image_code exports[] = {code(nullptr, "sm_75", 11080), code("needy", "sm_75", 11080, &missing)};
+  static constexpr module_image library = {abi_version, std::size(exports), exports, 0, nullptr, 1, &missing};
+  const auto linked_for = [](const char* function) {
+    const image_import wanted = {function, &library};
+    const image_code own = code(nullptr, "sm_75", 11080, &wanted);
+    const module_image program = {abi_version, 1, &own, 0, nullptr, 1, &wanted};
+    kernel_record kernel{};
+    kernel.name = kernel.entry = "caller";
+    kernel.image = &program;
+    kernel.formats = 1U << static_cast<unsigned>(image_format::ptx);
+    return codes_for(kernel, {image_format::ptx, "sm_90", 13000}).back();
+  };
+  EXPECT_EQ(linked_for("whole"), &exports[0]);
+  EXPECT_THROW(linked_for("needy"), Error);
+}
+
 TEST(CodeChoice, KnowsTheLeastThatATargetNeeds) {
   const TargetInfo& cuda = target_of(image_format::ptx);
   EXPECT_FALSE(cuda.supports_architecture("sm_70"));

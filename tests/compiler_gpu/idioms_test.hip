@@ -1,7 +1,11 @@
 // Idioms that the NVIDIA lowering rewrites keep their results. It is built with fast math and machine code.
 #include <hip/hip_bf16.h>
+#include <hip/hip_bfloat16.h>
+#include <hip/hip_fp16.h>
 
+#include <array>
 #include <cmath>
+#include <set>
 
 #include "../hip_language/run.hpp"
 
@@ -58,6 +62,56 @@ TEST(Idioms, Bfloat16RoundsToNearestEven) {
   };
   const auto results = run<unsigned>(128, compute);
   for (unsigned i = 0; i < 128; ++i) EXPECT_EQ(results[i], compute(i)) << i;
+}
+
+template <class Pair>
+void check_narrow_atomics() {
+  Pair* sums = nullptr;
+  ASSERT_EQ(hipMallocManaged(&sums, 2 * sizeof(Pair)), hipSuccess);
+  sums[0] = sums[1] = Pair(1, 7);
+  const auto found = run<float>(64, [sums] __device__(unsigned) {
+    atomicAdd(&sums[1].y, -2);
+    return static_cast<float>(atomicAdd(sums, __hneg2(Pair(-1, 3))).x);
+  });
+  EXPECT_EQ(std::set(found.begin(), found.end()).size(), 64U);
+  EXPECT_TRUE(sums[0] == Pair(65, -185) && sums[1] == Pair(1, -121));
+  EXPECT_EQ(hipFree(sums), hipSuccess);
+}
+
+TEST(Idioms, NarrowNumbersAreAddedAtomically) {
+  check_narrow_atomics<__half2>();
+  check_narrow_atomics<__hip_bfloat162>();
+  EXPECT_EQ(static_cast<float>(static_cast<__half>(hip_bfloat16(2.5F))), 2.5F);
+}
+
+// The two large ones do not both fit in constant memory.
+__constant__ int few[4] = {1, 2, 3, 4};
+__constant__ int many[9000];
+__constant__ int more[9001] = {5};
+const int primes[] = {2, 3, 5, 7, 11};
+
+int read_constants(int index) {
+  const auto read = [index] __device__(unsigned i) {
+    return few[index] + few[i] + many[index] + more[index] + primes[index];
+  };
+  return run(4, read)[3];
+}
+
+TEST(Idioms, ConstantVariablesHaveOneValueAndOneAddress) {
+  const int value = 100;
+  ASSERT_EQ(hipMemcpyToSymbol(many, &value, sizeof value), hipSuccess);
+  EXPECT_EQ(read_constants(0), 1 + 4 + 100 + 5 + 2);
+
+  int* address = nullptr;
+  ASSERT_EQ(hipGetSymbolAddress(reinterpret_cast<void**>(&address), few), hipSuccess);
+  EXPECT_THAT(run<const int*>(2, [] __device__(unsigned) -> const int* { return few + 1; }), Each(address + 1));
+  run(4, [address] __device__(unsigned i) { return address[i] *= 10; });
+  ASSERT_EQ(hipMemcpyToSymbol(more, &value, sizeof value, 2 * sizeof value), hipSuccess);
+  EXPECT_EQ(read_constants(2), 30 + 40 + 0 + 100 + 5);
+
+  // A kernel with a large parameter is in a module of its own.
+  const auto apart = [large = std::array<int, 1100>{7}] __device__(unsigned i) { return few[1] + large[i]; };
+  EXPECT_THAT(run(1, apart), ElementsAre(27));
 }
 
 }  // namespace

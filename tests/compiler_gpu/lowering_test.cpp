@@ -83,6 +83,78 @@ TEST_F(Lowering, KeepsKernelsThatCallOtherFilesApart) {
   EXPECT_THAT(read("_Z7bare__1-sm_75-11080.ptx"), HasSubstr("elsewhere"));
 }
 
+TEST_F(Lowering, KeepsExportsThatCallOtherFilesApart) {
+  write("k.cpp", R"(#include <sheaf/detail/builtins.hpp>
+    SHEAF_EXTERNAL int absent();
+    SHEAF_EXTERNAL int needy() { return absent(); }
+    SHEAF_EXTERNAL int whole() { return 7; })");
+  succeed("sheaf++ --sheaf-targets=cuda -c k.cpp");
+  EXPECT_THAT(succeed("grep -azo '[.]version.*_Z5wholev.*' k.o | tr -d '\\0'"),
+              AllOf(HasSubstr(".func"), Not(HasSubstr("absent"))));
+}
+
+TEST_F(Lowering, NamesTheFrameOfAPrivateArray) {
+  lower("", "show([=] { int own[4] = {i[0], i[1], i[2], i[3]}; own[i[4]] = 1; i[0] = own[i[5]]; });",
+        "--sheaf-targets=cuda");
+  EXPECT_THAT(ptx(), AllOf(HasSubstr("__local_depot0+0;"), Not(HasSubstr("cvt.u32.u64"))));
+}
+
+TEST_F(Lowering, ReadsRestrictedPointersThroughTheReadOnlyCache) {
+  const std::string copy = "static void copy(float* __restrict to, const float* __restrict from) { *to = *from; }";
+  const auto is_cached = [&](const std::string& body) {
+    lower(copy, "float* g = f; show([=] { " + body + " });", "--sheaf-targets=cuda");
+    return ptx().find("ld.global.nc") != std::string::npos;
+  };
+  EXPECT_TRUE(is_cached("copy(f, g);"));
+  EXPECT_FALSE(is_cached("*i = 1; copy(f, g);"));
+  EXPECT_FALSE(is_cached("for (unsigned k = 0; k < __sheaf_local_size(0); ++k) copy(f + k + 1, g + k);"));
+}
+
+TEST_F(Lowering, UsesConstantMemoryAndNarrowInstructionsInHip) {
+  write("k.hip", R"(#include <hip/hip_fp16.h>
+    #include <hip/hip_runtime.h>
+    __constant__ float same[8], varying[32], huge[20000];
+    __global__ void reads(float* out, const int* __restrict__ index) {
+      out[threadIdx.x] = same[*index] + varying[threadIdx.x] + huge[blockIdx.x];
+    }
+    __global__ void adds(__half2* sums) { atomicAdd(sums, __hmax2(sums[1], sums[2])); })");
+  succeed("sheaf++ --sheaf-targets=cuda -c k.hip");
+  const std::string code = succeed("grep -azo '[.]version.*' k.o | tr -d '\\0'");
+  EXPECT_THAT(code, AllOf(HasSubstr("same$device$value[32]"), Not(HasSubstr("varying$device$value")),
+                          Not(HasSubstr("huge$device$value")), HasSubstr("ld.const.b32")));
+  EXPECT_THAT(code, AllOf(HasSubstr("atom.global.add.noftz.f16x2"), HasSubstr("max.f16")));
+}
+
+TEST_F(Lowering, SpreadsHierarchicalKernelsAndUsesTensorCores) {
+  write("k.cpp", R"(#include <sycl/sycl.hpp>
+    using namespace sycl::ext::oneapi::experimental::matrix;
+    void launch(sycl::handler& commands, int* out, sycl::global_ptr<float> sums) {
+      commands.parallel_for_work_group<class tiles>(sycl::range(2), sycl::range(64), [=](sycl::group<1> group) {
+        int cells[64];
+        group.parallel_for_work_item([&](sycl::h_item<1> item) { cells[item.get_local_id(0)] = out[item.get_global_id(0)]; });
+        group.parallel_for_work_item([&](sycl::h_item<1> item) { out[item.get_global_id(0)] = cells[63 - item.get_local_id(0)]; });
+      });
+      commands.parallel_for<class product>(sycl::nd_range<1>(32, 32), [=](sycl::nd_item<1> item) {
+        joint_matrix<sycl::sub_group, precision::tf32, use::a, 16, K, layout::row_major> a;
+        joint_matrix<sycl::sub_group, precision::tf32, use::b, K, 8, layout::col_major> b;
+        joint_matrix<sycl::sub_group, float, use::accumulator, 16, 8> c;
+        joint_matrix_load(item.get_sub_group(), a, sums, 8);
+        joint_matrix_load(item.get_sub_group(), b, sums, 8);
+        joint_matrix_fill(item.get_sub_group(), c, 0);
+        joint_matrix_mad(item.get_sub_group(), c, a, b, c);
+        joint_matrix_store(item.get_sub_group(), c, sums, 8, layout::row_major);
+      });
+    })");
+  succeed("sheaf++ --sheaf-targets=cuda -O1 -DK=8 -c k.cpp");
+  const auto module = [&](const std::string& pattern) {
+    return succeed("grep -azo '[.]target " + pattern + ".*' k.o | tr -d '\\0'");
+  };
+  EXPECT_THAT(module("sm_75.*5tiles"), AllOf(HasSubstr("st.shared"), HasSubstr("bar.sync"), Not(HasSubstr("bra"))));
+  EXPECT_THAT(module("sm_80.*7product"), AllOf(HasSubstr("mma.sync.aligned.m16n8k8"), Not(HasSubstr(".local"))));
+  EXPECT_THAT(module("sm_75.*7product"), AllOf(HasSubstr("shfl.sync"), Not(HasSubstr("mma.sync"))));
+  EXPECT_THAT(fail("sheaf++ -fsyntax-only -DK=12 k.cpp"), HasSubstr("this shape of joint_matrix is not supported"));
+}
+
 TEST_F(Lowering, IsTheSameWhateverTheHostIsBuiltWith) {
   const std::string body = "show([=] { for (int k = 0; k < i[0]; ++k) f[k] = f[k + 1] * 2; });";
   lower("", body,

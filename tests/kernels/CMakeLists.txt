@@ -1,7 +1,8 @@
 sheaf_add_test(executor INTERNAL SOURCES executor_test.cpp)
-sheaf_add_test(kernels KERNELS SOURCES collectives_test.cpp forms_test.cpp reduction_test.cpp)
+sheaf_add_test(kernels KERNELS SOURCES collectives_test.cpp forms_test.cpp hierarchical_test.cpp reduction_test.cpp)
 
 if(SHEAF_COMPILER)
+  sheaf_add_test(matrix KERNELS SOURCES matrix_test.cpp)
   sheaf_add_test(sub_group_sizes KERNELS SOURCES sub_group_sizes_test.cpp)
 
   add_executable(math_accuracy_test math_accuracy_test.cpp)

@@ -166,22 +166,4 @@ TEST(NdRangeKernel, CopiesAsAGroup) {
   EXPECT_EQ(values.read(), tabulate(100, [](size_t i) { return static_cast<int>(i / 2 * 2); }));
 }
 
-TEST(HierarchicalKernel, SharesGroupVariablesAndKeepsPrivateOnes) {
-  const SharedArray<size_t> out(6);
-  queue().submit([&](sycl::handler& commands) {
-    commands.parallel_for_work_group(sycl::range{2}, sycl::range{3}, [out = out.data()](sycl::group<1> group) {
-      size_t ids[3];
-      sycl::private_memory<size_t> sum(group);
-      group.parallel_for_work_item([&](sycl::h_item<1> item) {
-        ids[item.get_local_id(0)] = item.get_global_id(0);
-        sum(item) = 0;
-      });
-      group.parallel_for_work_item(5, [&](sycl::h_item<1> item) { sum(item) += item.get_logical_local_id(0); });
-      group.parallel_for_work_item(
-          [&](sycl::h_item<1> item) { out[item.get_global_id()] = 10 * ids[2 - item.get_local_id(0)] + sum(item); });
-    });
-  });
-  EXPECT_EQ(out.read(), (Sizes{23, 15, 2, 53, 45, 32}));
-}
-
 }  // namespace

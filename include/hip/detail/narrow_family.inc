@@ -109,7 +109,8 @@ SHEAF_BINARY(SHEAF_ONE, __hmax, __hmax2, std::fmax(a, b))
 SHEAF_BINARY(SHEAF_ONE, __hmin, __hmin2, std::fmin(a, b))
 SHEAF_BINARY(SHEAF_ONE, __hmax_nan, __hmax2_nan, a > b || a != a ? a : b)
 SHEAF_BINARY(SHEAF_ONE, __hmin_nan, __hmin2_nan, a < b || a != a ? a : b)
-SHEAF_UNARY(__hneg, __hneg2, -a)
+SHEAF_FUNCTION(SHEAF_ONE, __hneg, (SHEAF_ONE a), -a)
+SHEAF_FUNCTION(SHEAF_TWO, __hneg2, (SHEAF_TWO a), __builtin_bit_cast(SHEAF_TWO, __builtin_bit_cast(std::uint32_t, a) ^ 0x80008000U))
 SHEAF_UNARY(__habs, __habs2, std::fabs(a))
 
 SHEAF_FUNCTION(SHEAF_ONE, __hfma, (SHEAF_ONE a, SHEAF_ONE b, SHEAF_ONE c),

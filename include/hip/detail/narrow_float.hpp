@@ -25,7 +25,7 @@ struct bfloat16_format {
   static SHEAF_ANY_FUNCTION constexpr float to_float(std::uint16_t bits) { return __sheaf_bfloat16_to_float(bits); }
   static SHEAF_ANY_FUNCTION constexpr std::uint16_t from_float(float value) { return __sheaf_float_to_bfloat16(value); }
   static SHEAF_ANY_FUNCTION std::uint16_t fma(std::uint16_t x, std::uint16_t y, std::uint16_t z) {
-    return from_float(to_float(x) * to_float(y) + to_float(z));  // The product is exact.
+    return __sheaf_fma_bfloat16(x, y, z);
   }
 };
 
@@ -55,6 +55,8 @@ struct narrow_float {
   SHEAF_ANY_FUNCTION constexpr narrow_float(Raw raw) : __x(raw.x) {}
   template <class Number, std::enable_if_t<is_number<Number>, int> = 0>
   SHEAF_ANY_FUNCTION constexpr narrow_float(Number value) : __x(narrowed<Format>(value)) {}
+  template <class Other, std::enable_if_t<!std::is_same_v<typename Other::narrow_type, Self>, bool> = true>
+  SHEAF_ANY_FUNCTION constexpr explicit narrow_float(Other value) : narrow_float(static_cast<float>(value)) {}
 
   SHEAF_ANY_FUNCTION constexpr operator float() const { return Format::to_float(__x); }
   SHEAF_ANY_FUNCTION operator float() const volatile { return Format::to_float(__x); }
@@ -74,6 +76,7 @@ SHEAF_ANY_FUNCTION Narrow to_narrow(Number value) {
 template <class Self, class Narrow, class Raw>
 struct alignas(4) narrow_pair {
   using pair_type = Self;
+  using format = typename Narrow::format;
 
   narrow_pair() = default;
   SHEAF_ANY_FUNCTION constexpr narrow_pair(Narrow low, Narrow high) : x(low), y(high) {}
@@ -195,17 +198,32 @@ SHEAF_ANY_FUNCTION constexpr bool operator!=(T a, T b) {
 #ifdef __HIP__
 #include <hip/detail/atomics.hpp>
 
-#define SHEAF_NARROW_ATOMIC(name, which)                                                                \
-  template <class T>                                                                                    \
-  SHEAF_DEVICE_FUNCTION T name(T* address, sheaf::detail::which<T> value) {                             \
-    using Bits = std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>;                      \
-    Bits* bits = sheaf::detail::scoped(reinterpret_cast<Bits*>(address), sheaf::detail::scope::device); \
-    for (Bits old = __atomic_load_n(bits, __ATOMIC_RELAXED);;) {                                        \
-      const Bits sum = __builtin_bit_cast(Bits, __builtin_bit_cast(T, old) + value);                    \
-      if (__atomic_compare_exchange_n(bits, &old, sum, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {    \
-        return __builtin_bit_cast(T, old);                                                              \
-      }                                                                                                 \
-    }                                                                                                   \
+namespace sheaf::detail {
+
+template <class T>
+SHEAF_DEVICE_FUNCTION T atomic_add_narrow(T* address, T value) {
+  constexpr bool is_pair = sizeof(T) == 4;
+  using Bits = std::conditional_t<is_pair, std::uint32_t, std::uint16_t>;
+  if (__sheaf_target() == target::nvptx) {
+    constexpr bool is_bfloat16 = std::is_same_v<typename T::format, bfloat16_format>;
+    const Bits old = __sheaf_atomic_add_narrow(address, __builtin_bit_cast(Bits, value), is_bfloat16, is_pair);
+    return __builtin_bit_cast(T, old);
+  }
+  Bits* bits = scoped(reinterpret_cast<Bits*>(address), scope::device);
+  for (Bits old = __atomic_load_n(bits, __ATOMIC_RELAXED);;) {
+    const Bits sum = __builtin_bit_cast(Bits, __builtin_bit_cast(T, old) + value);
+    if (__atomic_compare_exchange_n(bits, &old, sum, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+      return __builtin_bit_cast(T, old);
+    }
+  }
+}
+
+}  // namespace sheaf::detail
+
+#define SHEAF_NARROW_ATOMIC(name, which)                                    \
+  template <class T>                                                        \
+  SHEAF_DEVICE_FUNCTION T name(T* address, sheaf::detail::which<T> value) { \
+    return sheaf::detail::atomic_add_narrow(address, value);                \
   }
 SHEAF_NARROW_ATOMIC(atomicAdd, if_narrow)
 SHEAF_NARROW_ATOMIC(atomicAdd, if_pair)

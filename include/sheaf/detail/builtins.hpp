@@ -130,6 +130,14 @@ inline void __sheaf_fence(int order, sheaf::detail::scope within) noexcept {
   }
 }
 
+// For hierarchical kernels on GPUs. As they are written the group's leader runs them alone, and these two say so. Where
+// the plug-in can spread one over the group, every work-item makes both calls, and gets true: `run` then does only the
+// caller's share, and the variable at `address` is the caller's own.
+inline void __sheaf_each_work_item(void (*run)(const void* state, bool is_spread), const void* state) noexcept {
+  run(state, false);
+}
+inline bool __sheaf_is_private(const void* /*address*/, std::size_t /*size*/) noexcept { return false; }
+
 // The running kernel's instance of the variable whose host object is `host` (see `image_variable`).
 SHEAF_API void* __sheaf_global_address(const void* host, std::size_t size) noexcept __attribute__((const));
 

@@ -116,16 +116,21 @@ constexpr std::uint16_t __sheaf_float_to_bfloat16(float value) noexcept {
   return static_cast<std::uint16_t>((is_nan ? bits | 0x00400000U : bits + 0x7fffU + (bits >> 16 & 1U)) >> 16);
 }
 
-// `x * y + z` on each half of three pairs of bfloat16.
+// `x * y + z` on the bits of bfloat16, and on each half of three pairs of them.
+inline std::uint16_t __sheaf_fma_bfloat16(std::uint16_t x, std::uint16_t y, std::uint16_t z) noexcept {
+  const float product = __sheaf_bfloat16_to_float(x) * __sheaf_bfloat16_to_float(y);  // Exact.
+  return __sheaf_float_to_bfloat16(product + __sheaf_bfloat16_to_float(z));
+}
 inline std::uint32_t __sheaf_fma_bfloat162(std::uint32_t x, std::uint32_t y, std::uint32_t z) noexcept {
-  std::uint32_t result = 0;
-  for (unsigned shift = 0; shift < 32; shift += 16) {
-    const float product =
-        __sheaf_bfloat16_to_float(x >> shift & 0xffffU) * __sheaf_bfloat16_to_float(y >> shift & 0xffffU);
-    result |= std::uint32_t{__sheaf_float_to_bfloat16(product + __sheaf_bfloat16_to_float(z >> shift & 0xffffU))}
-              << shift;
-  }
-  return result;
+  const std::uint32_t high = __sheaf_fma_bfloat16(x >> 16, y >> 16, z >> 16);
+  return high << 16 | __sheaf_fma_bfloat16(x & 0xffffU, y & 0xffffU, z & 0xffffU);
+}
+
+// Only NVIDIA GPUs have it. Adds a 16-bit number or a pair of them, with relaxed order and the device's scope, and
+// gives the old bits. The last two arguments are constants.
+inline std::uint32_t __sheaf_atomic_add_narrow(void* /*address*/, std::uint32_t /*bits*/, bool /*is_bfloat16*/,
+                                               bool /*is_pair*/) noexcept {
+  __builtin_trap();
 }
 
 }  // extern "C"

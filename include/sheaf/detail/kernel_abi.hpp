@@ -51,6 +51,9 @@ struct image_code {
     // this, each work-item runs the one element of its global id.
     strides = 1,
     has_assembly = 2,  // It has the user's inline assembly, which only the driver can judge.
+    // Its module has the memory of some of the image's variables, so it is loaded before they are first used. One
+    // module of an image at most has this, and it imports nothing.
+    holds_variables = 8,
     first_format_trait = 1 << 8,
   };
 
@@ -58,8 +61,8 @@ struct image_code {
   std::uint32_t traits;  // How to launch it: the bits above, and then the format's own.
   const void* data;
   std::size_t size;
-  // The kernel that it is for. Several entries may share their `data`. Null stands for the functions that the image
-  // exports, and for all the kernels that no code of this format names.
+  // The kernel or exported function that it is for. Several entries may share their `data`. Null stands for all those
+  // that no code of this format names.
   const char* entry;
   const char* architecture;    // As in "sm_90a". Null if the format has none.
   std::uint32_t least_driver;  // In the driver's own way of counting versions.

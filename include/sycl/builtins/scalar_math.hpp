@@ -82,10 +82,10 @@ T tanpi(T x) {
 
 template <class T>
 T fma(T x, T y, T z) {
-  if constexpr (std::is_same_v<T, half>) {
+  if constexpr (is_narrow_float<T>) {
     using bits = std::uint16_t;
-    return sycl::bit_cast<half>(
-        __sheaf_fma_half(sycl::bit_cast<bits>(x), sycl::bit_cast<bits>(y), sycl::bit_cast<bits>(z)));
+    constexpr auto fused = std::is_same_v<T, half> ? __sheaf_fma_half : __sheaf_fma_bfloat16;
+    return sycl::bit_cast<T>(fused(sycl::bit_cast<bits>(x), sycl::bit_cast<bits>(y), sycl::bit_cast<bits>(z)));
   } else {
     return std::fma(widened_t<T>{x}, widened_t<T>{y}, widened_t<T>{z});
   }

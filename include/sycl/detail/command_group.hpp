@@ -47,6 +47,8 @@ class SHEAF_API command_group {
   // For a kernel with `reqd_work_group_size`: the first throws unless `local` is that size, and the second makes it so.
   void check_group_size(const sheaf::detail::kernel_record& kernel, int dimensions, const std::size_t* local) const;
   static void pick_group_size(const sheaf::detail::kernel_record& kernel, int dimensions, std::size_t* local);
+  // For a hierarchical kernel that is given no size. `local` starts out as ones, which suit a CPU.
+  void choose_group_size(const sheaf::detail::kernel_record& kernel, int dimensions, std::size_t* local) const;
 
   // Makes the command a host task.
   template <class Task>

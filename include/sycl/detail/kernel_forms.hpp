@@ -84,11 +84,14 @@ struct nd_range_form {
   Kernel kernel;
 };
 
+// Tells the plug-in that only a group's leader gets past the start of a kernel.
+#define SHEAF_HIERARCHICAL SHEAF_ANNOTATE("sheaf.hierarchical")
+
 template <int Dimensions, class Kernel>
 struct hierarchical_form {
   using traits = form_traits<true, false>;
 
-  SHEAF_KERNEL_INLINE void run_item() const {
+  SHEAF_HIERARCHICAL SHEAF_KERNEL_INLINE void run_item() const {
     if (work_item<Dimensions>::local_id() == id<Dimensions>()) kernel(builder::make<group<Dimensions>>(true));
   }
 
@@ -153,7 +156,7 @@ template <class Name, int Dimensions, class Kernel>
 SHEAF_LOCAL void launch_work_groups(command_group& commands, range<Dimensions> groups, const Kernel& kernel) {
   using form = hierarchical_form<Dimensions, bound_kernel<Kernel, group<Dimensions>>>;
   range<Dimensions> size = range<Dimensions>() + 1;
-  command_group::pick_group_size(kernel_entry<name_or_type<Name, Kernel>, form>::record, Dimensions, &size[0]);
+  commands.choose_group_size(kernel_entry<name_or_type<Name, Kernel>, form>::record, Dimensions, &size[0]);
   launch_work_groups<Name>(commands, groups, size, kernel);
 }
 

@@ -58,6 +58,11 @@ class Module {
  public:
   virtual ~Module() = default;
   virtual std::unique_ptr<Function> function(const kernel_record& kernel, std::uint32_t traits) = 0;
+
+  // For code that `holds_variables`, which is loaded with no addresses. The first is null for a variable that it does
+  // not hold, and the second is called once.
+  virtual void* held_variable(const char* /*slot*/) { return nullptr; }
+  virtual void set_slots(std::span<const VariableAddress> /*variables*/) {}
 };
 
 }  // namespace sheaf::detail::backend

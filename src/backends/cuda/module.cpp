@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "abi/ptx.hpp"
+
 namespace sheaf::detail::cuda {
 namespace {
 
@@ -68,7 +70,8 @@ Module::Module(Gpu& gpu, const backend::ModuleSource& source) : gpu_(gpu) {
   handle_ = compile(source, gpu_.capabilities());
   try {
     gpu_.adopt(handle_);
-    set_slot(assert_slot, gpu_.asserts());
+    // The record is in pinned memory, which takes longer to get than a module takes to load.
+    if (find_variable(assert_slot) != 0) set_slot(assert_slot, gpu_.asserts());
     for (const auto& [slot, address] : source.variables) set_slot(slot, address);
   } catch (...) {
     gpu_.unload(handle_);
@@ -93,13 +96,31 @@ std::unique_ptr<backend::Function> Module::function(const kernel_record& kernel,
   return std::make_unique<Function>(kernel, traits, group_size, local_bytes, gpu_, native);
 }
 
-void Module::set_slot(const char* slot, const void* address) {
-  constexpr Result not_found = 500;  // No kernel of the module uses it.
+void* Module::held_variable(const char* slot) {
+  const Gpu::Call call(gpu_);
+  call.require();
+  const std::string name = std::string(slot).append(ptx::held_variable_suffix);
+  return reinterpret_cast<void*>(find_variable(name.c_str()));
+}
+
+void Module::set_slots(std::span<const backend::VariableAddress> variables) {
+  const Gpu::Call call(gpu_);
+  call.require();
+  for (const auto& [slot, address] : variables) set_slot(slot, address);
+}
+
+Address Module::find_variable(const char* name) const {
+  constexpr Result not_found = 500;
   Address place = 0;
-  const Result result = driver.module_variable(&place, nullptr, handle_, slot);
-  if (result == not_found) return;
+  const Result result = driver.module_variable(&place, nullptr, handle_, name);
+  if (result == not_found) return 0;
   check(result, "find a variable");
-  gpu_.write(place, &address, sizeof(address));
+  return place;
+}
+
+// A module has only the slots that its kernels use.
+void Module::set_slot(const char* slot, const void* address) {
+  if (const Address place = find_variable(slot)) gpu_.write(place, &address, sizeof(address));
 }
 
 }  // namespace sheaf::detail::cuda

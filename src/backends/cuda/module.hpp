@@ -27,8 +27,12 @@ class Module final : public backend::Module {
   ~Module() override;
 
   std::unique_ptr<backend::Function> function(const kernel_record& kernel, std::uint32_t traits) override;
+  void* held_variable(const char* slot) override;
+  void set_slots(std::span<const backend::VariableAddress> variables) override;
 
  private:
+  // Zero if the module has none of that name.
+  Address find_variable(const char* name) const;
   void set_slot(const char* slot, const void* address);
 
   Gpu& gpu_;

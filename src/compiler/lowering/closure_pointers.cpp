@@ -35,14 +35,14 @@ bool is_only_a_copy(llvm::AllocaInst& variable, const llvm::MemCpyInst& copy) {
   return size && length && length->equalsInt(*size) && collect_loads(variable, loads, &copy);
 }
 
+}  // namespace
+
 void mark_global(llvm::Instruction& pointer) {
   llvm::IRBuilder<> builder(pointer.getNextNode());
   llvm::Value* global = builder.CreateAddrSpaceCast(&pointer, builder.getPtrTy(global_space));
   pointer.replaceUsesWithIf(builder.CreateAddrSpaceCast(global, pointer.getType()),
                             [&](llvm::Use& use) { return use.getUser() != global; });
 }
-
-}  // namespace
 
 void read_parameters_in_place(llvm::Function& kernel) {
   llvm::Argument* closure = kernel.getArg(0);

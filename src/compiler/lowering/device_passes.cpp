@@ -11,9 +11,8 @@ namespace {
 
 constexpr DevicePass first_passes[] = {{"extract", extract}};
 constexpr DevicePass shared_passes[] = {
-    {"math-intrinsics", on_module<use_math_intrinsics>},
-    {"flatten", with_optimizer<flatten>},
-    {"value-parameters", on_module<copy_value_parameters>},
+    {"math-intrinsics", on_module<use_math_intrinsics>}, {"flatten", with_optimizer<flatten>},
+    {"hierarchical", spread_hierarchical_kernels},       {"value-parameters", on_module<copy_value_parameters>},
     {"device-variables", bind_device_variables},
 };
 

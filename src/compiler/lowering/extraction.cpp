@@ -107,6 +107,7 @@ void link_device_library(DeviceModule& device) {
     for (llvm::Function& function : *device.module) {
       if (!function.isDeclaration() || function.isIntrinsic() || function.use_empty()) continue;
       keep_portable_attributes(function);
+      if (is_kept_for_hierarchical_kernels(function)) continue;
       if (llvm::Function* replacement = replacement_of(function, device)) {
         function.replaceAllUsesWith(&importer.import(*replacement));
         changed = true;

@@ -20,6 +20,11 @@ void keep_portable_attributes(llvm::Function& function);
 // flattening.cpp: inlines and tidies, bottom up.
 void flatten(llvm::Module& module, Optimizer& optimizer);
 
+// hierarchical.cpp: has all the work-items of a group run a hierarchical kernel, where that keeps its meaning.
+void spread_hierarchical_kernels(DeviceModule& device);
+// Whether that step has yet to run, and needs to see the calls of this built-in.
+bool is_kept_for_hierarchical_kernels(const llvm::Function& builtin);
+
 // value_parameters.cpp: leaves `byval` to the closures of kernels.
 void copy_value_parameters(llvm::Module& module);
 
@@ -34,6 +39,8 @@ void bind_target_math(DeviceModule& device);
 // closure_pointers.cpp: casts the pointers in a kernel's closure to the global address space and back. Only
 // `infer-address-spaces` may run next, as other passes fold such casts away.
 void mark_closure_pointers(llvm::Function& kernel);
+// The same for one pointer.
+void mark_global(llvm::Instruction& pointer);
 // Removes the copies of parts of the closure that are only read, as a large parameter of a HIP kernel mostly is.
 void read_parameters_in_place(llvm::Function& kernel);
 

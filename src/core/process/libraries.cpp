@@ -63,8 +63,8 @@ void close_library(const void* address) noexcept {
   if (checker) checker->closing_library();
   if (Root::if_started() == nullptr) return;
   finish_work(library);
-  close_programs(library);
   registry_of<Context>().for_each([&](Context& context) { context.withdraw(library); });
+  close_programs(library);
 }
 
 }  // namespace sheaf::detail

@@ -71,9 +71,9 @@ const image_code& own_code(const kernel_record& kernel, const CodeSupport& devic
 }
 
 const image_code& imported_code(const kernel_record& kernel, const image_import& wanted, const CodeSupport& device) {
-  if (const image_code* code = find_code(wanted.image, device)) return *code;
+  if (const image_code* code = find_code(wanted.image, device, wanted.symbol)) return *code;
   const std::string call = "it calls '" + demangle(wanted.symbol) + "', ";
-  const std::vector<const image_code*> others = candidates(wanted.image, device.format, nullptr);
+  const std::vector<const image_code*> others = candidates(wanted.image, device.format, wanted.symbol);
   if (!others.empty()) refuse(kernel, device, call + "but " + why_none_fits(others, device));
   refuse(kernel, device,
          call + "which has no code for such devices. Declare it SYCL_EXTERNAL where it is defined, and build that " +
@@ -100,6 +100,15 @@ const image_code* find_code(const module_image* image, const CodeSupport& device
     if (best == nullptr || rank(code) > rank(best)) best = code;
   }
   return best;
+}
+
+const image_code* find_holder(const module_image& image, const CodeSupport& device) {
+  for (const image_code& code : std::span(image.codes, image.code_count)) {
+    if ((code.traits & image_code::holds_variables) != 0 && code.format == device.format) {
+      return find_code(&image, device, code.entry);
+    }
+  }
+  return nullptr;
 }
 
 std::vector<const image_code*> codes_for(const kernel_record& kernel, const CodeSupport& device) {

@@ -19,9 +19,11 @@ struct CodeSupport {
 // The image, and then all whose functions it calls, directly or not.
 std::vector<const module_image*> linked_images(const module_image& image);
 
-// The best code that the device can run for the kernel, or with a null `entry` for the functions that the image
-// exports. Null if there is none.
+// The best code that the device can run for a kernel, or for a function that the image exports. Null if there is none.
 const image_code* find_code(const module_image* image, const CodeSupport& device, const char* entry = nullptr);
+
+// The code that `holds_variables`, or null if there is none that the device can run.
+const image_code* find_holder(const module_image& image, const CodeSupport& device);
 
 // The kernel's code, and then what has to be linked to it. Kernels whose first code has the same `data` need the same
 // list. Throws `Fault::kernel_not_supported`, with the reason and the cure, if a part is missing.

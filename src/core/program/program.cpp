@@ -17,6 +17,16 @@ bool uses_variables(const kernel_record& kernel) {
                              [](const module_image* image) { return image->variable_count != 0; });
 }
 
+std::vector<backend::VariableAddress> addresses_for(const module_image& first, Variables& variables) {
+  std::vector<backend::VariableAddress> addresses;
+  for (const module_image* image : linked_images(first)) {
+    for (const image_variable& variable : std::span(image->variables, image->variable_count)) {
+      addresses.push_back({variable.slot, variables.address_of(variable.host, variable.size)});
+    }
+  }
+  return addresses;
+}
+
 }  // namespace
 
 backend::Function& Program::load(kernel_record& kernel, Variables& variables) {
@@ -29,6 +39,7 @@ backend::Function& Program::load(kernel_record& kernel, Variables& variables) {
   KernelState& state = kernels_.try_emplace(&kernel, *this).first->second;
   std::atomic_ref(kernel.state).store(&state, std::memory_order_release);
   if (backend::Function* function = find(kernel, variables)) return *function;
+  if (scope == variables.id()) load_holder(*kernel.image, variables);
   Binding& binding = spare_binding(state);
   binding.function = module_for(kernel, codes, variables, scope).function(kernel, codes.empty() ? 0 : codes[0]->traits);
   binding.scope.store(scope, std::memory_order_release);
@@ -40,15 +51,28 @@ backend::Module& Program::module_for(const kernel_record& kernel, std::span<cons
   std::unique_ptr<backend::Module>& module = modules_[{scope, codes.empty() ? nullptr : codes[0]->data}];
   if (module) return *module;
   std::vector<backend::VariableAddress> addresses;
-  if (scope == variables.id()) {
-    for (const module_image* image : linked_images(*kernel.image)) {
-      for (const image_variable& variable : std::span(image->variables, image->variable_count)) {
-        addresses.push_back({variable.slot, variables.address_of(variable.host, variable.size)});
-      }
-    }
-  }
+  if (scope == variables.id()) addresses = addresses_for(*kernel.image, variables);
   module = variables.device().native().load({codes, addresses, backend::describe(kernel)});
   return *module;
+}
+
+void Program::place_variables(const module_image& image, Variables& variables) {
+  if (variables.device().capabilities().runs_spans) return;
+  const std::lock_guard lock(mutex_);
+  load_holder(image, variables);
+}
+
+// After a failure the module stays, as it may hold instances already, and the next call goes on with it.
+void Program::load_holder(const module_image& image, Variables& variables) {
+  const image_code* code = find_holder(image, support_of(variables.device().capabilities()));
+  if (code == nullptr || placed_.contains(variables.id())) return;
+  std::unique_ptr<backend::Module>& module = modules_[{variables.id(), code->data}];
+  if (!module) module = variables.device().native().load({{&code, 1}, {}, "a constant variable"});
+  for (const image_variable& variable : std::span(image.variables, image.variable_count)) {
+    if (void* address = module->held_variable(variable.slot)) variables.place(variable.host, variable.size, address);
+  }
+  module->set_slots(addresses_for(image, variables));
+  placed_.insert(variables.id());
 }
 
 Program::Binding& Program::spare_binding(KernelState& state) {
@@ -73,6 +97,7 @@ void Program::unbind(const Variables& variables) noexcept {
     binding.function.reset();
   }
   modules_.erase(first, end);
+  placed_.erase(variables.id());
 }
 
 void Program::close() noexcept {

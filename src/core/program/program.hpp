@@ -12,6 +12,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "backends/api/backend.hpp"
 #include "core/program/variables.hpp"
@@ -38,6 +39,9 @@ class Program : public Object {
 
   // The kernel, which is one of this program's, ready to launch. It lasts as long as the program and the variables.
   backend::Function& load(kernel_record& kernel, Variables& variables);
+
+  // Makes the instances of the variables whose memory is in one of the image's modules. `load` does so too.
+  void place_variables(const module_image& image, Variables& variables);
 
   // Unloads what is bound to the variables. No work uses that.
   void unbind(const Variables& variables) noexcept;
@@ -71,11 +75,13 @@ class Program : public Object {
 
   backend::Module& module_for(const kernel_record& kernel, std::span<const image_code* const> codes,
                               Variables& variables, std::uint64_t scope);
+  void load_holder(const module_image& image, Variables& variables);
   Binding& spare_binding(KernelState& state);
 
   std::atomic<bool> is_closed_{false};  // Relaxed: closing a library while it is being used is the caller's race.
   std::mutex mutex_;
   std::map<std::pair<std::uint64_t, const void*>, std::unique_ptr<backend::Module>> modules_;  // By scope and code.
+  std::set<std::uint64_t> placed_;  // The scopes for which `load_holder` has got to its end.
   std::deque<Binding> bindings_;
   std::map<kernel_record*, KernelState> kernels_;
 };

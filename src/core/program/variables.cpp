@@ -11,7 +11,7 @@
 namespace sheaf::detail {
 
 Variables::~Variables() {
-  withdraw(Library{1, UINTPTR_MAX});
+  withdraw_all();
   for (Instance* instance = first_; instance != nullptr;) delete std::exchange(instance, instance->next);
 }
 
@@ -27,27 +27,39 @@ void* Variables::address_of(const void* host, std::size_t size) {
   const std::lock_guard lock(mutex_);
   if (const Instance* instance = find(host)) return instance->address;
 
-  Instance* instance = find(nullptr);
-  if (instance == nullptr) {
-    instance = new Instance{nullptr, nullptr, 0, first_.load(std::memory_order_relaxed)};
-    first_.store(instance, std::memory_order_release);
-  }
   // Not from the pool, which may wait for work: the caller may be a kernel.
   backend::Device& native = device_.native();
   void* address = native.allocate(MemoryKind::device, size, backend::base_alignment);
   if (address == nullptr) throw Error(Fault::out_of_memory, "no room for a device_global of " + format_bytes(size));
   try {
-    native.write(address, host, size);
-    regions().add({address, size, MemoryKind::device, Region::Origin::variable, &device_});
+    add(host, size, address, /*owns_memory=*/true);
   } catch (...) {
     native.free(MemoryKind::device, address, size);
     throw;
   }
+  return address;
+}
+
+void Variables::place(const void* host, std::size_t size, void* address) {
+  const std::lock_guard lock(mutex_);
+  const Instance* known = find(host);
+  if (known == nullptr) return add(host, size, address, /*owns_memory=*/false);
+  if (known->address != address) fatal("a constant variable was used before the module that holds it was loaded");
+}
+
+void Variables::add(const void* host, std::size_t size, void* address, bool owns_memory) {
+  Instance* instance = find(nullptr);
+  if (instance == nullptr) {
+    instance = new Instance{.next = first_.load(std::memory_order_relaxed)};
+    first_.store(instance, std::memory_order_release);
+  }
+  device_.native().write(address, host, size);
+  regions().add({address, size, MemoryKind::device, Region::Origin::variable, &device_});
   ledger::count_created(kind_);
   instance->address = address;
   instance->size = size;
+  instance->owns_memory = owns_memory;
   instance->host.store(host, std::memory_order_release);
-  return address;
 }
 
 void Variables::withdraw(const Library& library) noexcept {
@@ -56,7 +68,8 @@ void Variables::withdraw(const Library& library) noexcept {
     if (!library.contains(instance->host)) continue;
     instance->host = nullptr;
     regions().take(instance->address, Region::Origin::variable, nullptr);
-    device_.native().free(MemoryKind::device, std::exchange(instance->address, nullptr), instance->size);
+    if (instance->owns_memory) device_.native().free(MemoryKind::device, instance->address, instance->size);
+    instance->address = nullptr;
     ledger::count_destroyed(kind_);
   }
 }

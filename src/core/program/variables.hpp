@@ -26,7 +26,12 @@ class Variables final : public backend::Variables {
   // Takes no lock if the instance exists, so kernels call it.
   void* address_of(const void* host, std::size_t size) override;
 
+  bool has(const void* host) const { return find(host) != nullptr; }
+  // Makes the instance in memory that a module holds. It has to be withdrawn before that module is unloaded.
+  void place(const void* host, std::size_t size, void* address);
+
   void withdraw(const Library& library) noexcept;
+  void withdraw_all() noexcept { withdraw(Library{1, UINTPTR_MAX}); }
 
  private:
   // Never unlinked while the table lives; one whose library has gone is used again.
@@ -34,10 +39,13 @@ class Variables final : public backend::Variables {
     std::atomic<const void*> host{nullptr};  // Releases `address`.
     void* address = nullptr;
     std::size_t size = 0;
+    bool owns_memory = false;
     Instance* next = nullptr;
   };
 
   Instance* find(const void* host) const;
+  // The caller holds the mutex.
+  void add(const void* host, std::size_t size, void* address, bool owns_memory);
 
   Device& device_;
   const Kind kind_;

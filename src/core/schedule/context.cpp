@@ -18,7 +18,10 @@ Context::Context(std::vector<Device*> devices, ErrorHandler handler, Kind kind)
 
 Context::~Context() {
   registry_of<Context>().remove(id_);
-  for (const auto& variables : variables_) unbind_programs(*variables);
+  for (const auto& variables : variables_) {
+    variables->withdraw_all();
+    unbind_programs(*variables);
+  }
 }
 
 void Context::release_without_blocking() noexcept {

@@ -45,8 +45,7 @@ struct BinaryPrograms {
   std::map<const void*, Ref<Program>> all;
 };
 
-Ref<Program> program_for(const kernel_record& kernel) {
-  const void* key = kernel.image != nullptr ? static_cast<const void*>(kernel.image) : &kernel;
+Ref<Program> program_for(const void* key) {
   auto& programs = per_process<BinaryPrograms>();
   const std::lock_guard lock(programs.mutex);
   if (const auto known = programs.all.find(key); known != programs.all.end()) return known->second;
@@ -63,7 +62,13 @@ backend::Function& load_function(kernel_record& kernel, Variables& variables) {
         Fault::kernel_not_supported,
         backend::describe(kernel) + " was built with another release of Sheaf than is running it; build it again");
   }
-  return program_for(kernel)->load(kernel, variables);
+  const void* key = kernel.image != nullptr ? static_cast<const void*>(kernel.image) : &kernel;
+  return program_for(key)->load(kernel, variables);
+}
+
+void* address_of_variable(const module_image* image, const void* host, std::size_t size, Variables& variables) {
+  if (image != nullptr) program_for(image)->place_variables(*image, variables);
+  return variables.address_of(host, size);
 }
 
 void close_programs(const Library& library) noexcept {

@@ -19,6 +19,9 @@ inline backend::Function& function_for(kernel_record& kernel, Variables& variabl
   return function != nullptr ? *function : load_function(kernel, variables);
 }
 
+// The instance of a variable that kernels of `image` may use. `image` may be null.
+void* address_of_variable(const module_image* image, const void* host, std::size_t size, Variables& variables);
+
 // Closes the library's programs, and drops its references to them.
 void close_programs(const Library& library) noexcept;
 

@@ -1,6 +1,7 @@
 #include "faces/hip/memory.hpp"
 
 #include "core/schedule/allocations.hpp"
+#include "core/schedule/programs.hpp"
 #include "faces/hip/registry.hpp"
 #include "faces/hip/stream.hpp"
 
@@ -104,7 +105,9 @@ std::span<char> symbol_bytes(const void* symbol) {
   const HipVariable& variable = variable_at(symbol);
   if (variable.is_managed()) return {static_cast<char*>(*variable.host_pointer), variable.size};
   HipDevice& device = HipDevice::current();
-  void* address = device.context.variables(device.core).address_of(variable.key, variable.size);
+  Variables& variables = device.context.variables(device.core);
+  const module_image* image = variables.has(variable.key) ? nullptr : image_beside(variable);
+  void* address = address_of_variable(image, variable.key, variable.size, variables);
   return {static_cast<char*>(address), variable.size};
 }
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <mutex>
@@ -66,6 +67,16 @@ __attribute__((constructor)) void keep_registry_across_forks() {
 const HipKernel* find_kernel(const void* host_stub) noexcept { return kernels.find(host_stub); }
 
 const HipVariable* find_variable(const void* host_symbol) noexcept { return variables.find(host_symbol); }
+
+const module_image* image_beside(const HipVariable& variable) {
+  const std::lock_guard lock(registry_mutex);
+  for (const hip_module* module = modules; module != nullptr; module = module->next) {
+    const std::span own(module->variables, module->variable_count);
+    const bool is_own = std::ranges::any_of(own, [&](const HipVariable& each) { return &each == &variable; });
+    if (is_own && module->kernel_count != 0) return module->kernels[0].record->image;
+  }
+  return nullptr;
+}
 
 extern "C" void __hipRegisterModule(hip_module* module) noexcept {
   if (module->version != abi_version) fatal("a HIP file was built with another release of Sheaf than is running it");

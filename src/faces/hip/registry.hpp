@@ -14,5 +14,7 @@ using HipVariable = hip_variable;
 // Null if there is none. The result lasts as long as the binary that defines it.
 const HipKernel* find_kernel(const void* host_stub) noexcept;
 const HipVariable* find_variable(const void* host_symbol) noexcept;
+// The code of the kernels in the variable's file, or null.
+const module_image* image_beside(const HipVariable& variable);
 
 }  // namespace sheaf::detail

@@ -35,6 +35,7 @@ bool device::has(aspect feature) const {
     case usm_device_allocations:
     case usm_host_allocations:
     case ext_intel_legacy_image:
+    case ext_intel_matrix:
     case ext_oneapi_native_assert:
     case ext_oneapi_graph:
     case ext_oneapi_limited_graph:

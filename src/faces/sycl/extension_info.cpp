@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include <sycl/ext/intel/device_info.hpp>
+#include <sycl/ext/oneapi/matrix/query-types.hpp>
 
 #include "faces/sycl/aspects.hpp"
 
@@ -60,6 +61,24 @@ constexpr std::optional<aspect> aspect_for;
 SHEAF_INTEL_DEVICE_INFO(SHEAF_NEEDS)
 #undef SHEAF_NEEDS
 
+namespace matrix = ext::oneapi::experimental::matrix;
+
+// Every device runs the same shapes. These are the ones that CUDA has, so that programs for it find theirs.
+std::vector<matrix::combination> matrix_combinations() {
+  using enum matrix::matrix_type;
+  constexpr matrix::matrix_type types[][4] = {
+      {fp16, fp16, fp32, fp32},       {fp16, fp16, fp16, fp16},       {fp16, fp16, fp32, fp16},
+      {fp16, fp16, fp16, fp32},       {bf16, bf16, fp32, fp32},       {sint8, sint8, sint32, sint32},
+      {uint8, uint8, sint32, sint32}, {sint8, uint8, sint32, sint32}, {uint8, sint8, sint32, sint32}};
+  constexpr std::size_t shapes[][2] = {{16, 16}, {8, 32}, {32, 8}};
+  std::vector<matrix::combination> all;
+  for (const auto& [m, n] : shapes) {
+    for (const auto& [a, b, c, d] : types) all.push_back({0, 0, 0, m, n, 16, a, b, c, d});
+  }
+  all.push_back({0, 0, 0, 16, 16, 8, tf32, tf32, fp32, fp32});
+  return all;
+}
+
 }  // namespace
 
 #define SHEAF_QUERY(Param, ...)                                                   \
@@ -82,6 +101,7 @@ SHEAF_QUERY(intel_info::gpu_slices, facts.slices)
 SHEAF_QUERY(intel_info::gpu_subslices_per_slice, facts.subslices_per_slice)
 SHEAF_QUERY(intel_info::gpu_eu_count_per_subslice, facts.eus_per_subslice)
 SHEAF_QUERY(intel_info::gpu_hw_threads_per_eu, facts.threads_per_eu)
+SHEAF_QUERY(oneapi_info::matrix_combinations, matrix_combinations())
 SHEAF_QUERY(oneapi_info::architecture, architecture_of(facts))
 SHEAF_QUERY(oneapi_info::max_global_work_groups, most_groups<1>(facts)[0])
 SHEAF_QUERY(oneapi_info::max_work_groups<1>, most_groups<1>(facts))

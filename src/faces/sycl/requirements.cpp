@@ -118,4 +118,12 @@ void command_group::pick_group_size(const kernel_record& kernel, int dimensions,
   if (std::ssize(required) == dimensions) std::ranges::copy(required, local);
 }
 
+void command_group::choose_group_size(const kernel_record& kernel, int dimensions, std::size_t* local) const {
+  constexpr std::size_t gpu_sizes[3][3] = {{128}, {8, 16}, {2, 8, 8}};
+  const core::backend::Capabilities& facts = submission_.queue().device().capabilities();
+  if (facts.is_gpu && facts.max_group_size >= gpu_sizes[0][0])
+    std::copy_n(gpu_sizes[dimensions - 1], dimensions, local);
+  pick_group_size(kernel, dimensions, local);
+}
+
 }  // namespace sycl::detail

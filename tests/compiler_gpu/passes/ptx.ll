@@ -152,3 +152,25 @@ done:
   %result = load i32, ptr %fifth
   ret i32 %result
 }
+
+; narrow-indices:      [[LOW:%.*]] = trunc i64 %wide to i32
+; narrow-indices-NEXT: [[INDEX:%.*]] = sext i32 [[LOW]] to i64
+; narrow-indices-NEXT: shl nsw i64 [[INDEX]], 2
+define i64 @offset_of_int(i64 %wide) {
+  %high = shl i64 %wide, 32
+  %offset = ashr exact i64 %high, 30
+  ret i64 %offset
+}
+
+; restricted-loads:      %kept = load i32, ptr %in, align 4, !invariant.load
+; restricted-loads-NEXT: %changed = load i32, ptr %both, align 4{{$}}
+define void @restricted(ptr byval([16 x i8]) align 8 %closure) "sheaf-kernel" "sheaf-restrict"="0,8" {
+  %in = load ptr, ptr %closure
+  %second = getelementptr i8, ptr %closure, i64 8
+  %both = load ptr, ptr %second
+  %kept = load i32, ptr %in
+  %changed = load i32, ptr %both
+  %sum = add i32 %kept, %changed
+  store i32 %sum, ptr %both
+  ret void
+}

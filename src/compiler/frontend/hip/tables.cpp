@@ -2,6 +2,7 @@
 // structures of <sheaf/detail/hip_abi.hpp>.
 //
 // A kernel's closure is its parameters, laid out as the members of a structure would be. Its `item` passes them on.
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/IRBuilder.h>
@@ -70,6 +71,7 @@ llvm::Function* make_item(llvm::Function& kernel, const Closure& closure) {
   builder.SetCurrentDebugLocation(describe_like(*item, kernel));
 
   llvm::SmallVector<llvm::Value*> arguments;
+  llvm::SmallVector<std::string> restricted;
   for (const auto [argument, parameter] : llvm::zip_equal(kernel.args(), closure.parameters)) {
     llvm::Value* value = builder.CreateConstInBoundsGEP1_32(builder.getInt8Ty(), item->getArg(0), parameter.offset);
     if (!argument.hasByValAttr()) {
@@ -79,7 +81,9 @@ llvm::Function* make_item(llvm::Function& kernel, const Closure& closure) {
       if (is_bool) value = builder.CreateIsNotNull(value);
     }
     arguments.push_back(value);
+    if (argument.hasNoAliasAttr() && !argument.hasByValAttr()) restricted.push_back(std::to_string(parameter.offset));
   }
+  if (!restricted.empty()) item->addFnAttr(restrict_attribute, llvm::join(restricted, ","));
   builder.CreateCall(&kernel, arguments)->setAttributes(kernel.getAttributes().removeFnAttributes(context));
   builder.CreateRetVoid();
   return item;

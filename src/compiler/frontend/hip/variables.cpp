@@ -170,6 +170,7 @@ void lower_device_variable(Merge& merge, GlobalVariable& variable) {
                                     "gives its size");
   }
   if (variable.isConstant()) mark_invariant_loads(variable);
+  if (variable.isConstant() && !merge.is_relocatable) variable.addAttribute(constant_variable_attribute);
   variable.setConstant(false);
   variable.setUnnamedAddr(GlobalVariable::UnnamedAddr::None);
   load_generic_pointers(variable);

@@ -1,5 +1,6 @@
 // The device library for NVIDIA GPUs.
 #include <sheaf/detail/group_fold.hpp>
+#include <sheaf/detail/matrix_blocks.hpp>
 
 #include "compiler/targets/builtins/c_library.hpp"
 #include "compiler/targets/builtins/complex.hpp"
@@ -114,6 +115,33 @@ uint64_t SHEAF_REPLACE(__sheaf_group_fold)(detail::scope, detail::fold_kind, det
   }
 }
 
+// The lowering has instructions for these, once their arguments are constants.
+using detail::matrix_element;
+void sheaf_ptx_matrix_product(matrix_element, matrix_element, bool, const uint32_t*, const uint32_t*,
+                              uint32_t*) noexcept;
+void sheaf_ptx_load_blocks(unsigned, bool, const void*, uint32_t*) noexcept;
+uint32_t sheaf_ptx_transpose_block(uint32_t) noexcept;
+void SHEAF_REPLACE(__sheaf_matrix_product)(matrix_element left, matrix_element right, bool sums_are_half,
+                                           const uint32_t* a, const uint32_t* b, uint32_t* sums) {
+  sheaf_ptx_matrix_product(left, right, sums_are_half, a, b, sums);
+}
+void SHEAF_REPLACE(__sheaf_load_blocks)(unsigned count, bool transposes, const void* line, uint32_t* words) {
+  sheaf_ptx_load_blocks(count, transposes, line, words);
+}
+uint32_t SHEAF_REPLACE(__sheaf_transpose_block)(uint32_t word) { return sheaf_ptx_transpose_block(word); }
+
+// What it calls on a card that has no instruction for a product. The first sum is the low half of `sums`.
+[[gnu::noinline]] uint64_t sheaf_ptx_block_product(matrix_element left, matrix_element right, uint32_t a, uint32_t b,
+                                                   uint64_t sums) {
+  const auto words_of = [](uint32_t own) {
+    return [own](unsigned lane) { return shfl_idx(~0U, own, lane, detail::sub_group_size - 1); };
+  };
+  auto first = static_cast<uint32_t>(sums);
+  auto second = static_cast<uint32_t>(sums >> 32);
+  detail::add_block_product(left, right, lane_in_warp(), words_of(a), words_of(b), first, second);
+  return uint64_t{second} << 32 | first;
+}
+
 long long SHEAF_REPLACE(__sheaf_clock)() { return cycles(); }
 long long SHEAF_REPLACE(__sheaf_wall_clock)() { return nanoseconds(); }
 
@@ -147,6 +175,14 @@ float SHEAF_REPLACE(__sheaf_native_powf)(float x, float y) {
 float SHEAF_REPLACE(__sheaf_bfloat16_to_float)(std::uint16_t bits) { return __builtin_bit_cast(__bf16, bits); }
 std::uint16_t SHEAF_REPLACE(__sheaf_float_to_bfloat16)(float value) {
   return __builtin_bit_cast(std::uint16_t, static_cast<__bf16>(value));
+}
+uint32_t sheaf_ptx_atomic_add_narrow(void*, uint32_t, bool, bool) noexcept;  // The lowering answers it.
+uint32_t SHEAF_REPLACE(__sheaf_atomic_add_narrow)(void* address, uint32_t bits, bool is_bfloat16, bool is_pair) {
+  return sheaf_ptx_atomic_add_narrow(address, bits, is_bfloat16, is_pair);
+}
+std::uint16_t SHEAF_REPLACE(__sheaf_fma_bfloat16)(std::uint16_t x, std::uint16_t y, std::uint16_t z) {
+  const auto number = [](std::uint16_t bits) { return __builtin_bit_cast(__bf16, bits); };
+  return __builtin_bit_cast(std::uint16_t, __builtin_elementwise_fma(number(x), number(y), number(z)));
 }
 uint32_t SHEAF_REPLACE(__sheaf_fma_bfloat162)(uint32_t x, uint32_t y, uint32_t z) {
   using Pair = __bf16 __attribute__((ext_vector_type(2)));

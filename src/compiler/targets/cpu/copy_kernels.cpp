@@ -10,8 +10,9 @@ constexpr unsigned max_expanded_instructions = 200'000;
 // The other built-ins are right as they are defined.
 std::optional<Builtin> replaced_builtin(const Function& function) {
   const std::optional<Builtin> builtin = builtin_named(function.getName());
-  if (builtin == Builtin::atomic_scope || builtin == Builtin::fence || builtin == Builtin::global_address) return {};
-  return builtin;
+  const auto kept = {Builtin::atomic_scope, Builtin::fence, Builtin::global_address, Builtin::each_work_item,
+                     Builtin::is_private};
+  return builtin && is_contained(kept, *builtin) ? std::nullopt : builtin;
 }
 
 }  // namespace

@@ -6,7 +6,10 @@
 #include "compiler/lowering/options.hpp"
 #include "compiler/named_passes.hpp"
 #include "compiler/targets/ptx/cubins.hpp"
+#include "compiler/targets/ptx/nvptx_atomics.hpp"
 #include "compiler/targets/ptx/parts.hpp"
+#include "compiler/targets/ptx/stack_addresses.hpp"
+#include "compiler/targets/ptx/tensor_cores.hpp"
 #include "compiler/targets/ptx/warp_reductions.hpp"
 
 namespace sheaf::compiler {
@@ -73,11 +76,15 @@ class PartWriter {
   // What follows the module's `.version` and `.target`.
   std::string body_for(Dialect generation) const {
     const std::unique_ptr<llvm::Module> module = module_of(part_, device_);
-    if (generation.architecture == baseline.architecture) expand_warp_reductions(*module);
+    if (generation.architecture == baseline.architecture) {
+      expand_warp_reductions(*module);
+      expand_matrix_products(*module, device_);
+    }
+    add_pairs_atomically(*module, capability_of(generation.architecture));
     verify_after("ptx-emit", *module);
     const std::string text =
         emit_code(*nvptx_machine(widened(generation)), *module, llvm::CodeGenFileType::AssemblyFile);
-    return text.substr(text.find(".address_size"));
+    return name_stack_addresses(llvm::StringRef(text).substr(text.find(".address_size")));
   }
 
   std::string text_in(Dialect dialect) const {
@@ -95,12 +102,11 @@ class PartWriter {
     code.least_driver = least_driver;
     code.traits = detail::image_code::strides;
     if (part_.needs.has_assembly) code.traits |= detail::image_code::has_assembly;
+    if (part_.needs.holds_variables) code.traits |= detail::image_code::holds_variables;
     code.imports.assign(part_.needs.imports.begin(), part_.needs.imports.end());
     // Most kernels need nothing, and their code does not list them.
     if (part_.needs == PtxNeeds()) return;
-    for (const Root* root : part_.roots) {
-      if (root->is_kernel) code.kernels.push_back(root->symbol);
-    }
+    for (const Root* root : part_.roots) code.kernels.push_back(root->symbol);
   }
 
   const PtxPart& part_;
@@ -127,7 +133,7 @@ void emit_ptx(DeviceModule& device) {
     PartWriter writer(part, device);
     writer.add_ptx();
     // What has to be linked stays PTX.
-    if (!ptxas || !part.roots[0]->is_kernel || !part.needs.imports.empty()) continue;
+    if (!ptxas || !part.stands_alone()) continue;
     for (const std::string& card : options::architectures) writer.add_cubin(*ptxas, card);
   }
 }

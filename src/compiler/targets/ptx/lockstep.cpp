@@ -20,7 +20,7 @@ bool orders_whole_warp(const llvm::Instruction& instruction) {
 bool becomes_loop(const llvm::Instruction& instruction) {
   const auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
   if (!atomic) return false;
-  const bool is_narrow = atomic->getDataLayout().getTypeSizeInBits(atomic->getType()) < 32;
+  const bool is_narrow = atomic->getDataLayout().getTypeSizeInBits(atomic->getType()->getScalarType()) < 32;
   return is_narrow || atomic->getOperation() == llvm::AtomicRMWInst::Nand ||
          (atomic->isFloatingPointOperation() && atomic->getOperation() != llvm::AtomicRMWInst::FAdd);
 }

@@ -8,6 +8,9 @@
 
 #include "compiler/builtin_names.hpp"
 #include "compiler/lowering/steps.hpp"
+#include "compiler/targets/ptx/constant_bank.hpp"
+#include "compiler/targets/ptx/tensor_cores.hpp"
+#include "compiler/targets/ptx/warp_calls.hpp"
 #include "compiler/targets/ptx/warp_reductions.hpp"
 
 namespace sheaf::compiler {
@@ -24,11 +27,17 @@ bool is_users_assembly(const llvm::CallInst& call) {
 // bfloat16 has conversions and `fma` from sm_80 on, and the rest of its arithmetic from sm_90.
 unsigned capability_for(const llvm::Instruction& instruction) {
   if (instruction.getType()->getScalarType()->isBFloatTy()) {
-    if (llvm::isa<llvm::BinaryOperator>(instruction)) return 90;
+    if (llvm::isa<llvm::BinaryOperator, llvm::AtomicRMWInst>(instruction)) return 90;
     if (llvm::isa<llvm::FPTruncInst, llvm::CallInst>(instruction)) return 80;
   }
+  // The other functions of halves are sm_75's.
+  const auto extremes = {llvm::Intrinsic::minnum, llvm::Intrinsic::maxnum, llvm::Intrinsic::minimum,
+                         llvm::Intrinsic::maximum};
+  if (instruction.getType()->getScalarType()->isHalfTy() && llvm::is_contained(extremes, intrinsic_of(instruction)))
+    return 80;
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  return call && call->getCalledFunction() && is_warp_reduction(*call->getCalledFunction()) ? 80 : 0;
+  const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+  return callee && (is_warp_reduction(*callee) || is_matrix_product(*callee)) ? 80 : 0;
 }
 
 // One root as a part of its own.
@@ -44,10 +53,16 @@ class Survey {
 
   PtxPart part;
   bool uses_function_pointers = false;
+  bool uses_local_variables = false;
+  bool uses_constant_variables = false;
 
  private:
   void visit(llvm::Constant& constant) {
-    if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(&constant)) part.contents.insert(global);
+    if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(&constant)) {
+      part.contents.insert(global);
+      uses_local_variables |= global->getAddressSpace() == group_space && !global->isDeclaration();
+      uses_constant_variables |= is_constant_slot(*global);
+    }
     auto* function = llvm::dyn_cast<llvm::Function>(&constant);
     if (!function) return reach_operands(constant);
 
@@ -101,16 +116,25 @@ std::vector<PtxPart> split_into_parts(const DeviceModule& device) {
   std::vector<PtxPart> parts;
   // A function's address means something only in its module, and exported functions may share local variables.
   PtxPart inseparable;
+  // Its module is loaded for any use of a variable, so it takes only kernels that every driver can load alone.
+  PtxPart holder;
+  holder.needs.holds_variables = true;
   for (const Root& root : device.job.roots) {
     if (!device.function_of(root)) continue;
     Survey survey(root, device);
-    if (!root.is_kernel || (survey.uses_function_pointers && root.sub_group_size == detail::sub_group_size)) {
+    const PtxNeeds& needs = survey.part.needs;
+    const bool has_default_size = !root.is_kernel || root.sub_group_size == detail::sub_group_size;
+    const bool always_loads = !needs.has_assembly && !needs.has_large_closure && needs.imports.empty();
+    if ((survey.uses_function_pointers && has_default_size) || (survey.uses_local_variables && !root.is_kernel)) {
       absorb(inseparable, survey.part);
+    } else if (survey.uses_constant_variables && root.is_kernel && always_loads) {
+      absorb(holder, survey.part);
     } else {
       add_to_its_like(parts, std::move(survey.part));
     }
   }
   if (!inseparable.roots.empty()) add_to_its_like(parts, std::move(inseparable));
+  if (!holder.roots.empty()) parts.push_back(std::move(holder));
   return parts;
 }
 
@@ -122,6 +146,7 @@ std::unique_ptr<llvm::Module> module_of(const PtxPart& part, const DeviceModule&
     if (!part.contents.contains(&original)) llvm::cast<llvm::GlobalValue>(copies[&original])->eraseFromParent();
   }
   if (part.needs.sub_group_size != 0) export_sub_group_size(*module, part.needs.sub_group_size);
+  if (part.stands_alone()) fill_constant_bank(*module, part.needs.holds_variables);
   return module;
 }
 

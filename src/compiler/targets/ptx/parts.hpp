@@ -1,7 +1,8 @@
 // Splits a file's kernels into the modules that the driver will compile.
 //
 // The driver takes or refuses a module whole. So a kernel shares one only with those that need the same of the card,
-// the driver and other files, and one with inline PTX, whose needs only the driver knows, shares with none.
+// the driver and other files, and one with inline PTX, whose needs only the driver knows, shares with none. Exported
+// functions are split likewise, so that one whose own imports are missing fails no caller of another.
 #pragma once
 
 #include <set>
@@ -13,6 +14,7 @@ namespace sheaf::compiler {
 struct PtxNeeds {
   bool has_assembly = false;
   bool has_large_closure = false;
+  bool holds_variables = false;
   unsigned latest_capability = 0;  // Of the cards that have better instructions for it, as in 80 for sm_80.
   std::set<std::string> imports;
   std::uint32_t sub_group_size = 0;  // What a kernel with imports has to tell them.
@@ -24,6 +26,9 @@ struct PtxPart {
   std::vector<const Root*> roots;
   PtxNeeds needs;
   llvm::SmallPtrSet<const llvm::GlobalValue*, 16> contents;  // All that the roots reach.
+
+  // Whether it is loaded without being linked to another.
+  bool stands_alone() const { return roots[0]->is_kernel && needs.imports.empty(); }
 };
 
 std::vector<PtxPart> split_into_parts(const DeviceModule& device);

@@ -7,12 +7,15 @@
 #include "compiler/llvm_version.hpp"
 #include "compiler/lowering/steps.hpp"
 #include "compiler/targets/ptx/aligned_rows.hpp"
+#include "compiler/targets/ptx/constant_bank.hpp"
 #include "compiler/targets/ptx/convergence.hpp"
 #include "compiler/targets/ptx/emission.hpp"
 #include "compiler/targets/ptx/nvptx_atomics.hpp"
 #include "compiler/targets/ptx/nvptx_math.hpp"
 #include "compiler/targets/ptx/print_format.hpp"
+#include "compiler/targets/ptx/read_only.hpp"
 #include "compiler/targets/ptx/single_use_scratch.hpp"
+#include "compiler/targets/ptx/tensor_cores.hpp"
 #include "compiler/targets/ptx/tuning.hpp"
 
 extern "C" const char sheaf_ptx_library[], sheaf_ptx_library_end[];
@@ -20,7 +23,6 @@ extern "C" const char sheaf_ptx_library[], sheaf_ptx_library_end[];
 namespace sheaf::compiler {
 namespace {
 
-constexpr unsigned nvptx_constant_space = 4;
 constexpr std::uint32_t largest_closure_bytes = 32764;
 constexpr std::uint32_t largest_fixed_local_bytes = 48 * 1024;
 
@@ -51,21 +53,6 @@ void lower_printf(llvm::Module& module) {
   }
 }
 
-// Slots live in constant memory, where an instruction can read one for nothing. Linked modules share a weak one.
-void define_slots(DeviceModule& device) {
-  for (llvm::GlobalVariable& slot : llvm::make_early_inc_range(device.module->globals())) {
-    if (!slot.isDeclaration() || !device.is_slot(slot)) continue;
-    auto* defined =
-        new llvm::GlobalVariable(*device.module, slot.getValueType(), /*isConstant=*/true,
-                                 llvm::GlobalValue::WeakAnyLinkage, llvm::Constant::getNullValue(slot.getValueType()),
-                                 "", &slot, llvm::GlobalValue::NotThreadLocal, nvptx_constant_space,
-                                 /*isExternallyInitialized=*/true);
-    defined->takeName(&slot);
-    slot.replaceAllUsesWith(llvm::ConstantExpr::getAddrSpaceCast(defined, slot.getType()));
-    slot.eraseFromParent();
-  }
-}
-
 void declare_kernel(llvm::Function& kernel) {
   kernel.setCallingConv(llvm::CallingConv::PTX_Kernel);
   if (const llvm::Attribute limit = kernel.getFnAttribute(max_group_size_attribute); limit.isValid()) {
@@ -82,7 +69,7 @@ void optimize(DeviceModule& device) {
   llvm::Module& module = *device.module;
   Optimizer& optimizer = device.optimizer;
   optimizer.run("function(infer-address-spaces)", module);
-  unroll_over_private_arrays(optimizer.builder());
+  unroll_over_private_arrays(optimizer.builder(), llvm::any_of(module, is_matrix_product));
   optimizer.run(optimizer.builder().buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3), module);
   // The optimiser makes math intrinsics of its own, as `ldexp` from `exp2`.
   math.forget_copies();
@@ -118,6 +105,9 @@ TargetDescription describe_nvptx(const llvm::Module& host) {
   set_llvm_option("nvptx-short-ptr", "true");
   // Twice the default, which leaves the usual inner loop unrolled by two where nvcc has four.
   set_llvm_option("unroll-partial-threshold", "150");
+  // These bring whole unrolling and inlining near to nvcc's. A call costs registers, and puts arrays in memory.
+  set_llvm_option("unroll-threshold", "600");
+  set_llvm_option("inline-threshold", "2000");
   std::unique_ptr<llvm::TargetMachine> machine = nvptx_machine(detail::ptx::baseline);
   const llvm::DataLayout layout = machine->createDataLayout();
   return {std::move(machine), layout, std::string_view(sheaf_ptx_library, sheaf_ptx_library_end),
@@ -129,20 +119,24 @@ constexpr DevicePass early_ptx_passes[] = {{"loop-exits", on_module<keep_exits_i
 constexpr DevicePass ptx_passes[] = {
     {"scopes", on_module<name_scopes>},
     {"parameters-in-place", on_kernels<read_parameters_in_place>},
+    {"narrow-atomics", on_module<use_narrow_atomics>},
+    {"tensor-cores", on_module<use_tensor_cores>},
     {"converge", with_optimizer<converge_warps>},
     {"fold-math", with_optimizer<fold_math>},
     {"approximate-math", use_short_math},
     {"bind-math", bind_target_math},
-    {"constant-loads", on_functions<mark_constant_loads>},
     {"printf", on_module<lower_printf>},
     {"slots", define_slots},
+    {"constant-loads", on_functions<mark_constant_loads>},
     {"kernels", on_kernels<declare_kernel>},
     {"optimize", optimize},
     {"single-use-scratch", place_single_use_scratch},
     {"legality", refuse_what_ptx_lacks},
     {"aligned-rows", align_rows},
     {"widen-copies", on_functions<widen_copies>},
+    {"restricted-loads", on_kernels<mark_restricted_loads>},
     {"pair-narrow", with_optimizer<pair_narrow_arithmetic>},
+    {"narrow-indices", on_functions<narrow_indices>},
     {"atomics", on_functions<lower_nvptx_atomics>},
     {"finish-lockstep", with_optimizer<finish_lockstep>},
     {"emit", emit_ptx},

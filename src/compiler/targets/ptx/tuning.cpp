@@ -3,9 +3,12 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Scalar/LoopPassManager.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include <sheaf/detail/builtins.hpp>
 
 #include "compiler/lowering/math.hpp"
 
@@ -34,18 +37,21 @@ bool follows_counters(llvm::Value& index, const llvm::Loop& loop, llvm::ScalarEv
   return !loop.isLoopInvariant(&index);
 }
 
-bool indexes_private_array(llvm::Instruction& instruction, const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+bool indexes_private_array(llvm::Instruction& instruction, const llvm::Loop& loop, llvm::ScalarEvolution& evolution,
+                           unsigned largest_array) {
   auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
   const auto* array = address ? llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(address)) : nullptr;
   if (!array || !array->isStaticAlloca()) return false;
-  if (*array->getAllocationSize(array->getDataLayout()) > largest_array_in_registers) return false;
+  if (*array->getAllocationSize(array->getDataLayout()) > largest_array) return false;
   return llvm::any_of(address->indices(),
                       [&](llvm::Value* index) { return follows_counters(*index, loop, evolution); });
 }
 
 struct RequestUnrolling : llvm::PassInfoMixin<RequestUnrolling> {
-  static llvm::PreservedAnalyses run(llvm::Loop& loop, llvm::LoopAnalysisManager&,
-                                     llvm::LoopStandardAnalysisResults& analyses, llvm::LPMUpdater&) {
+  explicit RequestUnrolling(unsigned largest_array) : largest_array(largest_array) {}
+
+  llvm::PreservedAnalyses run(llvm::Loop& loop, llvm::LoopAnalysisManager&, llvm::LoopStandardAnalysisResults& analyses,
+                              llvm::LPMUpdater&) const {
     const unsigned iterations = analyses.SE.getSmallConstantTripCount(&loop);
     const bool has_pragma = llvm::hasUnrollTransformation(&loop) != llvm::TM_Unspecified;
     if (iterations == 0 || iterations > most_unrolled_iterations || has_pragma) return llvm::PreservedAnalyses::all();
@@ -54,13 +60,16 @@ struct RequestUnrolling : llvm::PassInfoMixin<RequestUnrolling> {
     bool gains = false;
     for (llvm::BasicBlock* block : loop.blocks()) {
       size += block->size();
-      for (llvm::Instruction& each : *block) gains = gains || indexes_private_array(each, loop, analyses.SE);
+      for (llvm::Instruction& each : *block)
+        gains = gains || indexes_private_array(each, loop, analyses.SE, largest_array);
     }
     if (gains && size * iterations <= most_unrolled_instructions) {
       llvm::addStringMetadataToLoop(&loop, "llvm.loop.unroll.full", 1);
     }
     return llvm::PreservedAnalyses::all();
   }
+
+  unsigned largest_array;
 };
 
 void copy_in_pieces(llvm::MemIntrinsic& call, llvm::Align piece, std::uint64_t count) {
@@ -104,9 +113,12 @@ void approximate_math(llvm::Module& module) {
   }
 }
 
-void unroll_over_private_arrays(llvm::PassBuilder& builder) {
-  builder.registerLateLoopOptimizationsEPCallback(
-      [](llvm::LoopPassManager& passes, llvm::OptimizationLevel) { passes.addPass(RequestUnrolling()); });
+void unroll_over_private_arrays(llvm::PassBuilder& builder, bool has_matrices) {
+  // A `joint_matrix` has room for the smallest sub-groups, and a whole warp uses only a part of it.
+  const unsigned slack = has_matrices ? detail::sub_group_size / detail::min_sub_group_size : 1;
+  builder.registerLateLoopOptimizationsEPCallback([slack](llvm::LoopPassManager& passes, llvm::OptimizationLevel) {
+    passes.addPass(RequestUnrolling(largest_array_in_registers * slack));
+  });
 }
 
 void widen_copies(llvm::Function& function) {
@@ -124,12 +136,17 @@ void widen_copies(llvm::Function& function) {
   }
 }
 
-void mark_constant_loads(llvm::Function& function) {
-  for (llvm::LoadInst* load : instructions_in<llvm::LoadInst>(function)) {
-    const auto* table = llvm::dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(load->getPointerOperand()));
-    if (table && table->isConstant() && table->hasDefinitiveInitializer() && load->isSimple()) {
-      load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(load->getContext(), {}));
-    }
+void narrow_indices(llvm::Function& function) {
+  using namespace llvm::PatternMatch;
+  for (llvm::BinaryOperator* shift : instructions_in<llvm::BinaryOperator>(function)) {
+    llvm::Value* wide = nullptr;
+    std::uint64_t distance = 0;
+    if (!shift->getType()->isIntegerTy(64)) continue;
+    if (!match(shift, m_AShr(m_Shl(m_Value(wide), m_SpecificInt(32)), m_ConstantInt(distance))) || distance > 32)
+      continue;
+    llvm::IRBuilder<> builder(shift);
+    llvm::Value* index = builder.CreateSExt(builder.CreateTrunc(wide, builder.getInt32Ty()), shift->getType());
+    replace(*shift, distance == 32 ? index : builder.CreateShl(index, 32 - distance, "", false, /*HasNSW=*/true));
   }
 }
 
