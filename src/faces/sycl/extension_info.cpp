@@ -63,7 +63,7 @@ SHEAF_INTEL_DEVICE_INFO(SHEAF_NEEDS)
 
 namespace matrix = ext::oneapi::experimental::matrix;
 
-// Every device runs the same shapes. These are the ones that CUDA has, so that programs for it find theirs.
+// Every device runs the same shapes. These are the ones that programs for tensor cores look for.
 std::vector<matrix::combination> matrix_combinations() {
   using enum matrix::matrix_type;
   constexpr matrix::matrix_type types[][4] = {
