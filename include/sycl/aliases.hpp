@@ -28,6 +28,7 @@ using ulonglong = unsigned long long;
 #define SHEAF_ALIASES(name, T)         \
   SHEAF_EACH_WIDTH(name, vec, T)       \
   SHEAF_EACH_WIDTH(m##name, marray, T) \
+  SHEAF_EACH_WIDTH(cl_##name, vec, T)  \
   namespace opencl {                   \
   using cl_##name = T;                 \
   }

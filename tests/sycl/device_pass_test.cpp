@@ -99,14 +99,14 @@ constexpr sycl::specialization_id<int> scale(1);
 TEST(DevicePass, BothPassesMeanTheSameGlobalsAndConstants) {
   const int start = 30;
   int result = 0;
-  queue().copy(&start, counter);
+  queue().memcpy(counter, &start);
   queue().submit([](sycl::handler& group) {
     group.set_specialization_constant<scale>(12);
     group.single_task([](sycl::kernel_handler constants) {
       counter.get() += constants.get_specialization_constant<scale>() * side() * step.get();
     });
   });
-  queue().copy(counter, &result).wait();
+  queue().memcpy(&result, counter).wait();
   EXPECT_EQ(result, 42);
 }
 

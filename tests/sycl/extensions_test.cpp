@@ -187,6 +187,7 @@ const char* name_of(sycl::aspect feature) {
 TEST(Spellings, ThatOtherImplementationsTake) {
   EXPECT_STREQ(name_of(sycl::aspect::ext_oneapi_limited_graph), "ext_oneapi_limited_graph");
   static_assert(std::is_same_v<sycl::info::device::ext_intel_gpu_slices, intel::gpu_slices>);
+  static_assert(std::is_same_v<sycl::cl_half4, sycl::half4>);
   EXPECT_EQ(sycl::nd_range<2>().get_global_range().size(), 0U);
 
   oneapi::command_graph graph(queue());

@@ -142,7 +142,7 @@ class writable_image : public image_storage<Derived, Dimensions, Allocator> {
   template <class Destination>
   void set_final_data(Destination destination) {
     if constexpr (std::is_pointer_v<Destination>) {
-      this->impl_.set_final_data(static_cast<std::byte*>(static_cast<void*>(destination)));
+      this->impl_.set_final_data(reinterpret_cast<std::byte*>(destination));
     } else {
       set_final_data(std::addressof(*destination));
     }

@@ -101,7 +101,7 @@ class image_view : public shared_identity<Derived> {
  private:
   friend struct internals;
 
-  static const image_layout& checked(const image_layout& layout) {
+  static image_layout checked(const image_layout& layout) {
     check_components(layout, std::is_integral_v<component>);
     return layout;
   }
