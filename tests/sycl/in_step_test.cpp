@@ -11,9 +11,16 @@ constexpr int bit = 1;
 constexpr int bit = 0;
 #endif
 
+// The front end copies it as a block.
+struct Sum {
+  int value;
+  int spare[5];
+};
+
 TEST(InStep, ReadsOfLocalMemoryAndStoresToGlobalMemoryKeepTheirOrder) {
   sycl::queue queue(sycl::cpu_selector_v);
   int* out = sycl::malloc_shared<int>(16, queue);
+  Sum* blocks = sycl::malloc_shared<Sum>(16, queue);
   queue.submit([&](sycl::handler& group) {
     const sycl::local_accessor<int> sums(8, group);
     group.parallel_for(sycl::nd_range<1>(16, 8), [=](sycl::nd_item<1> item) {
@@ -26,11 +33,17 @@ TEST(InStep, ReadsOfLocalMemoryAndStoresToGlobalMemoryKeepTheirOrder) {
       const int total = sums[0];
       out[item.get_global_id(0)] = -1;
       if (own == 0) out[item.get_global_id(0) + 7] = total;
+      const Sum first{-1, {}};
+      const Sum second{total, {}};
+      blocks[item.get_global_id(0)] = first;
+      if (own == 0) blocks[item.get_global_id(0) + 7] = second;
     });
   });
   queue.wait();
   EXPECT_THAT((std::vector{out[6], out[7], out[15]}), testing::ElementsAre(-1, 0xff, 0xff00));
+  EXPECT_EQ(blocks[15].value, 0xff00);
   sycl::free(out, queue);
+  sycl::free(blocks, queue);
 }
 
 }  // namespace

@@ -165,7 +165,8 @@ void step_at(Instruction& access, PlaceKeeper& places) {
   }
   for (const Access& each : accesses_of(access)) {
     if (isa<AllocaInst>(getUnderlyingObject(each.address))) continue;
-    const bool is_always_ordered = isa<StoreInst>(access) && orders_global_stores(*access.getFunction());
+    const bool is_always_ordered =
+        each.writes && isa<StoreInst, MemIntrinsic>(access) && orders_global_stores(*access.getFunction());
     Value* address = is_always_ordered ? null_unless_on_stack(builder, each.address, place) : each.address;
     call_runtime(builder, "__sheaf_step", builder.getVoidTy(), {place, address});
     // The plain accesses that follow a volatile one have no step of their own.

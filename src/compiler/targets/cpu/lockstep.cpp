@@ -36,10 +36,11 @@ bool only_counts(const Instruction& instruction) {
   return update != nullptr && update->use_empty() && update->getOperation() == AtomicRMWInst::Add;
 }
 
-bool may_store_globally(const Instruction& instruction) {
-  const auto* store = dyn_cast<StoreInst>(&instruction);
-  return store != nullptr && !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand(), 0)) &&
-         !is_local(store->getPointerOperand());
+bool may_store_globally(Instruction& instruction) {
+  return isa<StoreInst, MemIntrinsic>(instruction) && any_of(accesses_of(instruction), [](const Access& access) {
+           return access.writes && !isa<AllocaInst>(getUnderlyingObject(access.address, 0)) &&
+                  !is_local(access.address);
+         });
 }
 
 class Hazards {
