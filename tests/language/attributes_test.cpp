@@ -38,8 +38,8 @@ struct Tiled {
   [[sycl::reqd_work_group_size(Rows, Columns)]] void operator()(sycl::nd_item<2> /*item*/) const {}
 };
 
-[[sycl::device_has(sycl::aspect::image)]] void sample() {}
-[[sycl::device_has(sycl::aspect::image), maybe_unused]] void declared_only();
+[[sycl::device_has(sycl::aspect::custom)]] void sample() {}
+[[sycl::device_has(sycl::aspect::custom), maybe_unused]] void declared_only();
 constexpr int follows_a_declaration() { return 1; }
 
 TEST_F(Attributes, AWorkGroupMustHaveTheRequiredSize) {
@@ -86,7 +86,7 @@ TEST_F(Attributes, WhatTheDeviceLacksIsRefusedByName) {
   EXPECT_EQ(launch(sycl::range{64, 64}, Tiled<64, 64>()), errc::kernel_not_supported);
   EXPECT_THAT(message, HasSubstr("requires work-groups of {64, 64}"));
   EXPECT_EQ(outcome([](sycl::handler& h) { h.single_task([] { sample(); }); }), errc::kernel_not_supported);
-  EXPECT_THAT(message, HasSubstr("requires aspect::image"));
+  EXPECT_THAT(message, HasSubstr("requires aspect::custom"));
 
   EXPECT_EQ(launch(sycl::range{32},
                    [](sycl::nd_item<1>)
