@@ -19,7 +19,10 @@ constexpr int threads = 256;
 constexpr int a_stride = depth + 8;
 constexpr int b_stride = tile + 8;
 
-inline float input(int index, int period) { return static_cast<float>(index % period - period / 2); }
+inline float input(int index, int period) {
+  const int centred = index % period - period / 2;
+  return static_cast<float>(centred);
+}
 
 template <class T>
 std::vector<T> inputs(int period) {

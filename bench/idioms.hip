@@ -65,7 +65,7 @@ __global__ void polynomial(float* values) {
 // Blelloch's scan swaps shared values at indices that the compiler cannot tell apart.
 __global__ void scan(float* values, int length) {
   __shared__ float tree[2 * block];
-  const int own = 2 * threadIdx.x;
+  const int own = 2 * static_cast<int>(threadIdx.x);
   values += blockIdx.x * length;
   tree[own] = values[own];
   tree[own + 1] = values[own + 1];

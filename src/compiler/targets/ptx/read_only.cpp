@@ -1,6 +1,5 @@
 #include "compiler/targets/ptx/read_only.hpp"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
@@ -13,6 +12,7 @@
 #include "compiler/builtin_names.hpp"
 #include "compiler/lowering/device_module.hpp"
 #include "compiler/targets/ptx/constant_bank.hpp"
+#include "compiler/targets/ptx/pointer_uses.hpp"
 #include "compiler/targets/ptx/warp_calls.hpp"
 
 namespace sheaf::compiler {
@@ -27,22 +27,11 @@ bool only_reads_through(const llvm::Use& use) {
 }
 
 bool is_only_read(const llvm::Value& pointer) {
-  llvm::SmallSetVector<const llvm::Value*, 16> addresses;
-  addresses.insert(&pointer);
-  for (std::size_t i = 0; i < addresses.size(); ++i) {
-    for (const llvm::Use& use : addresses[i]->uses()) {
-      const llvm::User* user = use.getUser();
-      if (llvm::isa<llvm::GetElementPtrInst, llvm::AddrSpaceCastInst, llvm::PHINode, llvm::SelectInst>(user)) {
-        addresses.insert(user);
-      } else if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(user)) {
-        // Whoever polls expects a change.
-        if (!load->isSimple()) return false;
-      } else if (!llvm::isa<llvm::ICmpInst>(user) && !only_reads_through(use)) {
-        return false;
-      }
-    }
-  }
-  return true;
+  return llvm::all_of(final_uses_of(pointer), [](const llvm::Use* use) {
+    // Whoever polls expects a change.
+    if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(use->getUser())) return load->isSimple();
+    return llvm::isa<llvm::ICmpInst>(use->getUser()) || only_reads_through(*use);
+  });
 }
 
 llvm::SmallVector<const llvm::Value*> objects_behind(const llvm::LoadInst& load) {

@@ -8,27 +8,20 @@
 #include <sheaf/detail/builtins.hpp>
 
 #include "compiler/lowering/device_module.hpp"
+#include "compiler/targets/ptx/pointer_uses.hpp"
 #include "compiler/targets/ptx/waits.hpp"
 
 namespace sheaf::compiler {
 namespace {
 
 bool escapes(const llvm::GlobalVariable& variable) {
-  llvm::SetVector<const llvm::Value*> addresses;
-  addresses.insert(&variable);
-  for (std::size_t i = 0; i < addresses.size(); ++i) {
-    for (const llvm::Use& use : addresses[i]->uses()) {
-      const llvm::User* user = use.getUser();
-      if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::PHINode, llvm::SelectInst>(user)) {
-        addresses.insert(user);
-      } else if (llvm::isa<llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(user)) {
-        if (use.getOperandNo() != (llvm::isa<llvm::StoreInst>(user) ? 1 : 0)) return true;
-      } else if (!llvm::isa<llvm::LoadInst, llvm::ICmpInst, llvm::MemIntrinsic>(user)) {
-        return true;
-      }
+  return llvm::any_of(final_uses_of(variable), [](const llvm::Use* use) {
+    const llvm::User* user = use->getUser();
+    if (llvm::isa<llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(user)) {
+      return use->getOperandNo() != (llvm::isa<llvm::StoreInst>(user) ? 1U : 0U);
     }
-  }
-  return false;
+    return !llvm::isa<llvm::LoadInst, llvm::ICmpInst, llvm::MemIntrinsic>(user);
+  });
 }
 
 // The host wrote the pointers in a closure or a slot.
