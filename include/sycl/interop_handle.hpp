@@ -1,7 +1,8 @@
-// The CUDA objects behind SYCL's, and the handle through which a host task gets them.
+// The driver's objects behind SYCL's, and the handle through which a host task gets them.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #include <sycl/access.hpp>
@@ -20,6 +21,8 @@ namespace detail {
 
 template <backend Backend, class Object>
 struct native_type {};
+template <backend Backend, class Object>
+struct native_input : native_type<Backend, Object> {};
 template <>
 struct native_type<backend::ext_oneapi_cuda, queue> {
   using type = CUstream_st*;
@@ -39,21 +42,25 @@ SHEAF_API void* native_stream(const queue& object, backend expected, bool enters
 SHEAF_API int native_device(const device& object, backend expected);
 SHEAF_API void* native_context(const device& member, backend expected);
 
+// How a back end's objects are got, where that is not as for CUDA. Its own header has the specialisation.
+template <backend Backend>
+struct native_objects;
+
 }  // namespace detail
+
+template <backend Backend, class Object>
+using backend_input_t = typename detail::native_input<Backend, Object>::type;
+template <backend Backend, class Object>
+using backend_return_t = typename detail::native_type<Backend, Object>::type;
 
 template <backend Backend>
 class backend_traits {
  public:
   template <class Object>
-  using input_type = typename detail::native_type<Backend, Object>::type;
+  using input_type = backend_input_t<Backend, Object>;
   template <class Object>
-  using return_type = input_type<Object>;
+  using return_type = backend_return_t<Backend, Object>;
 };
-
-template <backend Backend, class Object>
-using backend_input_t = typename detail::native_type<Backend, Object>::type;
-template <backend Backend, class Object>
-using backend_return_t = typename detail::native_type<Backend, Object>::type;
 
 // The task's command is complete when the task has returned and the work that it put on the queue's stream has ended.
 class SHEAF_API interop_handle {
@@ -63,19 +70,32 @@ class SHEAF_API interop_handle {
   // This makes the device's context the thread's current one.
   template <backend Backend>
   backend_return_t<Backend, queue> get_native_queue() const {
-    return static_cast<backend_return_t<Backend, queue>>(stream(Backend));
+    if constexpr (Backend == backend::ext_oneapi_level_zero) {
+      return detail::native_objects<Backend>::as_queue(stream(Backend));
+    } else {
+      return static_cast<backend_return_t<Backend, queue>>(stream(Backend));
+    }
   }
   template <backend Backend>
   backend_return_t<Backend, device> get_native_device() const {
-    return detail::native_device(get_device(), Backend);
+    if constexpr (Backend == backend::ext_oneapi_level_zero) {
+      return detail::native_objects<Backend>::of(get_device());
+    } else {
+      return detail::native_device(get_device(), Backend);
+    }
   }
   template <backend Backend>
-  typename backend_return_t<Backend, context>::value_type get_native_context() const {
-    using native = typename backend_return_t<Backend, context>::value_type;
-    return static_cast<native>(detail::native_context(get_device(), Backend));
+  auto get_native_context() const {
+    using native = backend_return_t<Backend, context>;
+    void* handle = detail::native_context(get_device(), Backend);
+    if constexpr (std::is_pointer_v<native>) {
+      return static_cast<native>(handle);
+    } else {
+      return static_cast<typename native::value_type>(handle);
+    }
   }
 
-  // The start of the accessor's buffer on the device: a `CUdeviceptr`, or on the CPU a pointer.
+  // The start of the accessor's buffer on the device: a `CUdeviceptr`, or elsewhere a pointer.
   template <backend Backend, class T, int Dimensions, access_mode Mode, access::placeholder Holder>
   auto get_native_mem(const accessor<T, Dimensions, Mode, target::device, Holder>& source) const {
     // A placeholder that the task holds on the heap has not been given its address.
@@ -87,7 +107,8 @@ class SHEAF_API interop_handle {
     if constexpr (Backend == backend::ext_oneapi_cuda) {
       return static_cast<unsigned long long>(reinterpret_cast<std::uintptr_t>(start));
     } else {
-      static_assert(Backend == backend::ext_sheaf_cpu, "only the CUDA and CPU back ends give their native memory");
+      static_assert(Backend == backend::ext_sheaf_cpu || Backend == backend::ext_oneapi_level_zero,
+                    "only the CPU, CUDA and Level Zero back ends give their native memory");
       return start;
     }
   }

@@ -1,4 +1,4 @@
-// sycl::platform: one back end, with the devices of it that the program may see.
+// sycl::platform: the devices of one driver that can share a context, as far as the program may see them.
 #pragma once
 
 #include <string>

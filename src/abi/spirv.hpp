@@ -12,7 +12,7 @@ namespace sheaf::detail::spirv {
 
 // A kernel's parameters.
 enum parameter : unsigned {
-  closure_parameter,  // By value, padded to whole words.
+  closure_parameter,  // By value, padded to whole words. See `closure_in_memory`.
   local_parameter,    // The local memory at `__sheaf_local_memory()`.
   slots_parameter,    // The address, as a word, of a table of pointers in memory that the device can read.
 };
@@ -28,10 +28,23 @@ enum trait : std::uint32_t {
   // A driver starts a new sub-group at each row of a work-group, and Sheaf's run on across rows. Where that differs,
   // the kernel is built with the constants below and launched with all of a group's work-items in one row.
   uses_sub_groups = prints << 1,
+  // The closure's parameter is one word: the address of the closure in device memory.
+  closure_in_memory = prints << 2,
 };
+
+// What a kernel's other parameters take of the driver's room for arguments.
+inline constexpr std::size_t other_parameter_bytes = 32;
+// Intel's GPUs have no more room than this. A larger closure is passed in memory.
+inline constexpr std::size_t largest_closure_by_value = 2048 - other_parameter_bytes;
 
 // The ids of specialisation constants, of 32 bits each.
 enum constant : unsigned { is_one_row_constant, local_x_constant, local_y_constant };
+
+// What the slot of the assert record points to, in host memory. Not every GPU has atomic operations there.
+struct assert_report {
+  assert_record record;
+  std::uint32_t* claim;  // In device memory. Work-items race for this, in place of the record's `state`.
+};
 
 // Where kernels leave their `printf` calls for the host to format, in host memory.
 //

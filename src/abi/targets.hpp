@@ -21,6 +21,7 @@ struct TargetInfo {
   std::uint32_t least_driver;
   // How well code for one architecture suits a device of another. Higher is better, and zero means that it cannot run.
   unsigned (*fit)(std::string_view code, std::string_view device);
+  std::string_view alias = {};  // Another back end that runs the same code.
 
   constexpr bool supports_architecture(std::string_view device) const { return fit(least_architecture, device) != 0; }
 };
@@ -30,14 +31,15 @@ constexpr unsigned fits_any_device(std::string_view, std::string_view) { return 
 inline constexpr std::array<TargetInfo, 3> targets = {{
     {"cpu", std::nullopt, "", 0, fits_any_device},
     {"cuda", image_format::ptx, ptx::baseline.architecture, ptx::baseline.least_driver(), ptx::fit},
-    {"opencl", image_format::spirv, "", 0, fits_any_device},
+    {"opencl", image_format::spirv, "", 0, fits_any_device, "level_zero"},
 }};
 
 inline constexpr const TargetInfo& host_target = targets.front();
 
 // Null if there is none.
 constexpr const TargetInfo* target_named(std::string_view name) {
-  const auto* found = std::ranges::find(targets, name, &TargetInfo::name);
+  const auto* found = std::ranges::find_if(
+      targets, [&](const TargetInfo& each) { return !name.empty() && (name == each.name || name == each.alias); });
   return found != targets.end() ? found : nullptr;
 }
 

@@ -1,8 +1,10 @@
 // The table of back ends: the one place that names them all.
 #include "backends/api/backend.hpp"
+#include "backends/common/spirv/device.hpp"
 #include "backends/cpu/device.hpp"
 #include "backends/cpu/work.hpp"
 #include "backends/cuda/device.hpp"
+#include "backends/level_zero/device.hpp"
 #include "backends/opencl/device.hpp"
 
 namespace sheaf::detail::backend {
@@ -23,6 +25,15 @@ std::vector<Backend> built_in_backends() {
        .sycl_name = sycl::backend::ext_sheaf_cpu,
        .selector_names = {"native_cpu", "opencl:cpu"},
        .is_in_kernel = cpu::is_performing},
+      {.name = "level_zero",
+       .platform_name = "Sheaf Level Zero",
+       .remedy = "For an Intel GPU from Arc A on, install the loader libze1 and a recent libze-intel-gpu1 from Intel's "
+                 "compute runtime. OpenCL drives older GPUs, and works with older drivers.",
+       .has_driver = true,
+       .start = level_zero::start,
+       .sycl_name = sycl::backend::ext_oneapi_level_zero,
+       .selector_names = {"ext_oneapi_level_zero"},
+       .may_have_gpu = spirv::machine_has_intel_gpu},
       {.name = "opencl",
        .platform_name = "Sheaf OpenCL",
        .remedy = "For an Intel GPU install the packages ocl-icd-libopencl1 and intel-opencl-icd, and for Intel's CPU "
@@ -30,7 +41,8 @@ std::vector<Backend> built_in_backends() {
        .has_driver = true,
        .start = opencl::start,
        .sycl_name = sycl::backend::opencl,
-       .may_have_gpu = opencl::machine_has_gpu},
+       .may_have_gpu = spirv::machine_has_intel_gpu,
+       .yields_to = "level_zero"},
   };
 }
 

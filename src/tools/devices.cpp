@@ -9,10 +9,10 @@
 namespace sheaf::detail::tools {
 namespace {
 
-void print_device(const Device& device, bool is_default) {
+void print_device(Adapter& adapter, const Device& device, bool is_default) {
   const backend::Capabilities& info = device.capabilities();
   std::string selector = device.platform().backend().name;
-  if (device.platform().all_devices().size() > 1) selector += ":" + std::to_string(device.index());
+  if (adapter.all_devices().size() > 1) selector += ":" + std::to_string(device.index());
   std::printf("%s%s\n", info.name.c_str(), is_default ? " (default)" : "");
   const auto row = [](const char* label, const std::string& value) {
     if (!value.empty()) std::printf("  %-14s %s\n", label, value.c_str());
@@ -31,10 +31,10 @@ int list_devices() {
   Root& root = Root::get();
   const Device& preferred = root.default_device();
   const char* gap = "";
-  for (const auto& platform : root.platforms()) {
-    for (const Device* device : platform->devices()) {
+  for (const auto& adapter : root.adapters()) {
+    for (const Device* device : adapter->devices()) {
       std::fputs(std::exchange(gap, "\n"), stdout);
-      print_device(*device, device == &preferred);
+      print_device(*adapter, *device, device == &preferred);
     }
   }
   if (const std::string absences = root.explain_absences(); !absences.empty()) {

@@ -19,10 +19,9 @@ class Survey final : private Description {
     if (Root* root = Root::if_started()) {
       for (Timeline& timeline : timelines()) add_commands(timeline);
       // These lead to everything, and a handle of one owns nothing.
-      for (const auto& platform : root->platforms()) {
-        permanent_.insert(platform.get());
-        if (!platform->has_started()) continue;
-        for (const auto& device : platform->all_devices()) permanent_.insert(device.get());
+      for (const auto& adapter : root->adapters()) {
+        if (!adapter->has_started()) continue;
+        for (const auto& device : adapter->all_devices()) permanent_.insert({device.get(), &device->platform()});
       }
     }
     link_references();

@@ -42,5 +42,6 @@ check_gpu_passes(ptx ptx- scopes parameters-in-place fold-math approximate-math 
 check_gpu_passes(warps ptx- loop-exits converge finish-lockstep emit)
 check_gpu_passes(spirv spirv- fold-math bind-math printf inline-frame-users scopes simplify pointer-tables
                  plain-operations odd-integers dead-code legality plain-memory)
-check_gpu_passes(spirv_kernel spirv- work-item-queries kernel-frame infer-spaces ordered-access conventions)
+check_gpu_passes(spirv_kernel spirv- work-item-queries kernel-frame compare-addresses infer-spaces ordered-access
+                 switches linked-pointers conventions)
 check_gpu_passes(spirv_emit spirv- emit)

@@ -267,7 +267,14 @@ TEST_P(DeviceCode, MovesABufferBetweenItAndTheCpu) {
   EXPECT_THAT(values, testing::Each(908));
 }
 
-INSTANTIATE_TEST_SUITE_P(On, DeviceCode, testing::Values(sycl::backend::ext_oneapi_cuda, sycl::backend::opencl),
-                         [](const auto& test) { return test.param == sycl::backend::opencl ? "opencl" : "cuda"; });
+std::string name_of(const testing::TestParamInfo<sycl::backend>& test) {
+  if (test.param == sycl::backend::ext_oneapi_level_zero) return "level_zero";
+  return test.param == sycl::backend::opencl ? "opencl" : "cuda";
+}
+
+INSTANTIATE_TEST_SUITE_P(On, DeviceCode,
+                         testing::Values(sycl::backend::ext_oneapi_cuda, sycl::backend::ext_oneapi_level_zero,
+                                         sycl::backend::opencl),
+                         name_of);
 
 }  // namespace

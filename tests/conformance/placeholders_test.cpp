@@ -91,6 +91,7 @@ void check_native_memory(const sycl::queue& queue) {
 TEST_P(Placeholders, OnTheHeapTheyGiveTheirNativeMemory) {
   if (GetParam() == "cpu") return check_native_memory<sycl::backend::ext_sheaf_cpu>(in_order());
   if (GetParam() == "cuda") return check_native_memory<sycl::backend::ext_oneapi_cuda>(in_order());
+  if (GetParam() == "level_zero") return check_native_memory<sycl::backend::ext_oneapi_level_zero>(in_order());
   GTEST_SKIP() << "this back end does not give its memory out";
 }
 

@@ -52,7 +52,7 @@ void sweep(std::atomic<std::int64_t>& countdown) {
       ASSERT_EQ(outcome.mismatches, 0) << "with failure " << failing;
     }
     ASSERT_EQ(live_objects_text(), "") << "with failure " << failing;
-    for (const auto& device : detail::Root::get().platforms().front()->all_devices()) device->memory().trim();
+    for (const auto& device : detail::Root::get().adapters().front()->all_devices()) device->memory().trim();
     ASSERT_EQ(controls.allocated_bytes, 0U) << "with failure " << failing;
     ASSERT_EQ(controls.live_chains, 0U) << "with failure " << failing;
     if (!has_failed) break;

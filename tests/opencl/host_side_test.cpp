@@ -9,8 +9,8 @@
 #include <memory>
 #include <thread>
 
-#include "backends/common/print_ring.hpp"
 #include "backends/common/program_cache.hpp"
+#include "backends/common/spirv/print_ring.hpp"
 #include "backends/opencl/device.hpp"
 #include "support/error.hpp"
 
@@ -95,8 +95,8 @@ TEST(PrintRing, FormatsCallsThatWrapAroundAndStopsAtAnUnfinishedOne) {
   };
   add("%*d|%.*f|%s|%hhu|%n|%d%%%", {4, ~0ULL, 1, std::bit_cast<std::uint64_t>(0.75), 'o' | 'k' << 8, 257, 9}, true);
   add("unfinished", {}, false);
-  EXPECT_EQ(take_printed_text(*ring), "  -1|0.8|ok|1|%n|0%");
-  EXPECT_EQ(take_printed_text(*ring), "");
+  EXPECT_EQ(spirv::take_printed_text(*ring), "  -1|0.8|ok|1|%n|0%");
+  EXPECT_EQ(spirv::take_printed_text(*ring), "");
 }
 
 TEST(OpenCl, ThrowsABuildErrorForCodeThatTheDriverRefuses) {

@@ -9,9 +9,9 @@
 namespace sheaf::testing {
 
 std::optional<sycl::device> find_device(const std::string& backend, unsigned index) {
-  for (const auto& platform : detail::Root::get().platforms()) {
-    if (platform->backend().name != backend || index >= platform->devices().size()) continue;
-    return sycl::detail::wrap(*platform->devices()[index]);
+  for (const auto& adapter : detail::Root::get().adapters()) {
+    if (adapter->backend().name != backend || index >= adapter->devices().size()) continue;
+    return sycl::detail::wrap(*adapter->devices()[index]);
   }
   return std::nullopt;
 }

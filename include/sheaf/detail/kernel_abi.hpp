@@ -51,6 +51,7 @@ struct image_code {
     // this, each work-item runs the one element of its global id.
     strides = 1,
     has_assembly = 2,  // It has the user's inline assembly, which only the driver can judge.
+    needs_fp64 = 4,    // It has values of type `double`. Only formats for devices that may lack those say so.
     // Its module has the memory of some of the image's variables, so it is loaded before they are first used. One
     // module of an image at most has this, and it imports nothing.
     holds_variables = 8,

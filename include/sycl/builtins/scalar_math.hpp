@@ -123,8 +123,10 @@ T ldexp(T x, int k) {
 template <class T>
 T pown(T x, int n) {
   constexpr int exact_in_float = 1 << 24;
-  if (n >= -exact_in_float && n <= exact_in_float) return pow(x, static_cast<T>(n));
-  return static_cast<T>(pow(static_cast<double>(x), static_cast<double>(n)));
+  if (std::is_same_v<T, double> || (n >= -exact_in_float && n <= exact_in_float)) return pow(x, static_cast<T>(n));
+  // Both parts are exact and have one sign, so neither power overflows where the other underflows.
+  const int rest = n % 256;
+  return pow(x, static_cast<T>(n - rest)) * pow(x, static_cast<T>(rest));
 }
 
 // `pow` as exp(y log x) defines it: for x >= 0, and NaN wherever that product is.

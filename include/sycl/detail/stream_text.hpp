@@ -1,12 +1,14 @@
 // One work-item's unprinted output, and the formatting that its manipulators have asked for.
 //
 // The text is kept as a `printf` format. A GPU has no `snprintf`, so integers are spelt out here, and real numbers stay
-// as conversions for `printf` to round.
+// as conversions for `printf` to round. Those are kept as the bits of `double`s, so that a device needs no such type.
 #pragma once
 
 #include <cstdint>
 #include <cstdio>
 #include <type_traits>
+
+#include <sheaf/detail/double_bits.hpp>
 
 namespace sycl {
 
@@ -73,8 +75,10 @@ class stream_text {
                   : is_signed && show_sign_ ? '+'
                                             : '\0',
                   base_, show_base_);
+    } else if constexpr (std::is_same_v<Promoted, double> || std::is_same_v<Promoted, long double>) {
+      put_real(__builtin_bit_cast(std::uint64_t, static_cast<double>(value)));
     } else {
-      put_real(static_cast<double>(value));
+      put_real(sheaf::detail::bits_as_double(static_cast<float>(value)));
     }
   }
 
@@ -106,10 +110,10 @@ class stream_text {
 
   __attribute__((noinline)) void print() {
     format_[length_] = '\0';
-    double* r = reals_;
-    for (int i = real_count_; i < max_reals; ++i) r[i] = 0;
-    std::printf(format_, r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], r[8], r[9], r[10], r[11], r[12], r[13], r[14],
-                r[15]);
+    for (int i = real_count_; i < max_reals; ++i) reals_[i] = 0;
+    const auto r = [this](int i) __attribute__((always_inline)) { return __builtin_bit_cast(double, reals_[i]); };
+    std::printf(format_, r(0), r(1), r(2), r(3), r(4), r(5), r(6), r(7), r(8), r(9), r(10), r(11), r(12), r(13), r(14),
+                r(15));
     length_ = 0;
     real_count_ = 0;
   }
@@ -139,7 +143,7 @@ class stream_text {
     put(first);
   }
 
-  __attribute__((noinline)) void put_real(double value) {
+  __attribute__((noinline)) void put_real(std::uint64_t bits) {
     char conversion[26];
     char* const end = conversion + sizeof(conversion);
     char* first = end;
@@ -155,7 +159,7 @@ class stream_text {
 
     if (real_count_ == max_reals || length_ + (end - first) > capacity) print();
     while (first != end) format_[length_++] = *first++;
-    reals_[real_count_++] = value;
+    reals_[real_count_++] = bits;
   }
 
   int length_ = 0;
@@ -166,7 +170,7 @@ class stream_text {
   char notation_ = 'g';
   bool show_base_ = false;
   bool show_sign_ = false;
-  double reals_[max_reals];
+  std::uint64_t reals_[max_reals];
   char format_[capacity + 1];
 };
 

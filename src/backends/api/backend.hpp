@@ -81,6 +81,8 @@ struct Backend {
   bool (*may_have_gpu)() = nullptr;
   // For one whose kernels run on the process's threads: whether the calling thread is running one.
   bool (*is_in_kernel)() = nullptr;
+  // An earlier back end that may drive the same devices. One that programs see there, by its UUID, is hidden here.
+  std::string_view yields_to{};
 };
 
 // The back ends that are built in, the preferred ones first.

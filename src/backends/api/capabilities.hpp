@@ -29,6 +29,8 @@ struct Capabilities {
   std::uint32_t pci_bus = 0;
   std::uint32_t pci_device = 0;
   bool is_gpu = false;
+  // Devices of a back end that differ in this cannot share memory, or a context.
+  std::uint32_t platform = 0;
   // If not empty, the device can run no kernel, and programs do not see it. It completes "It is left out, as ...".
   std::string why_unusable;
 

@@ -7,18 +7,34 @@
 #include <vector>
 
 #include "backends/api/operation.hpp"
+#include "support/error.hpp"
 
 namespace sheaf::detail::backend {
+
+// The driver's own objects for a device. Each driver has some of these.
+struct Handles {
+  void* platform = nullptr;
+  void* device = nullptr;
+  void* context = nullptr;
+};
 
 // For users who also call the driver.
 class Interop {
  public:
-  virtual int device_handle() const = 0;
+  // A driver names its devices by numbers or by pointers.
+  virtual int device_handle() const { return -1; }
+  virtual Handles handles() const { return {}; }
   // Also makes the driver's context the calling thread's current one.
   virtual void* enter_context() = 0;
   virtual bool owns_stream(void* stream) = 0;
   // Holds the later work of one stream back until the other has done what it has been given.
-  virtual void order_streams(void* first, void* then) = 0;
+  virtual void order_streams(void* /*first*/, void* /*then*/) {
+    throw Error(Fault::unsupported, "this back end cannot order two of its driver's streams");
+  }
+  // Where only one thread at a time may use a stream: one that is the calling thread's alone, until that has waited for
+  // its work with `finish_thread_stream`. Elsewhere it is null.
+  virtual void* thread_stream() { return nullptr; }
+  virtual void finish_thread_stream() {}
 
  protected:
   ~Interop() = default;

@@ -1,1 +1,2 @@
-target_sources(sheaf_objects PRIVATE failed_assert.cpp monitor.cpp print_ring.cpp program_cache.cpp spirv_launch.cpp)
+target_sources(sheaf_objects PRIVATE failed_assert.cpp monitor.cpp program_cache.cpp)
+add_subdirectory(spirv)

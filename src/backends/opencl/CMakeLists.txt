@@ -1,4 +1,3 @@
 find_path(SHEAF_OPENCL_HEADERS CL/cl_ext.h REQUIRED DOC "Khronos's OpenCL headers: Debian's opencl-c-headers")
 target_include_directories(sheaf_objects SYSTEM PUBLIC ${SHEAF_OPENCL_HEADERS})
-target_sources(sheaf_objects PRIVATE
-  accelerator.cpp device.cpp discovery.cpp driver.cpp issue.cpp lane.cpp module.cpp program.cpp)
+target_sources(sheaf_objects PRIVATE capabilities.cpp device.cpp driver.cpp kernel.cpp stream.cpp)

@@ -7,7 +7,4 @@ namespace sheaf::detail::opencl {
 
 std::vector<std::unique_ptr<backend::Device>> start();
 
-// Whether the machine has an Intel GPU, as far as the kernel's driver tells. It loads nothing.
-bool machine_has_gpu();
-
 }  // namespace sheaf::detail::opencl

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "support/error.hpp"
@@ -31,7 +32,6 @@ namespace sheaf::detail::opencl {
   X(event_wait, clWaitForEvents)                            \
   X(event_info, clGetEventInfo)                             \
   X(event_time, clGetEventProfilingInfo)                    \
-  X(event_retain, clRetainEvent)                            \
   X(event_release, clReleaseEvent)                          \
   X(program_from_spirv, clCreateProgramWithIL)              \
   X(program_from_binary, clCreateProgramWithBinary)         \
@@ -66,8 +66,25 @@ struct MemoryDriver {
 };
 #undef SHEAF_DECLARE
 
+// One device, and what its streams and kernels need.
+struct Target {
+  cl_device_id device;
+  cl_context context;  // Shared by a platform's devices.
+  MemoryDriver memory;
+  const char* build_options;
+};
+
 // Filled in by `load_driver`, before any device exists.
 extern Driver driver;
+
+template <auto Entry>
+struct Release {
+  void operator()(auto* handle) const { (driver.*Entry)(handle); }
+};
+
+// One reference to an object of the driver's.
+template <class Handle, auto Entry>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release<Entry>>;
 
 // These throw an `Error` that says what is missing.
 void load_driver();

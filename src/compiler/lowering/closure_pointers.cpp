@@ -65,6 +65,11 @@ void read_parameters_in_place(llvm::Function& kernel) {
   }
 }
 
+bool only_reads_closure(llvm::Function& kernel) {
+  llvm::SmallVector<llvm::LoadInst*> loads;
+  return collect_loads(*kernel.getArg(0), loads);
+}
+
 void mark_closure_pointers(llvm::Function& kernel) {
   llvm::SmallVector<llvm::LoadInst*> loads;
   if (!collect_loads(*kernel.getArg(0), loads)) return;

@@ -41,6 +41,8 @@ void bind_target_math(DeviceModule& device);
 void mark_closure_pointers(llvm::Function& kernel);
 // The same for one pointer.
 void mark_global(llvm::Instruction& pointer);
+// Whether the kernel leaves its closure as it is.
+bool only_reads_closure(llvm::Function& kernel);
 // Removes the copies of parts of the closure that are only read, as a large parameter of a HIP kernel mostly is.
 void read_parameters_in_place(llvm::Function& kernel);
 

@@ -41,7 +41,10 @@ std::vector<Outcome> lower_for_all_targets(const Job& job) {
   std::vector<Outcome> outcomes;
   std::list<IsolatedLowering> running;
   for (const GpuTarget* target : gpu_targets) {
-    if (!options::targets.empty() && !llvm::is_contained(options::targets, target->name())) continue;
+    const auto names_it = [&](const std::string& name) {
+      return detail::target_named(name) == &detail::target_of(target->format);
+    };
+    if (!options::targets.empty() && llvm::none_of(options::targets, names_it)) continue;
     outcomes.push_back({target, {}});
     running.emplace_back(*target, job);
   }

@@ -1,52 +1,34 @@
-// A back end and its devices. It starts when somebody first asks for them, and is never destroyed.
+// Devices of one back end that can share memory and contexts. It is never destroyed.
 #pragma once
 
 #include <atomic>
-#include <memory>
 #include <mutex>
-#include <string>
 #include <vector>
 
 #include "backends/api/backend.hpp"
 #include "core/memory/device.hpp"
-#include "core/process/device_filter.hpp"
 #include "core/schedule/context.hpp"
 
 namespace sheaf::detail {
 
 class Platform : public ForkGuard {
  public:
-  // `refusal`, if not empty, says why the back end must not be started.
-  Platform(const backend::Backend& backend, const DeviceFilter& filter, std::string refusal);
+  explicit Platform(const backend::Backend& backend) : backend_(backend) {}
 
   const backend::Backend& backend() const { return backend_; }
 
-  // The devices that the program may see. The back end is not started if the filter rules all of it out.
-  const std::vector<Device*>& devices();
-  // Those too that the filter hides, or that cannot be used.
-  const std::vector<std::unique_ptr<Device>>& all_devices();
-  // Why `devices` is empty.
-  std::string why_absent();
-
-  bool has_started() const { return has_started_.load(std::memory_order_acquire); }
+  // The devices that the program may see. They are all added before it sees the platform.
+  const std::vector<Device*>& devices() const { return devices_; }
+  void add(Device& device) { devices_.push_back(&device); }
 
   // A context with all of `devices`, which lasts until the process ends.
   Context& default_context();
-  // Null if nobody has asked for it.
-  Context* default_context_if_any() const { return default_context_.load(std::memory_order_acquire); }
 
  private:
-  void start();
-
-  const backend::Backend backend_;
-  const DeviceFilter& filter_;
-
-  std::mutex mutex_;
-  std::atomic<bool> has_started_{false};  // Releases the three members below, which then never change.
-  std::vector<std::unique_ptr<Device>> all_devices_;
+  const backend::Backend& backend_;
   std::vector<Device*> devices_;
-  std::string failure_;
-  std::atomic<Context*> default_context_{nullptr};  // Set once, under the mutex.
+  std::mutex mutex_;
+  std::atomic<Context*> default_context_{nullptr};  // Set once, under the mutex, and releases the context.
 };
 
 }  // namespace sheaf::detail

@@ -32,15 +32,18 @@ void make_tables() {
 Root::Root(const std::vector<backend::Backend>& backends)
     : parents_(abandoned_root), filter_(setting("SHEAF_DEVICE"), setting("ONEAPI_DEVICE_SELECTOR"), backends) {
   for (const backend::Backend& backend : backends) {
-    const auto is_this_driver = [&](const std::unique_ptr<Platform>& old) {
+    const auto is_this_driver = [&](const std::unique_ptr<Adapter>& old) {
       return std::string_view(old->backend().name) == backend.name && old->has_started() && !old->all_devices().empty();
     };
     bool is_spoilt = false;
     for (const Root* root = parents_; root != nullptr && backend.has_driver; root = root->parents_) {
-      is_spoilt |= std::ranges::any_of(root->platforms_, is_this_driver);
+      is_spoilt |= std::ranges::any_of(root->adapters_, is_this_driver);
     }
-    platforms_.push_back(std::make_unique<Platform>(
-        backend, filter_, is_spoilt ? "its driver was started before fork(), and cannot be used in the child" : ""));
+    const char* refusal = is_spoilt ? "its driver was started before fork(), and cannot be used in the child" : "";
+    const auto preferred = std::ranges::find_if(
+        adapters_, [&](const auto& earlier) { return earlier->backend().name == backend.yields_to; });
+    adapters_.push_back(std::make_unique<Adapter>(backend, filter_, refusal,
+                                                  preferred != adapters_.end() ? preferred->get() : nullptr));
   }
 }
 
@@ -69,10 +72,10 @@ void Root::abandon_after_fork() noexcept {
 
 Device& Root::default_device() {
   Device* first = nullptr;
-  for (const auto& platform : platforms_) {
-    const auto may_have_gpu = platform->backend().may_have_gpu;
+  for (const auto& adapter : adapters_) {
+    const auto may_have_gpu = adapter->backend().may_have_gpu;
     if (first != nullptr && !first->platform().backend().has_driver && !(may_have_gpu && may_have_gpu())) continue;
-    for (Device* device : platform->devices()) {
+    for (Device* device : adapter->devices()) {
       if (device->capabilities().is_gpu) return *device;
       if (first == nullptr) first = device;
     }
@@ -83,11 +86,11 @@ Device& Root::default_device() {
 
 std::string Root::explain_absences() {
   std::string text;
-  for (const auto& platform : platforms_) {
-    const std::string line = std::string("\n  ") + platform->backend().name + ":";
-    if (platform->devices().empty()) text.append(line).append(" ").append(platform->why_absent());
-    if (!platform->has_started()) continue;
-    for (const auto& device : platform->all_devices()) {
+  for (const auto& adapter : adapters_) {
+    const std::string line = std::string("\n  ") + adapter->backend().name + ":";
+    if (adapter->devices().empty()) text.append(line).append(" ").append(adapter->why_absent());
+    if (!adapter->has_started()) continue;
+    for (const auto& device : adapter->all_devices()) {
       const backend::Capabilities& facts = device->capabilities();
       if (facts.why_unusable.empty()) continue;
       text.append(line).append(std::to_string(device->index())).append(": ").append(facts.name);
@@ -98,8 +101,7 @@ std::string Root::explain_absences() {
 }
 
 Device& Root::host_device() {
-  const auto own =
-      std::ranges::find_if(platforms_, [](const auto& platform) { return !platform->backend().has_driver; });
+  const auto own = std::ranges::find_if(adapters_, [](const auto& adapter) { return !adapter->backend().has_driver; });
   return *(*own)->all_devices().front();
 }
 

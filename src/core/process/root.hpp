@@ -1,4 +1,4 @@
-// The process's platforms and devices. It is made at first use and never destroyed, so any destructor may use it.
+// The process's back ends and devices. It is made at first use and never destroyed, so any destructor may use it.
 #pragma once
 
 #include <atomic>
@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/process/adapter.hpp"
 #include "core/process/device_filter.hpp"
-#include "core/process/platform.hpp"
 #include "core/schedule/storage.hpp"
 
 namespace sheaf::detail {
@@ -32,7 +32,7 @@ class Root {
   static void abandon_after_fork() noexcept;
 
   // The preferred ones first.
-  const std::vector<std::unique_ptr<Platform>>& platforms() const { return platforms_; }
+  const std::vector<std::unique_ptr<Adapter>>& adapters() const { return adapters_; }
 
   // The first GPU that the program may see, or else the first device. Throws if there is none.
   Device& default_device();
@@ -52,7 +52,7 @@ class Root {
 
   const Root* const parents_;  // The root that was abandoned at a fork.
   const DeviceFilter filter_;
-  std::vector<std::unique_ptr<Platform>> platforms_;
+  std::vector<std::unique_ptr<Adapter>> adapters_;
 };
 
 }  // namespace sheaf::detail

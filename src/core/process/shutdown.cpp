@@ -23,8 +23,8 @@ constexpr int most_rounds = 8;
 constinit Clock::time_point give_up_at_exit;
 
 bool is_in_kernel(const Root& root) {
-  return std::ranges::any_of(root.platforms(), [](const auto& platform) {
-    return platform->backend().is_in_kernel != nullptr && platform->backend().is_in_kernel();
+  return std::ranges::any_of(root.adapters(), [](const auto& adapter) {
+    return adapter->backend().is_in_kernel != nullptr && adapter->backend().is_in_kernel();
   });
 }
 
@@ -39,9 +39,9 @@ void drain(Root& root, Clock::time_point give_up) {
 
 template <class Visitor>
 void for_each_started_device(Root& root, Visitor visit) {
-  for (const auto& platform : root.platforms()) {
-    if (!platform->has_started()) continue;
-    for (const auto& device : platform->all_devices()) visit(*device);
+  for (const auto& adapter : root.adapters()) {
+    if (!adapter->has_started()) continue;
+    for (const auto& device : adapter->all_devices()) visit(*device);
   }
 }
 

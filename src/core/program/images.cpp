@@ -66,8 +66,14 @@ const image_code& own_code(const kernel_record& kernel, const CodeSupport& devic
            "it was not compiled for it. Build with sheaf++, with '" + std::string(target_of(device.format).name) +
                "' among any --sheaf-targets, or run with SHEAF_DEVICE=" + std::string(host_target.name));
   }
-  if (const image_code* code = find_code(kernel.image, device, kernel.entry)) return *code;
-  refuse(kernel, device, why_none_fits(candidates(kernel.image, device.format, kernel.entry), device));
+  const image_code* code = find_code(kernel.image, device, kernel.entry);
+  if (code == nullptr)
+    refuse(kernel, device, why_none_fits(candidates(kernel.image, device.format, kernel.entry), device));
+  if (!has_types_for(*code, device)) {
+    throw Error(Fault::kernel_not_supported,
+                backend::describe(kernel) + " uses double, and this device does not have aspect::fp64");
+  }
+  return *code;
 }
 
 const image_code& imported_code(const kernel_record& kernel, const image_import& wanted, const CodeSupport& device) {
@@ -109,6 +115,10 @@ const image_code* find_holder(const module_image& image, const CodeSupport& devi
     }
   }
   return nullptr;
+}
+
+bool has_types_for(const image_code& code, const CodeSupport& device) {
+  return device.has_fp64 || (code.traits & image_code::needs_fp64) == 0;
 }
 
 std::vector<const image_code*> codes_for(const kernel_record& kernel, const CodeSupport& device) {

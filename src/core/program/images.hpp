@@ -14,6 +14,7 @@ struct CodeSupport {
   image_format format;
   std::string_view architecture = {};
   std::uint32_t driver = 0;  // Counted as `image_code::least_driver` is.
+  bool has_fp64 = true;
 };
 
 // The image, and then all whose functions it calls, directly or not.
@@ -24,6 +25,9 @@ const image_code* find_code(const module_image* image, const CodeSupport& device
 
 // The code that `holds_variables`, or null if there is none that the device can run.
 const image_code* find_holder(const module_image& image, const CodeSupport& device);
+
+// Whether the device has the types that a kernel's own code computes in.
+bool has_types_for(const image_code& code, const CodeSupport& device);
 
 // The kernel's code, and then what has to be linked to it. Kernels whose first code has the same `data` need the same
 // list. Throws `Fault::kernel_not_supported`, with the reason and the cure, if a part is missing.

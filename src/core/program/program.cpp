@@ -9,7 +9,7 @@ namespace sheaf::detail {
 namespace {
 
 CodeSupport support_of(const backend::Capabilities& device) {
-  return {*device.code_format, device.architecture, device.driver_number};
+  return {*device.code_format, device.architecture, device.driver_number, device.has_fp64};
 }
 
 bool uses_variables(const kernel_record& kernel) {
@@ -109,7 +109,8 @@ void Program::close() noexcept {
 bool has_code_for(const kernel_record& kernel, const backend::Capabilities& device) {
   if (device.runs_spans) return true;
   const bool has_format = (kernel.formats >> static_cast<unsigned>(*device.code_format) & 1) != 0;
-  return has_format && find_code(kernel.image, support_of(device), kernel.entry) != nullptr;
+  const image_code* code = has_format ? find_code(kernel.image, support_of(device), kernel.entry) : nullptr;
+  return code != nullptr && has_types_for(*code, support_of(device));
 }
 
 }  // namespace sheaf::detail

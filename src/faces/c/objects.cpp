@@ -69,8 +69,8 @@ const void* identity(const Held<T>& object) {
 
 std::vector<Device*> visible_devices() {
   std::vector<Device*> all;
-  for (const auto& platform : Root::get().platforms()) {
-    all.insert(all.end(), platform->devices().begin(), platform->devices().end());
+  for (const auto& adapter : Root::get().adapters()) {
+    all.insert(all.end(), adapter->devices().begin(), adapter->devices().end());
   }
   return all;
 }
@@ -178,7 +178,7 @@ sheaf_status sheaf_context_create(const sheaf_device* devices, size_t count, she
       Device* member = target_of(devices[index]);
       if (std::ranges::find(members, member) == members.end()) members.push_back(member);
       if (&member->platform() != &members.front()->platform()) {
-        throw Error(Fault::invalid, "the devices of a context must be of one back end");
+        throw Error(Fault::invalid, "the devices of a context must be of one back end, and of one of its platforms");
       }
     }
     return make<Context>(std::move(members), nullptr);

@@ -92,6 +92,34 @@ queue queue_from_native(void* stream, backend expected, const context& owner, co
   fail(errc::invalid, "the stream is not in the primary context of any of the context's devices");
 }
 
+void* native_pointer(const device& object, backend expected, native_handle which) {
+  const core::backend::Handles handles = interop_of(object, expected).handles();
+  return which == native_handle::platform ? handles.platform : handles.device;
+}
+
+device device_with_pointer(void* handle, backend expected, native_handle which) {
+  for (const device& candidate : device::get_devices()) {
+    if (candidate.get_backend() == expected && native_pointer(candidate, expected, which) == handle) return candidate;
+  }
+  fail(errc::invalid, "the driver's handle belongs to none of the devices that this program sees");
+}
+
+queue queue_on_stream(void* stream, backend expected, const context& owner, const device& target,
+                      const async_handler& handler, const property_list& properties, bool takes_ownership) {
+  if (!interop_of(target, expected).owns_stream(stream)) {
+    fail(errc::feature_not_supported, "make_queue needs an immediate, in-order command list");
+  }
+  if (takes_ownership) {
+    fail(errc::feature_not_supported, "make_queue cannot take a command list over: pass ownership::keep");
+  }
+  const property::queue::in_order in_order;
+  const bool is_timed = properties.has_property<property::queue::enable_profiling>();
+  queue made(owner, target, handler,
+             is_timed ? property_list{in_order, property::queue::enable_profiling{}} : property_list{in_order});
+  guarded([&] { unwrap(made).share_lane().borrow_stream(stream); });
+  return made;
+}
+
 }  // namespace detail
 
 interop_handle::interop_handle(detail::internals, const detail::command_group& commands)
@@ -102,7 +130,13 @@ backend interop_handle::get_backend() const noexcept { return get_device().get_b
 device interop_handle::get_device() const { return detail::wrap(detail::object_of<core::Queue>(queue_).device()); }
 
 void* interop_handle::stream(backend expected) const {
-  return shared_stream(detail::object_of<core::Queue>(queue_), expected, true);
+  core::Queue& source = detail::object_of<core::Queue>(queue_);
+  // An out-of-order queue goes on using its stream while the task runs.
+  if (!source.options().is_in_order) {
+    core::backend::Interop& interop = interop_of(source, expected);
+    if (void* own = guarded([&] { return interop.thread_stream(); })) return own;
+  }
+  return shared_stream(source, expected, true);
 }
 
 void interop_handle::check_memory(backend expected, bool is_unbound) const {
@@ -111,7 +145,11 @@ void interop_handle::check_memory(backend expected, bool is_unbound) const {
 }
 
 void interop_handle::finish() const {
-  guarded([&] { detail::object_of<core::Queue>(queue_).finish_shared_lane(); });
+  core::Queue& source = detail::object_of<core::Queue>(queue_);
+  guarded([&] {
+    if (core::backend::Interop* interop = source.device().native().interop()) interop->finish_thread_stream();
+    source.finish_shared_lane();
+  });
 }
 
 }  // namespace sycl

@@ -95,8 +95,10 @@ device queue::select_in(const context& owner, const std::function<int(const devi
 detail::fixed_array<platform> platform::list_platforms() {
   return guarded([] {
     std::vector<platform> platforms;
-    for (const auto& candidate : core::Root::get().platforms()) {
-      if (!candidate->devices().empty()) platforms.push_back(detail::wrap(*candidate));
+    for (const auto& adapter : core::Root::get().adapters()) {
+      for (core::Device* member : adapter->devices()) {
+        if (member == member->platform().devices().front()) platforms.push_back(detail::wrap(member->platform()));
+      }
     }
     return detail::fixed_array<platform>(platforms);
   });

@@ -20,9 +20,12 @@ define float @math(float %x) {
 }
 
 ; printf-NOT: call {{.*}} @printf(
+; printf:     define void @prints
+; printf-NOT: double
 ; printf:     @__sheaf_print_ring
-define void @prints(i32 %x) {
-  call i32 (ptr, ...) @printf(ptr @format, i32 %x)
+define void @prints(i32 %x, float %real) {
+  %promoted = fpext float %real to double
+  call i32 (ptr, ...) @printf(ptr @format, i32 %x, double %promoted)
   ret void
 }
 

@@ -1,6 +1,7 @@
 // The parts of the C library that kernels may call, other than mathematics and `printf`.
 #pragma once
 
+#include "abi/spirv.hpp"
 #include "compiler/targets/builtins/replacement.hpp"
 
 extern "C" {
@@ -29,12 +30,17 @@ inline int compare(const void* left, const void* right, std::size_t size, bool s
   return 0;
 }
 
+[[gnu::always_inline]] inline std::uint32_t* claim_of(detail::assert_record& record) {
+  if (__sheaf_target() != detail::target::spirv) return &record.state;
+  return reinterpret_cast<detail::spirv::assert_report&>(record).claim;
+}
+
 // False if another work-item has failed first. Unless this is inlined, Intel's OpenCL CPU driver 2025.3 makes a store
 // through a wild pointer in some kernels, even when no assertion fails.
 [[gnu::always_inline]] inline bool record_failure(detail::assert_record& record, const char* expression,
                                                   const char* file, unsigned line, const char* function) {
   // Only this device claims the record. Atomics of the system's scope would need more of the bus than reads and writes.
-  auto* state = static_cast<std::uint32_t*>(__sheaf_atomic_scope(&record.state, detail::scope::device));
+  auto* state = static_cast<std::uint32_t*>(__sheaf_atomic_scope(claim_of(record), detail::scope::device));
   std::uint32_t expected = record.empty;
   if (!__atomic_compare_exchange_n(state, &expected, record.claimed, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
     return false;
@@ -46,7 +52,8 @@ inline int compare(const void* left, const void* right, std::size_t size, bool s
   copy_text(record.expression, expression);
   copy_text(record.file, file);
   copy_text(record.function, function);
-  __atomic_store_n(&record.state, record.written, __ATOMIC_RELEASE);
+  __sheaf_fence(__ATOMIC_RELEASE, detail::scope::system);
+  *static_cast<volatile std::uint32_t*>(&record.state) = record.written;
   __sheaf_fence(__ATOMIC_SEQ_CST, detail::scope::system);
   return true;
 }

@@ -1,6 +1,8 @@
 // `printf` for a device whose own takes only formats that are literals, and not all of C's.
 #pragma once
 
+#include <sheaf/detail/double_bits.hpp>
+
 #include "abi/spirv.hpp"
 #include "compiler/targets/builtins/replacement.hpp"
 
@@ -82,5 +84,7 @@ struct PrintWriter {
 extern "C" int SHEAF_REPLACE(__sheaf_print)(const char* format, const std::uint64_t* arguments, std::uint32_t count) {
   return print_to(__sheaf_print_ring, format, arguments, count);
 }
+
+extern "C" std::uint64_t SHEAF_REPLACE(__sheaf_print_word)(float value) { return detail::bits_as_double(value); }
 
 }  // namespace sheaf::kernel

@@ -84,4 +84,15 @@ void copy_with_generic_pointers(llvm::ArrayRef<llvm::Function*> roots, llvm::Mod
   }
 }
 
+// Intel's GPU compiler has no `OpPtrEqual`. In a narrower address space, null could be a variable's address.
+void compare_addresses(llvm::Function& function) {
+  for (llvm::ICmpInst* comparison : instructions_in<llvm::ICmpInst>(function)) {
+    llvm::Type* type = comparison->getOperand(0)->getType();
+    if (!type->isPtrOrPtrVectorTy()) continue;
+    llvm::IRBuilder<> builder(comparison);
+    llvm::Type* word = function.getDataLayout().getIntPtrType(type);
+    for (llvm::Use& side : comparison->operands()) side.set(builder.CreatePtrToInt(side, word));
+  }
+}
+
 }  // namespace sheaf::compiler

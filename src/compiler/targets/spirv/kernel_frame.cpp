@@ -55,7 +55,20 @@ void assume_only_word_alignment(llvm::Module& module) {
   }
 }
 
+// All work-items share it, so a kernel that may change its closure works on a copy.
+llvm::Value* closure_at(llvm::IRBuilder<>& builder, llvm::Value* parameter, std::uint64_t words, bool is_only_read) {
+  llvm::Type* word = builder.getInt64Ty();
+  llvm::Value* shared = builder.CreateIntToPtr(builder.CreateLoad(word, parameter), builder.getPtrTy(global_space));
+  if (is_only_read) return shared;
+  llvm::AllocaInst* own = llvm::IRBuilder<>(&builder.GetInsertBlock()->front())
+                              .CreateAlloca(llvm::ArrayType::get(word, words), private_space);
+  builder.CreateMemCpy(own, own->getAlign(), shared, own->getAlign(), words * sizeof(std::uint64_t));
+  return own;
+}
+
 }  // namespace
+
+bool passes_closure_in_memory(const Root& root) { return root.closure_size > abi::largest_closure_by_value; }
 
 bool needs_frame(const llvm::Instruction& instruction, const DeviceModule& device) {
   return llvm::any_of(instruction.operands(), [&](const llvm::Value* operand) {
@@ -94,11 +107,15 @@ llvm::Function& give_kernel_frame(llvm::Function& kernel, const Root& root, cons
   llvm::Module& module = *kernel.getParent();
   llvm::IRBuilder<> builder(&*kernel.front().getFirstNonPHIOrDbgOrAlloca());
   llvm::Type* generic = builder.getPtrTy(generic_space);
-  llvm::Type* closure_type = llvm::StructType::get(
-      llvm::ArrayType::get(builder.getInt64Ty(), abi::words_for(std::max(root.closure_size, 1U))));
-  llvm::Function& framed = with_parameters(kernel, closure_type);
+  const std::uint64_t words = abi::words_for(std::max(root.closure_size, 1U));
+  const bool is_in_memory = passes_closure_in_memory(root);
+  const bool is_only_read = only_reads_closure(kernel);
+  llvm::Type* parameter_type =
+      llvm::StructType::get(llvm::ArrayType::get(builder.getInt64Ty(), is_in_memory ? 1 : words));
+  llvm::Function& framed = with_parameters(kernel, parameter_type);
 
   llvm::Value* closure = framed.getArg(abi::closure_parameter);
+  if (is_in_memory) closure = closure_at(builder, closure, words, is_only_read);
   if (root.closure_alignment > 8) assume_only_word_alignment(module);
   kernel.getArg(0)->replaceAllUsesWith(builder.CreateAddrSpaceCast(closure, generic));
   kernel.eraseFromParent();

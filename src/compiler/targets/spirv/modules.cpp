@@ -25,6 +25,24 @@ bool uses_sub_groups(llvm::Module& module) {
   });
 }
 
+bool has_double(const llvm::Type* type) { return type->isDoubleTy() || llvm::any_of(type->subtypes(), has_double); }
+
+bool is_double(const llvm::Value* value) {
+  if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(value)) return has_double(variable->getAllocatedType());
+  if (const auto* variable = llvm::dyn_cast<llvm::GlobalValue>(value)) return has_double(variable->getValueType());
+  if (const auto* path = llvm::dyn_cast<llvm::GEPOperator>(value)) return has_double(path->getSourceElementType());
+  return has_double(value->getType());
+}
+
+bool needs_fp64(const llvm::Module& module) {
+  for (const llvm::Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (is_double(&instruction) || llvm::any_of(instruction.operands(), is_double)) return true;
+    }
+  }
+  return false;
+}
+
 // Attributes only tell the optimiser more, and the back end would turn some into decorations that drivers reject.
 void use_spirv_conventions(llvm::Function& function) {
   if (function.isIntrinsic() || function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) return;
@@ -64,8 +82,8 @@ void bind_queries(DeviceModule& device) {
 void frame_kernel(DeviceModule& device) {
   const Root* root = kernel_of(device);
   if (!root) return;
+  mark_closure_pointers(*device.function_of(*root));
   llvm::Function& kernel = give_kernel_frame(*device.function_of(*root), *root, device);
-  mark_closure_pointers(kernel);
   if (!imports_of(device).empty()) export_sub_group_size(*device.module, root->sub_group_size);
   if (may_use_sub_groups(device)) {
     llvm::LLVMContext& context = kernel.getContext();
@@ -86,11 +104,17 @@ void order_accesses(llvm::Module& module, Optimizer& optimizer) {
   optimizer.run("function(instsimplify)", module);
 }
 
+// Where several cases lead to one block, Intel's GPU compiler misreads that block's `OpPhi`s and crashes.
+void lower_switches(llvm::Module& module, Optimizer& optimizer) { optimizer.run("function(lower-switch)", module); }
+
 constexpr DevicePass module_passes[] = {
     {"work-item-queries", bind_queries},
     {"kernel-frame", frame_kernel},
+    {"compare-addresses", on_functions<compare_addresses>},
     {"infer-spaces", with_optimizer<infer_spaces>},
     {"ordered-access", with_optimizer<order_accesses>},
+    {"switches", with_optimizer<lower_switches>},
+    {"linked-pointers", link_by_byte_pointers},
     {"conventions", on_functions<use_spirv_conventions>},
 };
 
@@ -109,8 +133,10 @@ void compile(llvm::ArrayRef<const Root*> roots, DeviceModule& device) {
   if (roots[0]->is_kernel) code.kernels = {roots[0]->symbol};
   code.imports = imports_of(device);
   if (may_use_sub_groups(device)) code.traits |= detail::spirv::uses_sub_groups;
+  if (roots[0]->is_kernel && passes_closure_in_memory(*roots[0])) code.traits |= detail::spirv::closure_in_memory;
   if (module->getNamedGlobal(detail::spirv::print_slot)) code.traits |= detail::spirv::prints;
   run_passes(spirv_target, module_passes, device);
+  if (needs_fp64(*module)) code.traits |= detail::image_code::needs_fp64;
 
   // The back end keeps what it knows of a module in static variables, and gets the next one wrong.
   ChildProcess child(module->getContext(),

@@ -1,6 +1,6 @@
-// Turns atomic loads and stores, compare-exchanges and fences into calls of SPIR-V's instructions.
+// Turns atomic operations and fences into calls of SPIR-V's instructions.
 //
-// The back end would emit plain loads and stores, and fences that order no kind of memory.
+// The back end would emit plain loads and stores, and its other instructions would order no kind of memory.
 #include <llvm/IR/IRBuilder.h>
 
 #include "compiler/targets/spirv/spirv_steps.hpp"
@@ -31,6 +31,24 @@ unsigned semantics_code(llvm::AtomicOrdering order) {
   }
 }
 
+// The others have become loops by now.
+llvm::StringRef name_of(llvm::AtomicRMWInst::BinOp operation) {
+  switch (operation) {
+    case llvm::AtomicRMWInst::Xchg: return "AtomicExchange";
+    case llvm::AtomicRMWInst::Add: return "AtomicIAdd";
+    case llvm::AtomicRMWInst::Sub: return "AtomicISub";
+    case llvm::AtomicRMWInst::And: return "AtomicAnd";
+    case llvm::AtomicRMWInst::Or: return "AtomicOr";
+    case llvm::AtomicRMWInst::Xor: return "AtomicXor";
+    case llvm::AtomicRMWInst::Max: return "AtomicSMax";
+    case llvm::AtomicRMWInst::Min: return "AtomicSMin";
+    case llvm::AtomicRMWInst::UMax: return "AtomicUMax";
+    case llvm::AtomicRMWInst::UMin: return "AtomicUMin";
+    case llvm::AtomicRMWInst::FAdd: return "AtomicFAddEXT";
+    default: llvm::reportFatalInternalError("SPIR-V lacks an atomic operation");
+  }
+}
+
 class OrderedAccess {
  public:
   explicit OrderedAccess(llvm::Instruction& at) : at_(at), builder_(&at) {}
@@ -47,6 +65,11 @@ class OrderedAccess {
       use_word_of(store->getValueOperand()->getType());
       call("AtomicStore", builder_.getVoidTy(),
            {store->getPointerOperand(), scope(), semantics(store->getOrdering()), as_word(store->getValueOperand())});
+    } else if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&at_)) {
+      word_ = update->getType();
+      update->replaceAllUsesWith(
+          call(name_of(update->getOperation()), word_,
+               {update->getPointerOperand(), scope(), semantics(update->getOrdering()), update->getValOperand()}));
     } else {
       bind_exchange(llvm::cast<llvm::AtomicCmpXchgInst>(at_));
     }
@@ -74,7 +97,10 @@ class OrderedAccess {
 
   // The back end reads what a pointer points to from the mangled name.
   llvm::Value* call(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments) {
-    const auto letter = [](const llvm::Type* type) { return type->isIntegerTy(32) ? 'j' : 'm'; };
+    const auto letter = [](const llvm::Type* type) {
+      if (type->isFloatingPointTy()) return type->isFloatTy() ? 'f' : 'd';
+      return type->isIntegerTy(32) ? 'j' : 'm';
+    };
     std::string symbol = "_Z" + std::to_string(name.size() + 8) + "__spirv_" + name.str();
     const auto types = llvm::map_to_vector(arguments, [](llvm::Value* each) { return each->getType(); });
     for (const llvm::Type* type : types) {
@@ -94,7 +120,7 @@ class OrderedAccess {
 
 void bind_ordered_access(llvm::Function& function) {
   for (llvm::Instruction* instruction : instructions_in(function)) {
-    if (instruction->isAtomic() && !llvm::isa<llvm::AtomicRMWInst>(instruction)) OrderedAccess(*instruction).bind();
+    if (instruction->isAtomic()) OrderedAccess(*instruction).bind();
   }
 }
 

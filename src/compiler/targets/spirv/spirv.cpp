@@ -4,7 +4,6 @@
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
-#include <llvm/IR/IRBuilder.h>
 
 #include "compiler/llvm_version.hpp"
 #include "compiler/lowering/math.hpp"
@@ -38,32 +37,6 @@ class SpirvMath : public MathLibrary {
   }
   std::string why_missing() const override { return "SPIR-V's math library lacks"; }
 };
-
-void lower_printf(DeviceModule& device) {
-  llvm::Module& module = *device.module;
-  const llvm::SmallVector<llvm::CallInst*> calls = calls_of(module.getFunction("printf"));
-  for (llvm::CallInst* call : calls) {
-    llvm::IRBuilder<> builder(call);
-    llvm::Type* word = builder.getInt64Ty();
-    const unsigned count = call->arg_size() - 1;
-    llvm::Value* words = llvm::IRBuilder<>(&call->getFunction()->front().front())
-                             .CreateAlloca(llvm::ArrayType::get(word, std::max(count, 1U)));
-    for (unsigned i = 0; i < count; ++i) {
-      llvm::Value* value = call->getArgOperand(i + 1);
-      if (!value->getType()->isIntegerTy()) {
-        const std::uint64_t bits = module.getDataLayout().getTypeSizeInBits(value->getType());
-        value = builder.CreateBitOrPointerCast(value, builder.getIntNTy(bits));
-      }
-      builder.CreateStore(builder.CreateSExtOrTrunc(value, word), builder.CreateConstGEP1_32(word, words, i));
-    }
-    const llvm::FunctionCallee print = module.getOrInsertFunction(
-        "__sheaf_print", builder.getInt32Ty(), builder.getPtrTy(), builder.getPtrTy(), builder.getInt32Ty());
-    replace(*call, builder.CreateCall(print, {call->getArgOperand(0), words, builder.getInt32(count)}));
-  }
-  if (calls.empty()) return;
-  link_device_library(device);
-  flatten(module, device.optimizer);
-}
 
 std::string objection_to_type(const llvm::Type* type) {
   if (type->isBFloatTy()) return "it computes in __bf16";
@@ -143,7 +116,7 @@ TargetDescription describe_spirv(const llvm::Module& host) {
 constexpr DevicePass spirv_passes[] = {
     {"fold-math", with_optimizer<fold_math>},
     {"bind-math", bind_target_math},
-    {"printf", lower_printf},
+    {"printf", print_to_ring},
     {"inline-frame-users", inline_frame_users},
     {"scopes", on_module<name_scopes>},
     {"simplify", with_optimizer<simplify>},

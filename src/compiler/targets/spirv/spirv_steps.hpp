@@ -12,6 +12,9 @@ inline constexpr unsigned generic_space = 4;
 // On the declaration of a function of the math library.
 inline constexpr llvm::StringLiteral spirv_builtin_attribute = "sheaf-builtin";
 
+// print_calls.cpp: makes `printf` leave its arguments in the ring that the host formats.
+void print_to_ring(DeviceModule& device);
+
 // kernel_frame.cpp: inlines into the kernels all that needs one of their parameters, or has to return from them.
 void inline_frame_users(DeviceModule& device);
 bool needs_frame(const llvm::Instruction& instruction, const DeviceModule& device);
@@ -44,8 +47,15 @@ void bind_work_item_queries(llvm::Module& module, bool may_be_one_row);
 
 // kernel_frame.cpp: replaces `kernel` by one with the parameters of the ABI.
 llvm::Function& give_kernel_frame(llvm::Function& kernel, const Root& root, const DeviceModule& device);
+bool passes_closure_in_memory(const Root& root);
 
-// ordered_access.cpp: turns atomic loads and stores, and fences, into calls of SPIR-V's own.
+// address_spaces.cpp: compares pointers as integers, while they are still generic.
+void compare_addresses(llvm::Function& function);
+
+// ordered_access.cpp: turns atomic operations and fences into calls of SPIR-V's own.
 void bind_ordered_access(llvm::Function& function);
+
+// linked_pointers.cpp: makes the pointers that pass between modules point to bytes.
+void link_by_byte_pointers(DeviceModule& device);
 
 }  // namespace sheaf::compiler

@@ -5,9 +5,9 @@
 
 #include "abi/spirv.hpp"
 
-namespace sheaf::detail::backend {
+namespace sheaf::detail::spirv {
 
 // Consumes the calls that are complete, up to the first that is not. Kernels may be adding more. One thread at a time.
-std::string take_printed_text(spirv::print_ring& ring);
+std::string take_printed_text(print_ring& ring);
 
-}  // namespace sheaf::detail::backend
+}  // namespace sheaf::detail::spirv

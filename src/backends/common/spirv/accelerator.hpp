@@ -1,0 +1,25 @@
+// One device, and what its lanes and modules share.
+//
+// Every call to the driver, and to the members that make one, needs a `Pass` of the gate, or the gate to be closing.
+#pragma once
+
+#include "backends/common/driver_gate.hpp"
+#include "backends/common/program_cache.hpp"
+#include "backends/common/spirv/reports.hpp"
+
+namespace sheaf::detail::spirv {
+
+using Pass = backend::DriverGate::Pass;
+
+struct Accelerator {
+  Accelerator(std::unique_ptr<Driver> native, backend::ProgramCache programs)
+      : driver(std::move(native)), cache(std::move(programs)) {}
+
+  const std::unique_ptr<Driver> driver;
+  const backend::ProgramCache cache;
+  backend::DriverGate gate;
+  Memory memory{*driver};
+  Reports reports{memory};
+};
+
+}  // namespace sheaf::detail::spirv
