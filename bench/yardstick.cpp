@@ -1,12 +1,13 @@
 // Launch overhead and kernel speed of a SYCL 2020 implementation, on its default device.
 //
-//   yardstick [--quick] [case ...]
+//   yardstick [--quick | --tiny] [case ...]
 //
 // Prints "name<TAB>median<TAB>unit" for each case; lower is better. Every case runs one
 // discarded warm-up round and then 15 timed ones (3 with --quick, at the same sizes). Each
 // round's result is checked outside the timed part, and the arithmetic differs from round to
 // round so that a stale result cannot pass. Exit status: 1 for a wrong result or a SYCL
 // error, 2 for a bad argument. A case the implementation cannot run is noted on stderr.
+// --tiny has one round at small sizes, for drivers that only simulate a device.
 
 #include <sycl/sycl.hpp>
 
@@ -29,7 +30,7 @@ using u32 = std::uint32_t;
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-constexpr u32 batch = 2048;         // operations per round in most launch cases
+u32 batch = 2048;                   // operations per round in most launch cases
 constexpr size_t group_size = 256;  // work-items per group in the nd_range cases
 
 struct Unsupported {
@@ -50,8 +51,11 @@ double timed(F work) {
 struct Bench {
   sycl::queue ordered{sycl::property_list{sycl::property::queue::in_order{}}};
   u32 rounds = 15;
+  bool tiny = false;
 
-  size_t size(size_t cpu, size_t gpu) const { return ordered.get_device().is_gpu() ? gpu : cpu; }
+  size_t size(size_t cpu, size_t gpu) const {
+    return tiny ? 2 * group_size : ordered.get_device().is_gpu() ? gpu : cpu;
+  }
 
   sycl::queue new_queue(const sycl::property_list& properties = {}) const {
     return sycl::queue{ordered.get_context(), ordered.get_device(), properties};
@@ -513,16 +517,18 @@ const std::vector<Case> cases = {{"submit_inorder", submit_inorder, ns},
 
 int main(int argc, char** argv) {
   using namespace yardstick;
-  bool quick = false;
+  bool quick = false, tiny = false;
   std::vector<Case> chosen;
   for (const std::string& arg : std::vector<std::string>(argv + 1, argv + argc)) {
     const auto match = std::find_if(cases.begin(), cases.end(), [&](const Case& c) { return arg == c.name; });
     if (arg == "--quick")
       quick = true;
+    else if (arg == "--tiny")
+      tiny = true;
     else if (match != cases.end())
       chosen.push_back(*match);
     else {
-      std::fprintf(stderr, "usage: %s [--quick] [case ...]\ncases:\n", argv[0]);
+      std::fprintf(stderr, "usage: %s [--quick | --tiny] [case ...]\ncases:\n", argv[0]);
       for (const Case& c : cases) std::fprintf(stderr, "  %s\n", c.name);
       return 2;
     }
@@ -530,6 +536,11 @@ int main(int argc, char** argv) {
 
   Bench b;
   if (quick) b.rounds = 3;
+  if (tiny) {
+    b.tiny = true;
+    b.rounds = 1;
+    batch = 64;
+  }
   std::fprintf(stderr, "device: %s\n", b.ordered.get_device().get_info<sycl::info::device::name>().c_str());
   int status = 0;
   for (const Case& c : chosen.empty() ? cases : chosen) {
