@@ -48,6 +48,8 @@ void use_spirv_conventions(llvm::Function& function) {
   if (function.isIntrinsic() || function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) return;
   function.setCallingConv(llvm::CallingConv::SPIR_FUNC);
   function.setAttributes({});
+  // With a copy of it for each `printf`, a driver takes seconds to build a kernel that has a `sycl::stream`.
+  if (function.getName().starts_with("_ZN5sheaf6kernel8print_to")) function.addFnAttr(llvm::Attribute::NoInline);
   for (llvm::CallInst* call : calls_of(&function)) {
     call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
     call->setAttributes({});
