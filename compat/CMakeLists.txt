@@ -22,3 +22,6 @@ endfunction()
 # The driver goes by the name that it was called by.
 sheaf_add_stand_ins(oneapi bin/icpx=bin/sheaf++ bin/icx=bin/sheaf++ bin/dpcpp=bin/sheaf++ include=include
                     lib/libsycl.so=lib/libsheaf.so.1 lib/libsheaf.so.1=lib/libsheaf.so.1)
+# CMake looks for `clang++` in llvm/bin. That folder is not put on PATH, where it would hide the real one.
+sheaf_add_stand_ins(rocm bin/hipcc=bin/sheaf++ bin/amdclang++=bin/sheaf++ llvm/bin/clang++=bin/sheaf++ include=include
+                    lib/libamdhip64.so=lib/libsheaf.so.1 lib/libsheaf.so.1=lib/libsheaf.so.1)

@@ -1,6 +1,9 @@
 // The bfloat16 format: `__hip_bfloat16`, `__hip_bfloat162` and their functions. Host code may use them with any
 // compiler.
 #pragma once
+#if defined(__cplusplus) && __cplusplus < 201703L
+#pragma GCC system_header /* No warnings for the syntax of C++17, which compilers take anyway. */
+#endif
 
 #include <hip/detail/narrow_float.hpp>
 

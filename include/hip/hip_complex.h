@@ -1,5 +1,8 @@
 // Complex numbers as vectors of two, with the real part in `x`.
 #pragma once
+#if defined(__cplusplus) && __cplusplus < 201703L
+#pragma GCC system_header /* No warnings for the syntax of C++17, which compilers take anyway. */
+#endif
 
 #include <cmath>
 

@@ -161,7 +161,8 @@ SHEAF_DEVICE_FUNCTION thread_block_tile<1> this_thread() { return thread_block_t
 
 template <unsigned Size, class Parent>
 SHEAF_DEVICE_FUNCTION thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
-  static_assert(!std::is_same_v<Parent, coalesced_group>, "use tiled_partition(group, size) for a coalesced_group");
+  static_assert(!std::is_same<Parent, coalesced_group>::value,
+                "use tiled_partition(group, size) for a coalesced_group");
   return thread_block_tile<Size, Parent>(static_cast<const thread_group&>(parent));
 }
 
@@ -189,10 +190,10 @@ SHEAF_DEVICE_FUNCTION T reduce(const coalesced_group& group, T value, Operation 
   return sheaf::detail::reduce_lanes(group.lanes_, value, operation);
 }
 
-#define SHEAF_GROUP_QUERY(name, member)                 \
-  template <class Group>                                \
-  SHEAF_DEVICE_FUNCTION auto name(const Group& group) { \
-    return group.member();                              \
+#define SHEAF_GROUP_QUERY(name, member)                                             \
+  template <class Group>                                                            \
+  SHEAF_DEVICE_FUNCTION auto name(const Group& group) -> decltype(group.member()) { \
+    return group.member();                                                          \
   }
 SHEAF_GROUP_QUERY(sync, sync)
 SHEAF_GROUP_QUERY(group_size, size)

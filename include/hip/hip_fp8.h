@@ -1,5 +1,8 @@
 // The 8-bit floating-point formats, which are for storage: they convert, and do not compute.
 #pragma once
+#if defined(__cplusplus) && __cplusplus < 201703L
+#pragma GCC system_header /* No warnings for the syntax of C++17, which compilers take anyway. */
+#endif
 
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
@@ -56,8 +59,8 @@ struct fp8_format {
   unsigned largest;  // The bits of the largest finite number.
 };
 
-// `N` numbers of one format, the first in the lowest byte.
-template <__hip_fp8_interpretation_t Kind, class Storage, unsigned N = sizeof(Storage)>
+// `Count` numbers of one format, the first in the lowest byte.
+template <__hip_fp8_interpretation_t Kind, class Storage, unsigned Count = sizeof(Storage)>
 struct fp8_vector {
   static constexpr __hip_saturation_t __default_saturation = __HIP_SATFINITE;
   static constexpr __hip_fp8_interpretation_t __default_interpret = Kind;
@@ -65,20 +68,21 @@ struct fp8_vector {
   fp8_vector() = default;
 
   template <class T>
-  SHEAF_ANY_FUNCTION fp8_vector(const HIP_vector_type<T, N>& values) : __x(byte_of(values.x)) {
-    if constexpr (N > 1) __x |= byte_of(values.y) << 8;
-    if constexpr (N > 2) __x |= byte_of(values.z) << 16 | byte_of(values.w) << 24;
+  SHEAF_ANY_FUNCTION fp8_vector(const HIP_vector_type<T, Count>& values) : __x(byte_of(values.x)) {
+    if constexpr (Count > 1) __x |= byte_of(values.y) << 8;
+    if constexpr (Count > 2) __x |= byte_of(values.z) << 16 | byte_of(values.w) << 24;
   }
-  template <class T, std::enable_if_t<N == 1 && std::is_convertible_v<T, double>, int> = 0>
+  template <class T, typename std::enable_if<Count == 1 && std::is_convertible<T, double>::value, int>::type = 0>
   SHEAF_ANY_FUNCTION fp8_vector(T value) : __x(byte_of(value)) {}
-  template <class T, std::enable_if_t<N == 2, if_pair<T>*> = nullptr>
+  template <class T, typename std::enable_if<Count == 2, if_pair<T>*>::type = nullptr>
   SHEAF_ANY_FUNCTION fp8_vector(T pair) : fp8_vector(float2(pair.x, pair.y)) {}
 
-  SHEAF_ANY_FUNCTION operator std::conditional_t<N == 1, float, HIP_vector_type<float, N>>() const {
+  SHEAF_ANY_FUNCTION operator typename std::conditional<Count == 1, float, HIP_vector_type<float, Count>>::type()
+      const {
     const auto at = [&](int i) { return fp8_format(Kind).decode(static_cast<unsigned char>(__x >> 8 * i)); };
-    if constexpr (N == 1) return at(0);
-    if constexpr (N == 2) return {at(0), at(1)};
-    if constexpr (N == 4) return {at(0), at(1), at(2), at(3)};
+    if constexpr (Count == 1) return at(0);
+    if constexpr (Count == 2) return {at(0), at(1)};
+    if constexpr (Count == 4) return {at(0), at(1), at(2), at(3)};
   }
 
   Storage __x;
@@ -86,7 +90,7 @@ struct fp8_vector {
  private:
   template <class T>
   static SHEAF_ANY_FUNCTION unsigned byte_of(T value) {
-    constexpr bool fits_float = std::is_same_v<T, float> || sizeof(T) <= 2;
+    constexpr bool fits_float = std::is_same<T, float>::value || sizeof(T) <= 2;
     return fp8_format(Kind).encode(fits_float ? static_cast<float>(value) : round_to_odd(value), __HIP_SATFINITE);
   }
 };

@@ -1,5 +1,8 @@
 // HIP: the host's interface, and in a HIP file the language of kernels too.
 #pragma once
+#if defined(__cplusplus) && __cplusplus < 201703L
+#pragma GCC system_header /* No warnings for the syntax of C++17, which compilers take anyway. */
+#endif
 
 #include <assert.h>
 #include <stdint.h>
@@ -11,17 +14,21 @@
 
 #ifdef __cplusplus
 #include <hip/hip_vector_types.h>
+
+// HIP's own header brings this, and programs count on it.
+#include <thread>
 #endif
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 
 #ifdef __HIP__
-// HIP's own header brings these, and programs count on it.
+// And these.
 #include <algorithm>
 #include <climits>
 #include <limits>
 #include <utility>
 
+#include <hip/detail/amdgcn.hpp>
 #include <hip/detail/atomics.hpp>
 #include <hip/detail/float_intrinsics.hpp>
 #include <hip/detail/integer_intrinsics.hpp>

@@ -1,5 +1,8 @@
 /* HIP's host interface, for C and C++. Any compiler can use it; kernels need <hip/hip_runtime.h> and sheaf++. */
 #pragma once
+#if defined(__cplusplus) && __cplusplus < 201703L
+#pragma GCC system_header /* No warnings for the syntax of C++17, which compilers take anyway. */
+#endif
 
 #include <string.h>
 
@@ -12,6 +15,7 @@
 #include <hip/api/memory.h>
 #include <hip/api/stream.h>
 #include <hip/hip_version.h>
+#include <hip/library_types.h>
 
 #ifdef __cplusplus
 #include <hip/api/overloads.hpp>

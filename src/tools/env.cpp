@@ -17,6 +17,7 @@ struct StandIns {
 
 const StandIns all_stand_ins[] = {
     {"oneapi", {"CMPLR_ROOT"}},
+    {"rocm", {"ROCM_PATH", "HIP_PATH"}},
 };
 
 std::string for_shell(const std::string& text) {

@@ -22,6 +22,7 @@ devices  Lists the devices that a program would see, and says why any are missin
 
 env      Prints the commands that put Sheaf's stand-ins for a toolkit first on PATH and CMAKE_PREFIX_PATH:
            eval "$(sheaf env oneapi)"
+           eval "$(sheaf env rocm)"
 
 check    Runs the program, and reports leaks, bad frees, bad copies and stale handles.
          The status is 23 on a finding, and otherwise the program's.

@@ -15,10 +15,71 @@ FilesAndLibrariesShareDeviceCode() {
   cp "$programs/callee.hip" 'the callee.cu'
   "$compiler" -fgpu-rdc --offload-arch=gfx90a -munsafe-fp-atomics -Werror --sheaf-targets=cpu,cuda -c 'the callee.cu'
   ar rcs libcallee.a 'the callee.o'
-  "$compiler" -fgpu-rdc --hip-link -g -x hip - libcallee.a -o caller < "$programs/caller.hip"
+  "$compiler" -fgpu-rdc --hip-link -g libcallee.a -x hip - -o caller < "$programs/caller.hip"
   "$compiler" -shared -fPIC --sheaf-targets=cpu "$programs/plugin.hip" -o plugin.so
   ./caller ./plugin.so > log
   expect log 'hipSuccess 112 212' '119 hipErrorInvalidDeviceFunction' '126 hipErrorInvalidDeviceFunction'
+}
+
+HeadersTakeOldStandardsAndShortMacros() {
+  local letter options=(-Wall -Wextra -Werror "$programs/old_standard.hip")
+  for letter in {A..S} {U..Z}; do options+=("-D$letter=1"); done
+  "$compiler" -std=c++11 -O0 --sheaf-targets=cpu "${options[@]}"
+  ./a.out > log
+  expect log '28.5 1'
+  "$compiler" -std=c++14 -fsyntax-only "${options[@]}"
+  g++ -std=c++11 -fsyntax-only -I "$(dirname "$compiler")/../include" -x c++ "${options[@]}"
+}
+
+StandInsBuildProjectsForRocm() {
+  cmake --install "$(dirname "$compiler")/.." --prefix installed > /dev/null
+  eval "$(installed/bin/sheaf env rocm)"
+  { hipcc --version && hipconfig --platform --newline; } > log
+  expect log 'HIP version: 6.4.0-Sheaf' amd
+  [[ $(command -v clang++) != "$work"/* ]]
+  "$compiler" --version | grep -oE '[0-9]+\.[0-9]+\.[0-9]+' > numbers
+  [[ $(head -1 numbers) == 22.* ]]
+
+  printf '#pragma once\n#include <hip/hip_runtime.h>\ninline __device__ int seven() { return 7 + threadIdx.x; }\n' > common.hpp
+  cat > kernel.cpp << 'END'
+#include "common.hpp"
+__global__ void set(int* value) { *value = seven(); }
+void run(int* value) { set<<<1, 1>>>(value); }
+END
+  cp kernel.cpp kernel.hip
+  cat > main.cpp << 'END'
+#include <hip/hip_runtime_api.h>
+void run(int* value);
+int main() {
+  int* value = nullptr;
+  if (hipMallocManaged(&value, sizeof(int)) != hipSuccess) return 1;
+  run(value);
+  return hipDeviceSynchronize() != hipSuccess || *value != 7;
+}
+END
+  cat > CMakeLists.txt << 'END'
+cmake_minimum_required(VERSION 3.21)
+project(app CXX)
+find_package(hip 6.1 REQUIRED)
+if(CMAKE_CXX_COMPILER MATCHES hipcc)
+  add_library(kernels kernel.cpp)
+  target_link_libraries(kernels PRIVATE hip::device)
+  target_precompile_headers(kernels PRIVATE common.hpp)
+else()
+  enable_language(HIP)
+  add_library(kernels kernel.hip)
+endif()
+target_compile_options(kernels PRIVATE --sheaf-targets=cpu)
+add_executable(app main.cpp)
+target_link_libraries(app PRIVATE kernels hip::host)
+END
+  local host
+  for host in g++ hipcc; do
+    cmake -B "with-$host" "-DCMAKE_CXX_COMPILER=$host" > /dev/null
+    cmake --build "with-$host"
+    "with-$host/app"
+  done
+  g++ -I "$ROCM_PATH/include" main.cpp with-g++/libkernels.a -L "$ROCM_PATH/lib" -lamdhip64
 }
 
 DependenciesAndCachesSeeTheDevicesPass() {

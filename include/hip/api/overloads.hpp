@@ -17,7 +17,7 @@ inline const void* hip_symbol(decltype(nullptr)) { return nullptr; }
 
 template <class T>
 void** hip_untyped(T** address) {
-  return reinterpret_cast<void**>(const_cast<std::remove_cv_t<T>**>(address));
+  return reinterpret_cast<void**>(const_cast<typename std::remove_cv<T>::type**>(address));
 }
 
 }  // namespace sheaf::detail

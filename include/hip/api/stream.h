@@ -36,6 +36,11 @@ SHEAF_HIP_API hipStreamDestroy(hipStream_t stream);
 SHEAF_HIP_API hipStreamGetFlags(hipStream_t stream, unsigned* flags);
 SHEAF_HIP_API hipStreamGetPriority(hipStream_t stream, int* priority);
 SHEAF_HIP_API hipStreamGetDevice(hipStream_t stream, int* device);
+/* The stream's device, or -1. */
+static inline int hipGetStreamDeviceId(hipStream_t stream) {
+  int device = -1;
+  return hipStreamGetDevice(stream, &device) == hipSuccess ? device : -1;
+}
 SHEAF_HIP_API hipStreamGetId(hipStream_t stream, unsigned long long* id);
 SHEAF_HIP_API hipStreamQuery(hipStream_t stream);
 SHEAF_HIP_API hipStreamSynchronize(hipStream_t stream);

@@ -7,11 +7,11 @@ namespace sheaf::detail {
 
 // As a parameter's type it leaves `T` to be deduced from the address alone.
 template <class T>
-using atomic_operand = std::enable_if_t<__is_arithmetic(T), T>;
+using atomic_operand = typename std::enable_if<__is_arithmetic(T), T>::type;
 
 template <class T>
 SHEAF_DEVICE_FUNCTION T* scoped(T* address, scope within) {
-  return static_cast<T*>(__sheaf_atomic_scope(const_cast<std::remove_cv_t<T>*>(address), within));
+  return static_cast<T*>(__sheaf_atomic_scope(const_cast<typename std::remove_cv<T>::type*>(address), within));
 }
 
 template <class T>

@@ -95,15 +95,15 @@ SHEAF_DEVICE_FUNCTION float multiply_add(float x, float y, float z) {
 #undef SHEAF_EXACTLY
 
 // They are templates only so that a file pays for those that it uses.
-#define SHEAF_ROUNDED(Result, name, mode, parameters, function, ...) \
-  template <auto Mode = sheaf::detail::rounding::mode>               \
-  SHEAF_DEVICE_FUNCTION Result __##name##_##mode parameters {        \
-    return sheaf::detail::function<Mode>(__VA_ARGS__);               \
+#define SHEAF_ROUNDED(Result, name, mode, parameters, function, ...)      \
+  template <sheaf::detail::rounding Mode = sheaf::detail::rounding::mode> \
+  SHEAF_DEVICE_FUNCTION Result __##name##_##mode parameters {             \
+    return sheaf::detail::function<Mode>(__VA_ARGS__);                    \
   }
-#define SHEAF_CONVERSION(mode, from, From, to, To)            \
-  template <auto Mode = sheaf::detail::rounding::mode>        \
-  SHEAF_DEVICE_FUNCTION To __##from##2##to##_##mode(From x) { \
-    return sheaf::detail::convert<Mode, To>(x);               \
+#define SHEAF_CONVERSION(mode, from, From, to, To)                        \
+  template <sheaf::detail::rounding Mode = sheaf::detail::rounding::mode> \
+  SHEAF_DEVICE_FUNCTION To __##from##2##to##_##mode(From x) {             \
+    return sheaf::detail::convert<Mode, To>(x);                           \
   }
 #define SHEAF_CONVERSIONS(mode, T, integer, Integer) \
   SHEAF_CONVERSION(mode, T, T, integer, Integer)     \

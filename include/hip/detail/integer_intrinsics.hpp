@@ -1,6 +1,8 @@
 // HIP's intrinsics on integers and bits.
 #pragma once
 
+#include <stdint.h>
+
 #include <hip/hip_vector_types.h>
 
 #define SHEAF_INTRINSIC(Result, name, parameters, ...) \
@@ -14,6 +16,17 @@
 SHEAF_BIT_INTRINSICS(, unsigned, 32)
 SHEAF_BIT_INTRINSICS(ll, unsigned long long, 64)
 #undef SHEAF_BIT_INTRINSICS
+
+// Offsets and widths count modulo the word's size.
+#define SHEAF_FIELD_INTRINSICS(T, bits)                                                       \
+  SHEAF_INTRINSIC(T, __bitextract_u##bits, (T word, unsigned offset, unsigned width),         \
+                  word >> offset % bits & ((T{1} << width % bits) - 1))                       \
+  SHEAF_INTRINSIC(T, __bitinsert_u##bits, (T word, T field, unsigned offset, unsigned width), \
+                  word ^ __bitextract_u##bits(field ^ word >> offset % bits, 0, width) << offset % bits)
+SHEAF_FIELD_INTRINSICS(uint32_t, 32)
+SHEAF_FIELD_INTRINSICS(uint64_t, 64)
+#undef SHEAF_FIELD_INTRINSICS
+SHEAF_INTRINSIC(unsigned, __lastbit_u32_u64, (uint64_t word), __builtin_ctzg(word, -1))
 
 #define SHEAF_ARITHMETIC_INTRINSICS(u, T, Wide, tag)                                                                   \
   SHEAF_INTRINSIC(T, __##u##mul24, (T x, T y), 1U * (static_cast<T>(x * 256U) >> 8) * (static_cast<T>(y * 256U) >> 8)) \

@@ -132,21 +132,21 @@ SHEAF_DEVICE_FUNCTION float fdividef(float x, float y) { return x / y; }
 
 namespace sheaf::detail {
 
-template <class A, class B, class Common = decltype(true ? A() : B())>
+template <class Left, class Right, class Common = decltype(true ? Left() : Right())>
 using common_number = typename std::enable_if<__is_arithmetic(Common) || __is_enum(Common), Common>::type;
 
 }  // namespace sheaf::detail
 
 // Any `min` or `max` of the program's own is a better match than these, and so is `std`'s.
-#define SHEAF_EXTREME(name, comparison)                                  \
-  template <class A, class B>                                            \
-  SHEAF_ANY_FUNCTION sheaf::detail::common_number<A, B> name(A a, B b) { \
-    const sheaf::detail::common_number<A, B> x = a, y = b;               \
-    if constexpr (__is_floating_point(decltype(x))) {                    \
-      return std::f##name(x, y);                                         \
-    } else {                                                             \
-      return y comparison x ? y : x;                                     \
-    }                                                                    \
+#define SHEAF_EXTREME(name, comparison)                                                \
+  template <class Left, class Right>                                                   \
+  SHEAF_ANY_FUNCTION sheaf::detail::common_number<Left, Right> name(Left a, Right b) { \
+    const sheaf::detail::common_number<Left, Right> x = a, y = b;                      \
+    if constexpr (__is_floating_point(decltype(x))) {                                  \
+      return std::f##name(x, y);                                                       \
+    } else {                                                                           \
+      return y comparison x ? y : x;                                                   \
+    }                                                                                  \
   }
 SHEAF_EXTREME(min, <)
 SHEAF_EXTREME(max, >)

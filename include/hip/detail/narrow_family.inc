@@ -5,13 +5,27 @@
 //   SHEAF_NAME(a, b)       the format's word in the names of functions, between `a` and `b`
 //   SHEAF_RAW(suffix)      the name of a `_raw` structure
 //   SHEAF_BROADCAST        the name of the function that makes a pair of one value
+//   SHEAF_NATIVE           if it is defined, the compiler's own type for the format
+
+// AMD's `_raw` structures have their value in `data`, over their bits.
+#define SHEAF_DATA_MEMBER(Native) \
+  __declspec(property(get = __value, put = __set_value)) Native data; \
+  SHEAF_ANY_FUNCTION Native __value() const { return __builtin_bit_cast(Native, *this); } \
+  SHEAF_ANY_FUNCTION void __set_value(Native value) { __builtin_memcpy(this, &value, sizeof(value)); }
 
 struct SHEAF_RAW() {
   unsigned short x;
+#ifdef SHEAF_NATIVE
+  SHEAF_DATA_MEMBER(SHEAF_NATIVE)
+#endif
 };
 
 struct alignas(4) SHEAF_RAW(2) {
   unsigned short x, y;
+#ifdef SHEAF_NATIVE
+  using __pair = SHEAF_NATIVE __attribute__((ext_vector_type(2)));
+  SHEAF_DATA_MEMBER(__pair)
+#endif
 };
 
 struct SHEAF_ONE : sheaf::detail::narrow_float<SHEAF_ONE, SHEAF_FORMAT, SHEAF_RAW()> {
@@ -50,12 +64,12 @@ SHEAF_FUNCTION(SHEAF_ONE, SHEAF_NAME(__short_as_, ), (short bits), SHEAF_RAW(){s
 
 // They are templates only so that a file pays for those that it uses.
 #define SHEAF_FROM(mode, name, Number)                                    \
-  template <auto Mode = sheaf::detail::rounding::mode>                    \
+  template <sheaf::detail::rounding Mode = sheaf::detail::rounding::mode>                    \
   SHEAF_FUNCTION(SHEAF_ONE, SHEAF_NAME(__##name##2, _##mode), (Number a), \
                  sheaf::detail::to_narrow<Mode, SHEAF_ONE>(a))
 #define SHEAF_FROM_AND_TO(mode, name, Integer)                             \
   SHEAF_FROM(mode, name, Integer)                                          \
-  template <auto Mode = sheaf::detail::rounding::mode>                     \
+  template <sheaf::detail::rounding Mode = sheaf::detail::rounding::mode>                     \
   SHEAF_FUNCTION(Integer, SHEAF_NAME(__, 2##name##_##mode), (SHEAF_ONE a), \
                  sheaf::detail::convert<Mode, Integer, float>(a))
 #define SHEAF_ROUNDING_MODE(mode)                 \
@@ -116,7 +130,7 @@ SHEAF_UNARY(__habs, __habs2, std::fabs(a))
 SHEAF_FUNCTION(SHEAF_ONE, __hfma, (SHEAF_ONE a, SHEAF_ONE b, SHEAF_ONE c),
                SHEAF_RAW(){SHEAF_FORMAT::fma(a.__x, b.__x, c.__x)})
 SHEAF_ANY_FUNCTION SHEAF_TWO __hfma2(SHEAF_TWO a, SHEAF_TWO b, SHEAF_TWO c) {
-  return sheaf::detail::on_pairs([](auto x, auto y, auto z) { return sheaf::detail::packed_fma(x, y, z); },
+  return sheaf::detail::on_pairs(sheaf::detail::fma_of_vectors(),
                                  [](SHEAF_ONE x, SHEAF_ONE y, SHEAF_ONE z) { return __hfma(x, y, z); }, a, b, c);
 }
 #define SHEAF_FUSED(T, two)                                                                           \
@@ -173,6 +187,8 @@ SHEAF_FUNCTION(int, __hisinf, (SHEAF_ONE a), (a == HUGE_VALF) - (a == -HUGE_VALF
 #undef SHEAF_FROM_AND_TO
 #undef SHEAF_FROM
 #undef SHEAF_FUNCTION
+#undef SHEAF_DATA_MEMBER
+#undef SHEAF_NATIVE
 #undef SHEAF_BROADCAST
 #undef SHEAF_RAW
 #undef SHEAF_NAME

@@ -14,31 +14,31 @@
 namespace sheaf::detail {
 
 struct half_format {
-  static SHEAF_ANY_FUNCTION constexpr float to_float(std::uint16_t bits) { return __sheaf_half_to_float(bits); }
-  static SHEAF_ANY_FUNCTION constexpr std::uint16_t from_float(float value) { return __sheaf_float_to_half(value); }
+  static SHEAF_CONSTANT_FUNCTION float to_float(std::uint16_t bits) { return __sheaf_half_to_float(bits); }
+  static SHEAF_CONSTANT_FUNCTION std::uint16_t from_float(float value) { return __sheaf_float_to_half(value); }
   static SHEAF_ANY_FUNCTION std::uint16_t fma(std::uint16_t x, std::uint16_t y, std::uint16_t z) {
     return __sheaf_fma_half(x, y, z);
   }
 };
 
 struct bfloat16_format {
-  static SHEAF_ANY_FUNCTION constexpr float to_float(std::uint16_t bits) { return __sheaf_bfloat16_to_float(bits); }
-  static SHEAF_ANY_FUNCTION constexpr std::uint16_t from_float(float value) { return __sheaf_float_to_bfloat16(value); }
+  static SHEAF_CONSTANT_FUNCTION float to_float(std::uint16_t bits) { return __sheaf_bfloat16_to_float(bits); }
+  static SHEAF_CONSTANT_FUNCTION std::uint16_t from_float(float value) { return __sheaf_float_to_bfloat16(value); }
   static SHEAF_ANY_FUNCTION std::uint16_t fma(std::uint16_t x, std::uint16_t y, std::uint16_t z) {
     return __sheaf_fma_bfloat16(x, y, z);
   }
 };
 
 template <class T>
-inline constexpr bool is_number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+struct is_number : std::integral_constant<bool, std::is_arithmetic<T>::value || std::is_enum<T>::value> {};
 #ifdef __FLT16_MAX__
 template <>
-inline constexpr bool is_number<_Float16> = true;
+struct is_number<_Float16> : std::true_type {};
 #endif
 
 template <class Format, class Number>
-SHEAF_ANY_FUNCTION constexpr std::uint16_t narrowed(Number value) {
-  if constexpr (std::is_same_v<Number, float> || sizeof(Number) <= 2) {
+SHEAF_CONSTANT_FUNCTION std::uint16_t narrowed(Number value) {
+  if constexpr (std::is_same<Number, float>::value || sizeof(Number) <= 2) {
     return Format::from_float(static_cast<float>(value));
   } else {
     return Format::from_float(round_to_odd(static_cast<double>(value)));
@@ -52,15 +52,16 @@ struct narrow_float {
   using format = Format;
 
   narrow_float() = default;
-  SHEAF_ANY_FUNCTION constexpr narrow_float(Raw raw) : __x(raw.x) {}
-  template <class Number, std::enable_if_t<is_number<Number>, int> = 0>
-  SHEAF_ANY_FUNCTION constexpr narrow_float(Number value) : __x(narrowed<Format>(value)) {}
-  template <class Other, std::enable_if_t<!std::is_same_v<typename Other::narrow_type, Self>, bool> = true>
-  SHEAF_ANY_FUNCTION constexpr explicit narrow_float(Other value) : narrow_float(static_cast<float>(value)) {}
+  SHEAF_CONSTANT_FUNCTION narrow_float(Raw raw) : __x(raw.x) {}
+  template <class Number, typename std::enable_if<is_number<Number>::value, int>::type = 0>
+  SHEAF_CONSTANT_FUNCTION narrow_float(Number value) : __x(narrowed<Format>(value)) {}
+  template <class Other,
+            typename std::enable_if<!std::is_same<typename Other::narrow_type, Self>::value, bool>::type = true>
+  SHEAF_CONSTANT_FUNCTION explicit narrow_float(Other value) : narrow_float(static_cast<float>(value)) {}
 
-  SHEAF_ANY_FUNCTION constexpr operator float() const { return Format::to_float(__x); }
+  SHEAF_CONSTANT_FUNCTION operator float() const { return Format::to_float(__x); }
   SHEAF_ANY_FUNCTION operator float() const volatile { return Format::to_float(__x); }
-  SHEAF_ANY_FUNCTION constexpr operator Raw() const { return {__x}; }
+  SHEAF_CONSTANT_FUNCTION operator Raw() const { return {__x}; }
 
   std::uint16_t __x;
 };
@@ -79,9 +80,9 @@ struct alignas(4) narrow_pair {
   using format = typename Narrow::format;
 
   narrow_pair() = default;
-  SHEAF_ANY_FUNCTION constexpr narrow_pair(Narrow low, Narrow high) : x(low), y(high) {}
-  SHEAF_ANY_FUNCTION constexpr narrow_pair(Raw raw) : narrow_pair(__builtin_bit_cast(narrow_pair, raw)) {}
-  SHEAF_ANY_FUNCTION constexpr operator Raw() const { return {x.__x, y.__x}; }
+  SHEAF_CONSTANT_FUNCTION narrow_pair(Narrow low, Narrow high) : x(low), y(high) {}
+  SHEAF_CONSTANT_FUNCTION narrow_pair(Raw raw) : narrow_pair(__builtin_bit_cast(narrow_pair, raw)) {}
+  SHEAF_CONSTANT_FUNCTION operator Raw() const { return {x.__x, y.__x}; }
 
   Narrow x, y;
 };
@@ -107,13 +108,35 @@ SHEAF_ANY_FUNCTION Vector packed_fma(Vector x, Vector y, Vector z) {
   return __builtin_elementwise_fma(x, y, z);
 }
 
+// Operations on single values and on vectors alike.
+#define SHEAF_OPERATION(name, op)                                                 \
+  struct name {                                                                   \
+    template <class T>                                                            \
+    SHEAF_CONSTANT_FUNCTION auto operator()(T x, T y) const -> decltype(x op y) { \
+      return x op y;                                                              \
+    }                                                                             \
+  };
+SHEAF_OPERATION(sum_of, +)
+SHEAF_OPERATION(difference_of, -)
+SHEAF_OPERATION(product_of, *)
+SHEAF_OPERATION(quotient_of, /)
+#undef SHEAF_OPERATION
+
+struct fma_of_vectors {
+  template <class Vector>
+  SHEAF_ANY_FUNCTION Vector operator()(Vector x, Vector y, Vector z) const {
+    return packed_fma(x, y, z);
+  }
+};
+
 // Applies `packed` to pairs as vectors where the device has instructions for that, and else `single` to each half.
 template <class Packed, class Single, class T, class... More>
-SHEAF_ANY_FUNCTION constexpr T on_pairs([[maybe_unused]] Packed packed, Single single, T a, More... more) {
+SHEAF_CONSTANT_FUNCTION T on_pairs([[maybe_unused]] Packed packed, Single single, T a, More... more) {
 #ifdef __HIP_DEVICE_COMPILE__
   using halves = _Float16 __attribute__((ext_vector_type(2)));
-  using lanes = std::conditional_t<std::is_same_v<typename decltype(a.x)::format, half_format>, halves, bfloat16_lanes>;
-  if constexpr (std::is_invocable_v<Packed, lanes, std::conditional_t<true, lanes, More>...>) {
+  constexpr bool is_half = std::is_same<typename decltype(a.x)::format, half_format>::value;
+  using lanes = typename std::conditional<is_half, halves, bfloat16_lanes>::type;
+  if constexpr (is_half || !std::is_same<Packed, quotient_of>::value) {
     if (!__builtin_is_constant_evaluated() && __sheaf_target() == target::nvptx) {
       return __builtin_bit_cast(T, packed(__builtin_bit_cast(lanes, a), __builtin_bit_cast(lanes, more)...));
     }
@@ -123,65 +146,64 @@ SHEAF_ANY_FUNCTION constexpr T on_pairs([[maybe_unused]] Packed packed, Single s
 }
 
 template <class T>
-using if_narrow = std::enable_if_t<std::is_same_v<typename T::narrow_type, T>, T>;
+using if_narrow = typename std::enable_if<std::is_same<typename T::narrow_type, T>::value, T>::type;
 template <class T>
-using if_pair = std::enable_if_t<std::is_same_v<typename T::pair_type, T>, T>;
+using if_pair = typename std::enable_if<std::is_same<typename T::pair_type, T>::value, T>::type;
 
 }  // namespace sheaf::detail
 
 // With an operand of another type, the built-in operators of `float` apply.
-#define SHEAF_NARROW_OPERATOR(op)                                                               \
-  template <class T>                                                                            \
-  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_narrow<T> operator op(T a, T b) {              \
-    return T(static_cast<float>(a) op static_cast<float>(b));                                   \
-  }                                                                                             \
-  template <class T, class U, class = sheaf::detail::if_narrow<T>>                              \
-  SHEAF_ANY_FUNCTION constexpr T& operator op## = (T & a, const U& b) {                         \
-    return a = a op T(b);                                                                       \
-  }                                                                                             \
-  template <class T>                                                                            \
-  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_pair<T> operator op(T a, T b) {                \
-    const auto apply = [](auto x, auto y) -> decltype(x op y) { return x op y; };               \
-    return sheaf::detail::on_pairs(apply, apply, a, b);                                         \
-  }                                                                                             \
-  template <class T>                                                                            \
-  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_pair<T>& operator op## = (T & a, const T& b) { \
-    return a = a op b;                                                                          \
+#define SHEAF_NARROW_OPERATOR(op, Operation)                                               \
+  template <class T>                                                                       \
+  SHEAF_CONSTANT_FUNCTION sheaf::detail::if_narrow<T> operator op(T a, T b) {              \
+    return T(static_cast<float>(a) op static_cast<float>(b));                              \
+  }                                                                                        \
+  template <class T, class Other, class = sheaf::detail::if_narrow<T>>                     \
+  SHEAF_CONSTANT_FUNCTION T& operator op## = (T & a, const Other& b) {                     \
+    return a = a op T(b);                                                                  \
+  }                                                                                        \
+  template <class T>                                                                       \
+  SHEAF_CONSTANT_FUNCTION sheaf::detail::if_pair<T> operator op(T a, T b) {                \
+    return sheaf::detail::on_pairs(Operation(), Operation(), a, b);                        \
+  }                                                                                        \
+  template <class T>                                                                       \
+  SHEAF_CONSTANT_FUNCTION sheaf::detail::if_pair<T>& operator op## = (T & a, const T& b) { \
+    return a = a op b;                                                                     \
   }
-SHEAF_NARROW_OPERATOR(+)
-SHEAF_NARROW_OPERATOR(-)
-SHEAF_NARROW_OPERATOR(*)
-SHEAF_NARROW_OPERATOR(/)
+SHEAF_NARROW_OPERATOR(+, sheaf::detail::sum_of)
+SHEAF_NARROW_OPERATOR(-, sheaf::detail::difference_of)
+SHEAF_NARROW_OPERATOR(*, sheaf::detail::product_of)
+SHEAF_NARROW_OPERATOR(/, sheaf::detail::quotient_of)
 #undef SHEAF_NARROW_OPERATOR
 
-#define SHEAF_NARROW_SIGN(op, step)                                                   \
-  template <class T>                                                                  \
-  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_narrow<T> operator op(T a) {         \
-    return T(op static_cast<float>(a));                                               \
-  }                                                                                   \
-  template <class T>                                                                  \
-  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_pair<T> operator op(T a) {           \
-    return {op a.x, op a.y};                                                          \
-  }                                                                                   \
-  template <class T>                                                                  \
-  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_narrow<T>& operator step(T& a) {     \
-    return a = a op T(1.0F);                                                          \
-  }                                                                                   \
-  template <class T>                                                                  \
-  SHEAF_ANY_FUNCTION constexpr sheaf::detail::if_narrow<T> operator step(T& a, int) { \
-    const T old = a;                                                                  \
-    step a;                                                                           \
-    return old;                                                                       \
+#define SHEAF_NARROW_SIGN(op, step)                                              \
+  template <class T>                                                             \
+  SHEAF_CONSTANT_FUNCTION sheaf::detail::if_narrow<T> operator op(T a) {         \
+    return T(op static_cast<float>(a));                                          \
+  }                                                                              \
+  template <class T>                                                             \
+  SHEAF_CONSTANT_FUNCTION sheaf::detail::if_pair<T> operator op(T a) {           \
+    return {op a.x, op a.y};                                                     \
+  }                                                                              \
+  template <class T>                                                             \
+  SHEAF_CONSTANT_FUNCTION sheaf::detail::if_narrow<T>& operator step(T& a) {     \
+    return a = a op T(1.0F);                                                     \
+  }                                                                              \
+  template <class T>                                                             \
+  SHEAF_CONSTANT_FUNCTION sheaf::detail::if_narrow<T> operator step(T& a, int) { \
+    const T old = a;                                                             \
+    step a;                                                                      \
+    return old;                                                                  \
   }
 SHEAF_NARROW_SIGN(+, ++)
 SHEAF_NARROW_SIGN(-, --)
 #undef SHEAF_NARROW_SIGN
 
 // A comparison of pairs is true if it is for both halves.
-#define SHEAF_PAIR_COMPARISON(op)                           \
-  template <class T, class = sheaf::detail::if_pair<T>>     \
-  SHEAF_ANY_FUNCTION constexpr bool operator op(T a, T b) { \
-    return a.x op b.x && a.y op b.y;                        \
+#define SHEAF_PAIR_COMPARISON(op)                       \
+  template <class T, class = sheaf::detail::if_pair<T>> \
+  SHEAF_CONSTANT_FUNCTION bool operator op(T a, T b) {  \
+    return a.x op b.x && a.y op b.y;                    \
   }
 SHEAF_PAIR_COMPARISON(==)
 SHEAF_PAIR_COMPARISON(<)
@@ -191,7 +213,7 @@ SHEAF_PAIR_COMPARISON(>=)
 #undef SHEAF_PAIR_COMPARISON
 
 template <class T, class = sheaf::detail::if_pair<T>>
-SHEAF_ANY_FUNCTION constexpr bool operator!=(T a, T b) {
+SHEAF_CONSTANT_FUNCTION bool operator!=(T a, T b) {
   return !(a == b);
 }
 
@@ -203,9 +225,9 @@ namespace sheaf::detail {
 template <class T>
 SHEAF_DEVICE_FUNCTION T atomic_add_narrow(T* address, T value) {
   constexpr bool is_pair = sizeof(T) == 4;
-  using Bits = std::conditional_t<is_pair, std::uint32_t, std::uint16_t>;
+  using Bits = typename std::conditional<is_pair, std::uint32_t, std::uint16_t>::type;
   if (__sheaf_target() == target::nvptx) {
-    constexpr bool is_bfloat16 = std::is_same_v<typename T::format, bfloat16_format>;
+    constexpr bool is_bfloat16 = std::is_same<typename T::format, bfloat16_format>::value;
     const Bits old = __sheaf_atomic_add_narrow(address, __builtin_bit_cast(Bits, value), is_bfloat16, is_pair);
     return __builtin_bit_cast(T, old);
   }

@@ -9,6 +9,10 @@
 #undef __PTX__
 #undef __CUDA_ARCH__
 
+/* Libraries that do not find these take a wave to have 64 lanes. */
+#define __AMDGCN_WAVEFRONT_SIZE 32
+#define __AMDGCN_WAVEFRONT_SIZE__ 32
+
 #include <hip/detail/c_library.hpp>
 #include <hip/detail/math.hpp>
 

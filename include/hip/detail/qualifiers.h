@@ -5,6 +5,8 @@
 #define __HIP_PLATFORM_AMD__ 1 /* The platform on which HIP is itself, and not a layer of macros over CUDA. */
 #endif
 #define __HIP_PLATFORM_SHEAF__ 1
+/* The guard of AMD's header of qualifiers. Libraries that do not find it define their own. */
+#define HIP_INCLUDE_HIP_AMD_DETAIL_HOST_DEFINES_H
 
 #ifdef __HIP__
 #define __host__ __attribute__((host))
@@ -32,3 +34,8 @@
 
 #define SHEAF_DEVICE_FUNCTION __device__ SHEAF_HIP_INLINE
 #define SHEAF_ANY_FUNCTION __host__ __device__ SHEAF_HIP_INLINE
+#if defined(__cplusplus) && __cplusplus >= 201402L
+#define SHEAF_CONSTANT_FUNCTION SHEAF_ANY_FUNCTION constexpr
+#else
+#define SHEAF_CONSTANT_FUNCTION SHEAF_ANY_FUNCTION
+#endif

@@ -21,7 +21,7 @@ SHEAF_ANY_FUNCTION int rounding_step(bool is_negative, double error) {
 
 template <rounding Mode, class T>
 SHEAF_ANY_FUNCTION T rounded(T nearest, double error) {
-  using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  using Bits = typename std::conditional<sizeof(T) == 4, std::int32_t, std::int64_t>::type;
   const auto bits = __builtin_bit_cast(Bits, nearest);
   return __builtin_bit_cast(T, static_cast<Bits>(bits + rounding_step<Mode>(bits < 0, error)));
 }
@@ -30,17 +30,18 @@ SHEAF_ANY_FUNCTION T rounded(T nearest, double error) {
 template <rounding Mode, class To, class From>
 SHEAF_ANY_FUNCTION To convert(From value) {
   using Integer =
-      std::conditional_t<std::is_integral_v<To>, To, std::conditional_t<std::is_integral_v<From>, From, int>>;
-  constexpr auto highest = static_cast<Integer>(~0ULL >> (64 - 8 * sizeof(Integer) + std::is_signed_v<Integer>));
+      typename std::conditional<std::is_integral<To>::value, To,
+                                typename std::conditional<std::is_integral<From>::value, From, int>::type>::type;
+  constexpr auto highest = static_cast<Integer>(~0ULL >> (64 - 8 * sizeof(Integer) + std::is_signed<Integer>::value));
   constexpr auto lowest = static_cast<Integer>(~highest);
   constexpr float beyond = 2.0F * static_cast<float>((highest >> 1) + 1);
-  if constexpr (std::is_integral_v<To>) {
+  if constexpr (std::is_integral<To>::value) {
     const From whole = Mode == rounding::rn   ? std::rint(value)
                        : Mode == rounding::ru ? std::ceil(value)
                        : Mode == rounding::rd ? std::floor(value)
                                               : value;
     return whole >= beyond ? highest : whole > lowest ? static_cast<To>(whole) : whole == whole ? lowest : 0;
-  } else if constexpr (std::is_integral_v<From>) {
+  } else if constexpr (std::is_integral<From>::value) {
     const auto nearest = static_cast<To>(value);
     if (nearest >= beyond) return rounded<Mode>(nearest, -1);
     const auto back = static_cast<From>(nearest);

@@ -12,9 +12,9 @@ struct coordinates {
   __declspec(property(get = along_y)) unsigned y;
   __declspec(property(get = along_z)) unsigned z;
 
-  static SHEAF_DEVICE_FUNCTION unsigned along_x() { return static_cast<unsigned>(Builtin::get(0)); }
-  static SHEAF_DEVICE_FUNCTION unsigned along_y() { return static_cast<unsigned>(Builtin::get(1)); }
-  static SHEAF_DEVICE_FUNCTION unsigned along_z() { return static_cast<unsigned>(Builtin::get(2)); }
+  static SHEAF_DEVICE_FUNCTION unsigned along_x() { return Builtin::get(0); }
+  static SHEAF_DEVICE_FUNCTION unsigned along_y() { return Builtin::get(1); }
+  static SHEAF_DEVICE_FUNCTION unsigned along_z() { return Builtin::get(2); }
 
   SHEAF_DEVICE_FUNCTION operator dim3() const { return {x, y, z}; }
   SHEAF_DEVICE_FUNCTION operator uint3() const { return {x, y, z}; }
@@ -22,12 +22,14 @@ struct coordinates {
 
 }  // namespace sheaf::detail
 
-#define SHEAF_COORDINATES(name, builtin)                                                     \
-  namespace sheaf::detail {                                                                  \
-  struct builtin##_reader {                                                                  \
-    static SHEAF_DEVICE_FUNCTION auto get(unsigned axis) { return __sheaf_##builtin(axis); } \
-  };                                                                                         \
-  }                                                                                          \
+#define SHEAF_COORDINATES(name, builtin)                       \
+  namespace sheaf::detail {                                    \
+  struct builtin##_reader {                                    \
+    static SHEAF_DEVICE_FUNCTION unsigned get(unsigned axis) { \
+      return static_cast<unsigned>(__sheaf_##builtin(axis));   \
+    }                                                          \
+  };                                                           \
+  }                                                            \
   static constexpr __device__ sheaf::detail::coordinates<sheaf::detail::builtin##_reader> name{};
 SHEAF_COORDINATES(threadIdx, local_id)
 SHEAF_COORDINATES(blockIdx, group_id)
@@ -82,9 +84,6 @@ SHEAF_DEVICE_FUNCTION int __syncthreads_and(int predicate) { return __syncthread
 SHEAF_DEVICE_FUNCTION void __threadfence_block() { __sheaf_fence(__ATOMIC_SEQ_CST, sheaf::detail::scope::work_group); }
 SHEAF_DEVICE_FUNCTION void __threadfence() { __sheaf_fence(__ATOMIC_SEQ_CST, sheaf::detail::scope::device); }
 SHEAF_DEVICE_FUNCTION void __threadfence_system() { __sheaf_fence(__ATOMIC_SEQ_CST, sheaf::detail::scope::system); }
-
-// Programs call it in loops that wait. It asks to sleep for at most so long, which may be no time.
-#define __builtin_amdgcn_s_sleep(periods) static_cast<void>(periods)
 
 SHEAF_DEVICE_FUNCTION long long clock64() { return __sheaf_clock(); }
 SHEAF_DEVICE_FUNCTION long long wall_clock64() { return __sheaf_wall_clock(); }

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include <sheaf/detail/export.hpp>
+
 // A libm function that leaves `errno` alone, so that a loop around it can be vectorised. `suffix` is `f` or empty.
 #if defined(__clang__) && __clang_major__ >= 20
 #define SHEAF_PURE_LIBM(name, suffix) __builtin_elementwise_##name
@@ -85,15 +87,15 @@ inline std::int64_t __sheaf_mul_hi_i64(std::int64_t x, std::int64_t y) noexcept 
 
 // Conversions between `float` and the bits of the 16-bit formats. They round to nearest even, and have selections in
 // place of branches so that they can be vectorised.
-constexpr float __sheaf_half_to_float(std::uint16_t bits) noexcept {
+SHEAF_CONSTEXPR float __sheaf_half_to_float(std::uint16_t bits) noexcept {
   const std::uint32_t magnitude = (bits & 0x7fffU) << 13;
   const std::uint32_t normal = magnitude + (magnitude >= 0x0f800000U ? 224U << 23 : 112U << 23);
-  const float subnormal = __builtin_bit_cast(float, magnitude + (113U << 23)) - 0x1p-14F;
+  const float subnormal = __builtin_bit_cast(float, magnitude + (113U << 23)) - 1.0F / 16384;
   const std::uint32_t result = magnitude < 0x00800000U ? __builtin_bit_cast(std::uint32_t, subnormal) : normal;
   return __builtin_bit_cast(float, result | (bits & 0x8000U) << 16);
 }
 
-constexpr std::uint16_t __sheaf_float_to_half(float value) noexcept {
+SHEAF_CONSTEXPR std::uint16_t __sheaf_float_to_half(float value) noexcept {
   const auto bits = __builtin_bit_cast(std::uint32_t, value);
   const std::uint32_t magnitude = bits & 0x7fffffffU;
   const bool is_tiny = magnitude < 113U << 23;
@@ -106,11 +108,11 @@ constexpr std::uint16_t __sheaf_float_to_half(float value) noexcept {
   return static_cast<std::uint16_t>(result | (bits >> 16 & 0x8000U));
 }
 
-constexpr float __sheaf_bfloat16_to_float(std::uint16_t bits) noexcept {
+SHEAF_CONSTEXPR float __sheaf_bfloat16_to_float(std::uint16_t bits) noexcept {
   return __builtin_bit_cast(float, std::uint32_t{bits} << 16);
 }
 
-constexpr std::uint16_t __sheaf_float_to_bfloat16(float value) noexcept {
+SHEAF_CONSTEXPR std::uint16_t __sheaf_float_to_bfloat16(float value) noexcept {
   const auto bits = __builtin_bit_cast(std::uint32_t, value);
   const bool is_nan = (bits & 0x7fffffffU) > 0x7f800000U;
   return static_cast<std::uint16_t>((is_nan ? bits | 0x00400000U : bits + 0x7fffU + (bits >> 16 & 1U)) >> 16);
@@ -139,7 +141,7 @@ namespace sheaf::detail {
 
 // Rounds to the neighbouring `float` whose last bit is set, unless `value` is exact. Rounding that to a 16-bit format
 // gives what rounding `value` itself would.
-constexpr float round_to_odd(double value) noexcept {
+SHEAF_CONSTEXPR float round_to_odd(double value) noexcept {
   const auto nearest = static_cast<float>(value);
   const double error = value < 0 ? nearest - value : value - nearest;
   if (!(error < 0 || error > 0)) return nearest;

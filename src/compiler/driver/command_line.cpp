@@ -184,6 +184,7 @@ CommandLine parse(const Words& arguments) {
       line.inputs.push_back({word, language, line.for_clang.size()});
     line.stops_before_link |= matches(word, stops_early);
     line.picks_optimization |= matches(word, {"-O*", "-g", "-g2", "-g3", "-ggdb*", "-gdwarf*"});
+    line.groups_archives |= word.find("--start-group") != word.npos || (has_value && words[i] == "--start-group");
     line.wants_version |= word == "--version";
 
     line.for_clang.push_back(word);

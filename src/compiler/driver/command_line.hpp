@@ -36,7 +36,8 @@ struct CommandLine {
   bool stops_before_link = false;
   bool picks_optimization = false;  // By -O, or by -g, which other SYCL compilers take to mean -O0.
   bool relocatable_device_code = false;
-  bool is_sycl = true;  // The last of -fsycl and -fno-sycl.
+  bool groups_archives = false;  // With the linker's --start-group.
+  bool is_sycl = true;           // The last of -fsycl and -fno-sycl.
   bool wants_help = false;
   bool wants_version = false;
 

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "compiler/driver/hip_inputs.hpp"
 #include "compiler/driver/process.hpp"
 
 namespace sheaf::driver {
@@ -25,21 +26,6 @@ const Patterns host_only_with_value = {
     "-o", "-load", "-mllvm", "-tune-cpu", "-target-abi", "-mfpmath", "-stack-protector", "-dependency-file", "-MT",
     "-split-dwarf-*", "-serialize-diagnostic-file", "-opt-record-file", "-opt-record-passes", "-aux-triple"};
 // clang-format on
-
-bool is_hip_language(std::string_view language) { return matches(language, {"hip", "hip-cpp-output", "cu", "cuda"}); }
-
-bool is_linkers_file(std::string_view path) {
-  return path.ends_with(".o") || path.ends_with(".a") || path.ends_with(".so") || path.find(".so.") != path.npos;
-}
-
-bool is_hip(const Input& input) {
-  if (!input.language.empty()) return is_hip_language(input.language) && !is_linkers_file(input.path);
-  return input.path.ends_with(".hip") || input.path.ends_with(".cu") || input.path.ends_with(".hipi");
-}
-
-bool is_preprocessed(const Input& input) {
-  return input.language.empty() ? input.path.ends_with(".hipi") : input.language == "hip-cpp-output";
-}
 
 // These do no harm to the files of other languages in the same command.
 Words hip_options(const Toolchain& toolchain, const CommandLine& line) {
@@ -150,20 +136,6 @@ int preprocess(Job job, const MemoryFile& device_text) {
 }
 
 }  // namespace
-
-bool has_hip_files(const CommandLine& line) { return std::ranges::any_of(line.inputs, is_hip); }
-
-void state_hip_languages(CommandLine& line) {
-  for (auto input = line.inputs.rbegin(); input != line.inputs.rend(); ++input) {
-    const bool is_cuda = input->language.empty() ? input->path.ends_with(".cu") : input->language.starts_with("cu");
-    if (!is_cuda && !is_preprocessed(*input) && (is_hip(*input) || !is_hip_language(input->language))) continue;
-    const auto place = line.for_clang.begin() + static_cast<std::ptrdiff_t>(input->position);
-    *place = is_hip(*input) ? "-xhip" : "-xnone";
-    const auto after = line.for_clang.insert(place + 1, input->path) + 1;
-    const bool is_last = input == line.inputs.rbegin();
-    if (!is_last) line.for_clang.insert(after, "-x" + (input->language.empty() ? "none" : input->language));
-  }
-}
 
 std::optional<int> prepare_hip(const Toolchain& toolchain, const CommandLine& line, Words& arguments) {
   if (!has_hip_files(line)) return std::nullopt;

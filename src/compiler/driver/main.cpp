@@ -1,9 +1,14 @@
 // sheaf++: clang, with the plug-in that compiles kernels and the runtime that launches them.
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 
+#include <hip/hip_version.h>
+
 #include "compiler/driver/command_line.hpp"
 #include "compiler/driver/hip.hpp"
+#include "compiler/driver/hip_inputs.hpp"
+#include "compiler/driver/process.hpp"
 #include "compiler/driver/toolchain.hpp"
 
 namespace sheaf::driver {
@@ -28,21 +33,43 @@ void append(Words& words, const Words& more) { words.insert(words.end(), more.be
 
 // The options that the driver's other names imply. See compat/.
 Words options_of_name(const std::filesystem::path& program) {
-  if (program.filename() == "icpx") return {"-fno-sycl"};
+  if (matches(program.filename().string(), {"icpx", "hipcc", "amdclang++", "clang++"})) return {"-fno-sycl"};
   if (program.filename() == "icx") return {"-fno-sycl", "--driver-mode=gcc"};
   return {};
 }
 
-int run(const Words& arguments) {
+// Builds take the first number for the compiler's version: clang's, or for hipcc HIP's.
+int print_version(const Toolchain& toolchain, const Words& arguments, bool is_hipcc) {
+  if (is_hipcc) std::printf("HIP version: %d.%d.%d-Sheaf\n", HIP_VERSION_MAJOR, HIP_VERSION_MINOR, HIP_VERSION_PATCH);
+  std::fputs("sheaf++ (Sheaf) on ", stdout);
+  std::fflush(stdout);
+  const int status = run_program(toolchain.clang(), arguments);
+  std::puts("Sheaf version: " SHEAF_VERSION);
+  return status;
+}
+
+int run(const std::filesystem::path& program, const Words& given) {
+  Words arguments = options_of_name(program);
+  append(arguments, given);
   CommandLine line = parse(arguments);
+  const bool is_hipcc = program.filename() == "hipcc";
+  choose_hip_files(line, is_hipcc);
   if (has_hip_files(line)) line.is_sycl = false;
-  state_hip_languages(line);
   if (line.wants_help) return std::fputs(usage, stdout) < 0;
-  if (line.wants_version) std::puts("sheaf++ " SHEAF_VERSION " (Sheaf)");
 
   const Toolchain toolchain;
+  if (line.wants_version) return print_version(toolchain, line.for_clang, is_hipcc);
+  // This is how CMake asks a compiler for its ROCm.
+  if (std::ranges::count(line.for_clang, "-print-targets") != 0) {
+    std::fprintf(stderr, "Found HIP installation: %s, version %d.%d.%d\n", toolchain.rocm_root().c_str(),
+                 HIP_VERSION_MAJOR, HIP_VERSION_MINOR, HIP_VERSION_PATCH);
+  }
   Words words = toolchain.compile_options(line);
+  // An archive of device code may come before what uses it.
+  const bool is_grouped = line.links() && line.relocatable_device_code && !line.groups_archives;
+  if (is_grouped) words.emplace_back("-Wl,--start-group");
   append(words, line.for_clang);
+  if (is_grouped) words.emplace_back("-Wl,--end-group");
   if (line.links()) append(words, toolchain.link_options());
   if (const std::optional<int> status = prepare_hip(toolchain, line, words)) return *status;
   toolchain.exec(words);
@@ -53,9 +80,7 @@ int run(const Words& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    sheaf::driver::Words arguments = sheaf::driver::options_of_name(argv[0]);
-    arguments.insert(arguments.end(), argv + 1, argv + argc);
-    return sheaf::driver::run(arguments);
+    return sheaf::driver::run(argv[0], {argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "sheaf++: error: %s\n", error.what());
     return 1;

@@ -21,6 +21,7 @@ class Toolchain {
 
   const std::string& clang() const { return clang_; }
   const std::filesystem::path& include_directory() const { return include_; }
+  std::filesystem::path rocm_root() const { return lib_ / "sheaf" / "rocm"; }  // See compat/.
 
   // Becomes clang.
   [[noreturn]] void exec(const Words& arguments) const;

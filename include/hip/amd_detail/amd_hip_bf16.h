@@ -1,0 +1,4 @@
+/* Programs include this for what <hip/hip_bf16.h> has. */
+#pragma once
+
+#include <hip/hip_bf16.h>
