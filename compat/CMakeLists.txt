@@ -24,4 +24,5 @@ sheaf_add_stand_ins(oneapi bin/icpx=bin/sheaf++ bin/icx=bin/sheaf++ bin/dpcpp=bi
                     lib/libsycl.so=lib/libsheaf.so.1 lib/libsheaf.so.1=lib/libsheaf.so.1)
 # CMake looks for `clang++` in llvm/bin. That folder is not put on PATH, where it would hide the real one.
 sheaf_add_stand_ins(rocm bin/hipcc=bin/sheaf++ bin/amdclang++=bin/sheaf++ llvm/bin/clang++=bin/sheaf++ include=include
-                    lib/libamdhip64.so=lib/libsheaf.so.1 lib/libsheaf.so.1=lib/libsheaf.so.1)
+                    lib/libamdhip64.so=lib/libsheaf.so.1 lib/libhiprtc.so=lib/libsheaf.so.1
+                    lib/libsheaf.so.1=lib/libsheaf.so.1)

@@ -13,6 +13,7 @@
 #include <hip/api/graph.h>
 #include <hip/api/launch.h>
 #include <hip/api/memory.h>
+#include <hip/api/module.h>
 #include <hip/api/stream.h>
 #include <hip/hip_version.h>
 #include <hip/library_types.h>

@@ -29,9 +29,9 @@ const Patterns ignored = {
     "--acpp-*", "-Wno-sycl-*", "-Wno-incorrect-sub-group-size", "-Rno-debug-disables-optimization",
     "-Wno-unknown-cuda-version",
     // The same for HIP.
-    "--hip-link", "--hip-path=*", "--rocm-*", "--amdgpu-target=*", "--offload-new-driver", "-munsafe-fp-atomics",
+    "--hip-link", "--hip-path=*", "--rocm-*", "--amdgpu-target=*", "--gpu-architecture=*", "--offload-new-driver", "-munsafe-fp-atomics",
     "-mno-unsafe-fp-atomics", "-mcumode", "-mno-wavefrontsize64", "-mcode-object-version=*", "-parallel-jobs=*",
-    "-lamdhip64"};
+    "-lamdhip64", "-lhiprtc"};
 const Patterns ignored_with_value = {"-Xsycl-target-*", "-Xs", "-Xcuda-ptxas"};
 // clang-format on
 
@@ -91,6 +91,8 @@ bool take_own_option(const std::string& word, CommandLine& line) {
     if (!value.empty()) line.for_plugin.push_back("-sheaf-cuda-path=" + value);
   } else if (word == "-fgpu-rdc" || word == "-fno-gpu-rdc") {
     line.relocatable_device_code = word == "-fgpu-rdc";
+  } else if (matches(word, {"--genco", "--cuda-device-only", "--offload-device-only"})) {
+    line.wants_code_object = true;
   } else if (word == "--help") {
     line.wants_help = true;
   } else if (matches(word, {"-qmkl*", "-qtbb", "-qdaal*", "-qipp*"})) {
@@ -178,6 +180,7 @@ CommandLine parse(const Words& arguments) {
       continue;
     }
 
+    if (word.starts_with("-o")) line.output = has_value ? words[i] : word.substr(2);
     if (word.starts_with("-x")) language = has_value ? words[i] : word.substr(2);
     if (language == "none") language.clear();
     if (word == "-" || (!word.empty() && word[0] != '-'))

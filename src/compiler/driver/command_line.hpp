@@ -33,6 +33,8 @@ struct CommandLine {
   Words for_clang;   // What is left for clang, in order, with response files expanded.
   Words for_plugin;  // Options of the plug-in.
   std::vector<Input> inputs;
+  std::string output;  // After -o.
+  bool wants_code_object = false;
   bool stops_before_link = false;
   bool picks_optimization = false;  // By -O, or by -g, which other SYCL compilers take to mean -O0.
   bool relocatable_device_code = false;

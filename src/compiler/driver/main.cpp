@@ -5,6 +5,7 @@
 
 #include <hip/hip_version.h>
 
+#include "compiler/driver/code_object.hpp"
 #include "compiler/driver/command_line.hpp"
 #include "compiler/driver/hip.hpp"
 #include "compiler/driver/hip_inputs.hpp"
@@ -24,6 +25,7 @@ Compiles and links programs whose kernels run on CPUs and GPUs. It takes clang's
                         The default is libdevice where it is found.
   --cuda-path=DIR       Look for libdevice and ptxas in this CUDA toolkit.
   --offload-arch=sm_XX  Add machine code for this NVIDIA card, if ptxas is installed.
+  --genco               Make a code object, for hipModuleLoad.
 
 Files that end in .hip or .cu, or follow -x hip, are HIP. Other C++ files may use SYCL.
 Without -O or -g it optimises as -O2 does. SHEAF_CLANG names the clang to run.
@@ -53,7 +55,12 @@ int run(const std::filesystem::path& program, const Words& given) {
   append(arguments, given);
   CommandLine line = parse(arguments);
   const bool is_hipcc = program.filename() == "hipcc";
-  choose_hip_files(line, is_hipcc);
+  choose_hip_files(line, is_hipcc || line.wants_code_object);
+  const auto writes_no_code = [](const std::string& word) {
+    return matches(word, {"-E", "-M", "-MM", "-fsyntax-only"});
+  };
+  if (std::ranges::any_of(line.for_clang, writes_no_code)) line.wants_code_object = false;
+  if (line.wants_code_object) aim_at_code_object(line);
   if (has_hip_files(line)) line.is_sycl = false;
   if (line.wants_help) return std::fputs(usage, stdout) < 0;
 
@@ -72,6 +79,7 @@ int run(const std::filesystem::path& program, const Words& given) {
   if (is_grouped) words.emplace_back("-Wl,--end-group");
   if (line.links()) append(words, toolchain.link_options());
   if (const std::optional<int> status = prepare_hip(toolchain, line, words)) return *status;
+  if (line.wants_code_object) return finish_code_object(toolchain, words, line.output);
   toolchain.exec(words);
 }
 

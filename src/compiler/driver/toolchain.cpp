@@ -57,6 +57,11 @@ std::string find_clang() {
   return clang;
 }
 
+Words as_cpp_driver(Words arguments) {
+  arguments.insert(arguments.begin(), "--driver-mode=g++");
+  return arguments;
+}
+
 }  // namespace
 
 Toolchain::Toolchain() : clang_(find_clang()) {
@@ -94,10 +99,8 @@ Words Toolchain::link_options() const {
   return {"-L" + lib_.string(), "-lsheaf", "-Xlinker", "-rpath", "-Xlinker", lib_};
 }
 
-void Toolchain::exec(const Words& arguments) const {
-  Words all{"--driver-mode=g++"};
-  all.insert(all.end(), arguments.begin(), arguments.end());
-  become_program(clang_, all);
-}
+int Toolchain::run(const Words& arguments) const { return run_program(clang_, as_cpp_driver(arguments)); }
+
+void Toolchain::exec(const Words& arguments) const { become_program(clang_, as_cpp_driver(arguments)); }
 
 }  // namespace sheaf::driver

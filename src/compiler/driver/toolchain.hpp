@@ -23,6 +23,8 @@ class Toolchain {
   const std::filesystem::path& include_directory() const { return include_; }
   std::filesystem::path rocm_root() const { return lib_ / "sheaf" / "rocm"; }  // See compat/.
 
+  // Returns clang's exit status.
+  int run(const Words& arguments) const;
   // Becomes clang.
   [[noreturn]] void exec(const Words& arguments) const;
 

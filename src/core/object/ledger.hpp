@@ -26,7 +26,9 @@ namespace sheaf::detail {
   X(hipGraph_t)               \
   X(hipGraphExec_t)           \
   X(hipUserObject_t)          \
-  X(hipExecutionCtx_t)
+  X(hipExecutionCtx_t)        \
+  X(hipModule_t)              \
+  X(hiprtcProgram)
 
 enum class Kind : std::uint8_t {
 #define SHEAF_KIND(name) name,

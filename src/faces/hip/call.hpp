@@ -17,7 +17,10 @@ enum : handles::Type {
   executable_handle,
   user_object_handle,
   context_handle,
-  graph_memory_handle
+  graph_memory_handle,
+  module_handle,
+  function_handle,
+  rtc_program_handle
 };
 
 struct ApiError {
