@@ -9,10 +9,10 @@
 #include <memory>
 #include <thread>
 
-#include "backends/common/program_cache.hpp"
 #include "backends/common/spirv/print_ring.hpp"
 #include "backends/opencl/device.hpp"
 #include "support/error.hpp"
+#include "support/program_cache.hpp"
 
 namespace sheaf::detail::backend {
 namespace {

@@ -1,2 +1,2 @@
-target_sources(sheaf_objects PRIVATE failed_assert.cpp monitor.cpp program_cache.cpp)
+target_sources(sheaf_objects PRIVATE failed_assert.cpp monitor.cpp)
 add_subdirectory(spirv)

@@ -7,10 +7,10 @@
 #include <cstring>
 #include <sstream>
 
-#include "backends/common/program_cache.hpp"
 #include "faces/hip/code_object.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/program_cache.hpp"
 #include "support/version.hpp"
 
 namespace sheaf::detail::hip {
@@ -130,7 +130,7 @@ bool run_compiler(const fs::path& compiler, const std::vector<std::string>& opti
 
 RtcOutput build_code_object(const RtcSource& source, const std::vector<std::string>& options) {
   const fs::path compiler = rtc_compiler();
-  const auto cache = backend::ProgramCache::from_environment();
+  const auto cache = ProgramCache::from_environment();
   const std::string key = cache_key(source, options, compiler);
   RtcOutput output;
   output.code = cache.load(key).value_or("");

@@ -4,19 +4,19 @@
 #pragma once
 
 #include "backends/common/driver_gate.hpp"
-#include "backends/common/program_cache.hpp"
 #include "backends/common/spirv/reports.hpp"
+#include "support/program_cache.hpp"
 
 namespace sheaf::detail::spirv {
 
 using Pass = backend::DriverGate::Pass;
 
 struct Accelerator {
-  Accelerator(std::unique_ptr<Driver> native, backend::ProgramCache programs)
+  Accelerator(std::unique_ptr<Driver> native, ProgramCache programs)
       : driver(std::move(native)), cache(std::move(programs)) {}
 
   const std::unique_ptr<Driver> driver;
-  const backend::ProgramCache cache;
+  const ProgramCache cache;
   backend::DriverGate gate;
   Memory memory{*driver};
   Reports reports{memory};

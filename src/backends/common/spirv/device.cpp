@@ -14,7 +14,7 @@ namespace {
 
 class Device final : public backend::Device {
  public:
-  Device(std::unique_ptr<Driver> driver, const backend::ProgramCache& cache) : device_(std::move(driver), cache) {}
+  Device(std::unique_ptr<Driver> driver, const ProgramCache& cache) : device_(std::move(driver), cache) {}
 
   const backend::Capabilities& capabilities() const override { return device_.driver->info; }
 
@@ -89,7 +89,7 @@ void Discovery::add_platform(const std::string& name, const std::function<Driver
 
 std::vector<std::unique_ptr<backend::Device>> Discovery::make_devices(const char* if_no_platform) {
   if (found_.empty()) throw Error(Fault::device, reasons_.empty() ? if_no_platform : reasons_);
-  const auto cache = backend::ProgramCache::from_environment();
+  const auto cache = ProgramCache::from_environment();
   std::vector<std::unique_ptr<backend::Device>> devices;
   for (const bool is_gpu : {true, false}) {
     for (std::unique_ptr<Driver>& driver : found_) {

@@ -1,4 +1,4 @@
-#include "backends/common/program_cache.hpp"
+#include "support/program_cache.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -14,7 +14,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-namespace sheaf::detail::backend {
+namespace sheaf::detail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -119,4 +119,4 @@ void ProgramCache::trim() const {
   }
 }
 
-}  // namespace sheaf::detail::backend
+}  // namespace sheaf::detail

@@ -1,4 +1,4 @@
-// Keeps what drivers have built on disk, for later runs and other processes.
+// Keeps what drivers and hipRTC have built on disk, for later runs and other processes.
 //
 // It is only ever a saving: whatever goes wrong, `load` finds nothing and `store` keeps nothing. An entry holds its
 // whole key and a checksum, and appears by renaming, so one that is damaged, half written or another key's is never
@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-namespace sheaf::detail::backend {
+namespace sheaf::detail {
 
 class ProgramCache {
  public:
@@ -33,4 +33,4 @@ class ProgramCache {
   std::uint64_t limit_bytes_;
 };
 
-}  // namespace sheaf::detail::backend
+}  // namespace sheaf::detail
