@@ -68,7 +68,9 @@ void run_case(const char* name, const half* a, const half* b) {
     cudaMemcpy(result.data(), c, sizeof(float) * result.size(), cudaMemcpyDeviceToHost);
     return result;
   };
-  measure(name, [&] { multiply<Tiled><<<dim3(size / tile, size / tile), threads>>>(a, b, c); }, cudaDeviceSynchronize, read);
+  measure(
+      name, [&] { multiply<Tiled><<<dim3(size / tile, size / tile), threads>>>(a, b, c); }, cudaDeviceSynchronize,
+      read);
   cudaFree(c);
 }
 

@@ -2,32 +2,21 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <unistd.h>
 
-#include <cstdlib>
-#include <iostream>
 #include <string>
 
 #include <sycl/sycl.hpp>
 
 #include "cuda/mock.hpp"
+#include "support/child_process.hpp"
 
 namespace mock {
 
 inline constexpr const char* all_released = "mock driver: 0 objects and 0 contexts left";
 
-// The program may use EXPECT and ASSERT. A program that hangs is stopped.
 template <class Program>
 void expect_clean_exit(Program program, const std::string& output = all_released) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto run = [&] {
-    alarm(60);
-    program();
-    const ::testing::TestResult& result = *::testing::UnitTest::GetInstance()->current_test_info()->result();
-    for (int part = 0; part < result.total_part_count(); ++part) std::cerr << result.GetTestPartResult(part);
-    std::exit(result.Failed() ? 1 : 0);
-  };
-  EXPECT_EXIT(run(), ::testing::ExitedWithCode(0), output);
+  sheaf::testing::expect_success_in_child(program, output);
 }
 
 // `block` is as in mock.hpp.
