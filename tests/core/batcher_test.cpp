@@ -135,6 +135,26 @@ TEST_F(Chains, ThatDoNotFillAreSentWhenTheWindowCloses) {
   EXPECT_TRUE(loop.is_right());
 }
 
+TEST_F(Chains, AreSentInPartAtAWait) {
+  Loop loop;
+  loop.launch_until_chained();
+  const std::size_t before = controls.chains_sent;
+  loop.launch(5);
+  EXPECT_TRUE(loop.is_right());
+  EXPECT_EQ(controls.chains_sent, before + 1);
+}
+
+TEST_F(Chains, AreTriedAgainAfterGatheringInVain) {
+  Loop loop;
+  for (int round = 0; round < 200; ++round) {
+    loop.launch(18);
+    loop.queue.wait();
+  }
+  for (const std::size_t before = controls.chains_sent; controls.chains_sent == before; loop.queue.wait())
+    loop.launch(60);
+  EXPECT_TRUE(loop.is_right());
+}
+
 TEST_F(Chains, DoNotHoldUpALaunchOnAnIdleLane) {
   Loop loop;
   loop.launch_until_chained();

@@ -21,7 +21,7 @@ std::vector<sycl::device> with_cpu_and_test_device(const sycl::device& first) {
 TEST_P(RandomPrograms, MatchTheModelOnSeveralThreadsAtOnce) {
   const std::vector<sycl::device> devices = with_cpu_and_test_device(device());
   for (std::uint32_t seed = 1; seed <= 12; ++seed) {
-    const LaunchWindow window(std::chrono::microseconds(seed % 2 == 0 ? 30 : 5000));
+    const LaunchWindow window(std::chrono::microseconds(seed % 2 == 0 ? 25 : 5000));
     controls.seed = seed;
     std::array<std::jthread, 3> threads;
     for (std::uint32_t thread = 0; thread < threads.size(); ++thread) {

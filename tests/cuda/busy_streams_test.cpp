@@ -247,8 +247,12 @@ TEST(CudaChains, RunEachLaunchWithItsOwnShapeAndAreReleasedAtExit) {
   expect_clean_exit([] {
     set_window("5000");
     static const sycl::queue queue = in_order();
-    const int threads = repeat_launches(queue);
-    queue.wait();
+    int threads = 0;
+    for (int round = 0; round < 2; ++round) {
+      threads += repeat_launches(queue);
+      threads += repeat_launches(queue, 7);  // The start of a chain.
+      queue.wait();
+    }
     EXPECT_EQ(controls.threads_run, threads);
     repeat_launches(queue);
     launch(queue);

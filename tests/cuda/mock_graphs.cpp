@@ -45,7 +45,9 @@ Result cuGraphInstantiateWithFlags(ExecutableHandle* executable, GraphHandle gra
 Result cuGraphLaunch(ExecutableHandle executable, StreamHandle stream) {
   const Call call;
   ++controls.graphs_launched;
-  for (const Step& step : call.object(executable).steps) call.push(stream, step);
+  for (const Step& step : call.object(executable).steps) {
+    if (step.is_enabled) call.push(stream, step);
+  }
   return call.result();
 }
 Result cuGraphDestroy(GraphHandle graph) { return Call().destroy(graph); }
@@ -62,6 +64,11 @@ Result cuGraphExecKernelNodeSetParams(ExecutableHandle executable, NodeHandle no
   Object& changed = call.object(executable);
   call.object(changed.source);  // Nodes go with their graph.
   changed.steps.at(address_of(node) - 1) = launch_step(kernel->function, kernel->block[0]);
+  return call.result();
+}
+Result cuGraphNodeSetEnabled(ExecutableHandle executable, NodeHandle node, unsigned is_enabled) {
+  const Call call;
+  call.object(executable).steps.at(address_of(node) - 1).is_enabled = is_enabled != 0;
   return call.result();
 }
 

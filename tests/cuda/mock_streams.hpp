@@ -29,6 +29,7 @@ struct Step {
   std::function<void()> action;
   Place after{};
   bool is_gated = false;
+  bool is_enabled = true;  // In an executable graph.
 };
 
 struct Capture {

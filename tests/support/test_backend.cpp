@@ -149,7 +149,8 @@ class Lane final : public backend::Lane, private backend::Chains, private backen
 
   void enqueue_chain(backend::Chain& chain, std::span<backend::Operation* const> launches) override {
     const auto link_of = [](const backend::Operation* launch) { return backend::ChainLink::of(*launch); };
-    if (!std::ranges::equal(launches, static_cast<Chain&>(chain).links, {}, link_of)) {
+    const std::span links(static_cast<Chain&>(chain).links);
+    if (!std::ranges::equal(launches, links.first(std::min(links.size(), launches.size())), {}, link_of)) {
       fatal("a chain was given other kernels than its own");
     }
     std::list<Step> steps;

@@ -35,8 +35,8 @@ class Chains {
   virtual bool can_chain(const Operation& launch) noexcept = 0;
   virtual std::unique_ptr<Chain> make_chain(std::span<const ChainLink> links) = 0;
 
-  // As `Lane::enqueue` for each launch in turn, all or none. They match the chain's links. Only the last one's ticket
-  // need be told from later ones.
+  // As `Lane::enqueue` for each launch in turn, all or none. They match the chain's links, or if none of those is
+  // timed its first few. Only the last one's ticket need be told from later ones.
   virtual void enqueue_chain(Chain& chain, std::span<Operation* const> launches) = 0;
 
   // Takes the ticket of a launch that could not be enqueued. It is reached with the one before it.

@@ -35,8 +35,14 @@ Chain::Chain(Batches& batches, std::span<const backend::ChainLink> links, Marks&
 
 void Chain::update(const Gpu& gpu, std::span<backend::Operation* const> launches, Marks& marks) {
   for (std::size_t index = 0; index < nodes_.size(); ++index) {
-    const backend::Operation& launch = *launches[index];
     Node& node = nodes_[index];
+    const bool is_used = index < launches.size();
+    if (node.is_enabled != is_used) {
+      check(driver.enable_node(handle(), node.kernel, is_used ? 1 : 0), "change a node of a graph");
+      node.is_enabled = is_used;
+    }
+    if (!is_used) continue;
+    const backend::Operation& launch = *launches[index];
     backend::for_each_grid(launch, gpu.capabilities(), [&](const launch_shape& shape) {
       update(node, shape, launch.closure);
       return true;

@@ -15,6 +15,7 @@ class Chain final : public backend::Chain {
   Chain(Batches& batches, std::span<const backend::ChainLink> links, Marks& marks);
 
   // Gives the nodes these launches' arguments and shapes, and events from `marks` to those that are timed.
+  // The nodes that are left over do nothing.
   void update(const Gpu& gpu, std::span<backend::Operation* const> launches, Marks& marks);
 
   ExecutableHandle handle() const { return batch_.handle; }
@@ -25,6 +26,7 @@ class Chain final : public backend::Chain {
     NodeHandle start = nullptr;  // This and `end` are null unless it is timed.
     NodeHandle end = nullptr;
     // What the executable graph has.
+    bool is_enabled = true;
     KernelNode settings;
     std::vector<std::byte> closure;
   };

@@ -212,6 +212,7 @@ struct alignas(8) Resource {
     const KernelNode*)                                                                                                 \
   X(add_record_node, cuGraphAddEventRecordNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, EventHandle) \
   X(set_kernel_node, cuGraphExecKernelNodeSetParams, ExecutableHandle, NodeHandle, const KernelNode*)                  \
+  X(enable_node, cuGraphNodeSetEnabled, ExecutableHandle, NodeHandle, unsigned)                                        \
   X(set_record_node, cuGraphExecEventRecordNodeSetEvent, ExecutableHandle, NodeHandle, EventHandle)                    \
   X(graph_destroy, cuGraphDestroy, GraphHandle)                                                                        \
   X(graph_instantiate, cuGraphInstantiateWithFlags, ExecutableHandle*, GraphHandle, unsigned long long)                \

@@ -23,7 +23,7 @@ void set_chain_length(std::span<backend::Operation* const> launches, std::size_t
 
 // With the timer's own delay, it keeps a launch back for less than 50 µs.
 std::chrono::microseconds window_from_environment() {
-  constexpr unsigned usual = 30;
+  constexpr unsigned usual = 25;
   const std::string text = setting("SHEAF_LAUNCH_WINDOW_US");
   const std::optional<unsigned> given = parse_count(text);
   if (!given && !text.empty()) warn("SHEAF_LAUNCH_WINDOW_US=" + text + " is ignored: it is not a whole number");
@@ -52,7 +52,8 @@ void Batcher::enqueue(backend::Operation& launch) {
   if (sequence_ == nullptr) {
     enqueue_singly(launch);
     history_.push(link);
-    if (history_.count() >= patience_ && history_.count() % least_patience == 0) look_for_sequence();
+    if (pause_ != 0) --pause_;
+    if (pause_ == 0 && history_.count() % search_interval == 0) look_for_sequence();
     return;
   }
   if (gathered_count_ != 0 || (position_ == 0 && may_start_gathering())) {
@@ -61,7 +62,7 @@ void Batcher::enqueue(backend::Operation& launch) {
     enqueue_singly(launch);
   }
   position_ = (position_ + 1) % sequence_->links.size();
-  if (!send_chain() && gathered_count_ == 2 * sequence_->links.size()) end_sequence();
+  if (!send_chain(sequence_->links.size()) && gathered_count_ == 2 * sequence_->links.size()) end_sequence();
 }
 
 void Batcher::enqueue_singly(backend::Operation& launch) {
@@ -75,9 +76,13 @@ void Batcher::look_for_sequence() noexcept {
     std::vector<backend::ChainLink> period = history_.period();
     if (!period.empty() && chains_.is_busy()) follow(std::move(period));
   } catch (const std::exception&) {
-    history_.clear();  // The launches go on singly.
-    patience_ = std::min(2 * patience_, most_patience);
+    back_off();  // The launches go on singly.
   }
+}
+
+void Batcher::back_off() noexcept {
+  last_pause_ = std::clamp(2 * last_pause_, search_interval, longest_pause);
+  pause_ = last_pause_;
 }
 
 void Batcher::follow(std::vector<backend::ChainLink> period) {
@@ -126,8 +131,7 @@ void Batcher::gather(backend::Operation& launch) noexcept {
 }
 
 // Returns whether it has.
-bool Batcher::send_chain() noexcept {
-  const std::size_t length = sequence_->links.size();
+bool Batcher::send_chain(std::size_t length) noexcept {
   if (gathered_count_ < length) return false;
   const std::span launches(gathered_.data(), length);
   const auto is_observed = [&](const backend::Operation* launch) { return observed_.contains(launch->ticket); };
@@ -140,8 +144,10 @@ bool Batcher::send_chain() noexcept {
     set_chain_length(launches, 0);
     return false;  // If the fault is a launch's own, sending it singly brings that out.
   }
-  has_sent_chain_ = true;
-  patience_ = least_patience;
+  if (length == sequence_->links.size()) {
+    has_sent_chain_ = true;
+    last_pause_ = 0;
+  }
   note_sent(length);
   return true;
 }
@@ -170,9 +176,12 @@ void Batcher::note_sent(std::size_t count) noexcept {
 
 void Batcher::end_sequence() noexcept {
   if (gathered_count_ != 0) {
-    send_chain();
+    send_chain(sequence_->links.size());
+    const bool is_timed = std::ranges::any_of(sequence_->links, &backend::ChainLink::is_timed);
+    if (!is_timed && gathered_count_ >= shortest_part && gathered_count_ < sequence_->links.size())
+      send_chain(gathered_count_);
     send_singly();
-    if (!has_sent_chain_) patience_ = std::min(2 * patience_, most_patience);
+    if (!has_sent_chain_) back_off();
   }
   history_.clear();
   sequence_ = nullptr;
@@ -209,7 +218,7 @@ void Batcher::clear() noexcept {
   end_sequence();
   sequences_.clear();
   deadline_.store({}, std::memory_order_relaxed);
-  patience_ = least_patience;
+  pause_ = last_pause_ = 0;
 }
 
 void Batcher::set_enabled(bool is_enabled) noexcept {

@@ -2,7 +2,7 @@
 //
 // Launches go to the lane at once until they have repeated a sequence of kernels with nothing else in between. From
 // then on they are gathered while the lane is busy, until they fill a chain. Anything that could notice sends what has
-// been gathered, singly, and ends the sequence: another operation, a wait, a query, a dependency, or the window
+// been gathered, and ends the sequence: another operation, a wait, a query, a dependency, or the window
 // closing. A launch that somebody may still wait for is never inside a chain, so no wait covers more work than it would
 // have.
 //
@@ -55,19 +55,22 @@ class Batcher final : private FineTimer::Client {
   static constexpr std::size_t most_gathered = 2 * LaunchHistory::longest_period;
   static_assert(most_gathered < ObservedTickets::capacity);
   static constexpr std::size_t most_sequences = 8;
-  static constexpr std::size_t least_patience = 16;
-  static constexpr std::size_t most_patience = 4096;
+  // Fewer launches than this are sent sooner singly than as the start of a chain.
+  static constexpr std::size_t shortest_part = 4;
+  static constexpr std::size_t search_interval = 16;
+  static constexpr std::size_t longest_pause = 4096;
 
   bool on_deadline() noexcept override;
 
   // With the mutex held.
   void enqueue_singly(backend::Operation& launch);
   void look_for_sequence() noexcept;
+  void back_off() noexcept;
   void follow(std::vector<backend::ChainLink> period);
   bool may_start_gathering() noexcept;
   void join_timer() noexcept;
   void gather(backend::Operation& launch) noexcept;
-  bool send_chain() noexcept;
+  bool send_chain(std::size_t length) noexcept;
   void send_singly() noexcept;
   void note_sent(std::size_t count) noexcept;
   void end_sequence() noexcept;
@@ -81,8 +84,9 @@ class Batcher final : private FineTimer::Client {
   std::mutex mutex_;
   bool is_enabled_ = true;
   LaunchHistory history_;
-  // How many launches go singly before a sequence is looked for. It doubles each time that gathering was in vain.
-  std::size_t patience_ = least_patience;
+  // How many more launches go singly before a sequence is looked for. It doubles each time that gathering was in vain.
+  std::size_t pause_ = 0;
+  std::size_t last_pause_ = 0;
   std::list<Sequence> sequences_;  // The latest first.
 
   Sequence* sequence_ = nullptr;  // The one that launches are following.
