@@ -30,7 +30,7 @@ def stand_alone_flags(source: Path) -> list[str]:
         flags += [f"-I{ROOT / 'src'}", "-Wno-return-type-c-linkage"]
     if source.suffix == ".hip":
         flags += ["-xhip", "--offload-host-only", "-nogpuinc", "-nogpulib", "-include", "hip/detail/prelude.h"]
-        flags += [f"-isystem{ROOT / 'include/hip/detail/std'}"]
+        flags += [f"-isystem{ROOT / 'include/hip/detail/std'}", "-Xclang=-aux-triple", "-Xclang=nvptx64-nvidia-cuda"]
     if "<mpi.h>" in source.read_text():
         paths = subprocess.run(["mpicxx", "--showme:incdirs"], capture_output=True, text=True, check=True).stdout
         flags += [f"-isystem{path}" for path in paths.split()]

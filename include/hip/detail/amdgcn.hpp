@@ -14,7 +14,7 @@ namespace sheaf::detail {
 SHEAF_DEVICE_FUNCTION int from_active_lane(int value, unsigned lane, int otherwise) {
   const unsigned active = __sheaf_active_lanes();
   const bool is_there = lane < warpSize && (active >> lane & 1) != 0;
-  const int found = __sheaf_shuffle(active, value, is_there ? lane : __lane_id());
+  const int found = from_lane(active, value, is_there ? lane : __lane_id());
   return is_there ? found : otherwise;
 }
 
@@ -193,7 +193,8 @@ SHEAF_AMDGCN(int, sdot4)(int x, int y, int start, bool saturates) {
   return __builtin_amdgcn_sudot4(true, x, true, y, start, saturates);
 }
 SHEAF_AMDGCN(unsigned, udot4)(unsigned x, unsigned y, unsigned start, bool saturates) {
-  const auto sum = static_cast<unsigned>(sheaf::detail::dot_of_bytes(x, false, y, false));
+  const auto sum =
+      static_cast<unsigned>(sheaf::detail::dot_of_bytes(static_cast<int>(x), false, static_cast<int>(y), false));
   return saturates ? __builtin_elementwise_add_sat(start, sum) : start + sum;
 }
 
@@ -226,7 +227,7 @@ SHEAF_PERMUTE(ds_permute)
 SHEAF_PERMUTE(ds_bpermute)
 #undef SHEAF_PERMUTE
 SHEAF_DEVICE_FUNCTION unsigned __hip_ds_swizzle(unsigned value, int pattern) {
-  return __builtin_amdgcn_ds_swizzle(value, pattern);
+  return __builtin_amdgcn_ds_swizzle(static_cast<int>(value), pattern);
 }
 SHEAF_DEVICE_FUNCTION int __hip_move_dpp(int value, int control, int rows, int banks, bool reads_zero) {
   return __builtin_amdgcn_mov_dpp(value, control, rows, banks, reads_zero);

@@ -106,7 +106,7 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release<Destroy>>;
 // Each of the driver's structures starts with a number that says what it is.
 template <class Structure>
 Structure tagged(ze_structure_type_t type, std::remove_cvref_t<decltype(Structure::pNext)> next = nullptr) {
-  Structure structure{};
+  Structure structure{};  // NOLINT(bugprone-invalid-enum-default-initialization): the driver fills in the rest.
   structure.stype = type;
   structure.pNext = next;
   return structure;

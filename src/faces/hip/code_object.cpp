@@ -19,7 +19,8 @@ namespace {
 }
 
 // It reads no further than the first byte that is not the magic number's.
-CodeObjectHeader header_at(const char* bytes) {
+CodeObjectHeader header_at(const void* address) {
+  const auto* bytes = static_cast<const char*>(address);
   CodeObjectHeader header;
   if (std::strncmp(bytes, header.magic.data(), header.magic.size()) != 0) {
     refuse_code_object("it was not made by `sheaf++ --genco` or by Sheaf's hipRTC");
@@ -33,7 +34,7 @@ CodeObjectHeader header_at(const char* bytes) {
 
 std::string_view library_in(std::string_view code_object) {
   if (code_object.size() < sizeof(CodeObjectHeader)) refuse_code_object("it is too short to be one");
-  const CodeObjectHeader header = header_at(code_object.data());
+  const CodeObjectHeader header = header_at(&code_object.front());
   const std::string_view library = code_object.substr(sizeof(header), header.library_bytes);
   if (library.size() != header.library_bytes) refuse_code_object("it is truncated");
   if (checksum_of(library) != header.checksum) refuse_code_object("it is damaged");

@@ -171,6 +171,7 @@ void fill_table(ze_device_dditable_t& table) {
   table.pfnGetModuleProperties = describe_code;
   table.pfnGetCommandQueueGroupProperties = list_queue_groups;
   table.pfnGetMemoryProperties = [](ze_device_handle_t, std::uint32_t* count, ze_device_memory_properties_t* memories) {
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
     ze_device_memory_properties_t memory{};
     memory.totalSize = std::uint64_t{8} << 30;
     return answer_with({memory}, count, memories);
