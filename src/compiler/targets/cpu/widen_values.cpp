@@ -254,6 +254,15 @@ Value* Widener::divide(Instruction& division) {
 Value* Widener::lane_by_lane(Instruction& instruction) {
   const bool has_result = !instruction.use_empty();
   Value* running = mask_bits();
+  // To index a vector, the code generator would store all of it again for each lane.
+  DenseMap<Value*, Value*> arrays;
+  for (Value* operand : instruction.operands()) {
+    if (!operand->getType()->isPointerTy() || shapes_.of(operand).is_uniform() || arrays.contains(operand)) continue;
+    Value* addresses = lanes(operand);
+    BasicBlock& entry = builder_.GetInsertBlock()->getParent()->getEntryBlock();
+    arrays[operand] = IRBuilder<>(&entry, entry.begin()).CreateAlloca(addresses->getType());
+    builder_.CreateStore(addresses, arrays[operand]);
+  }
   BasicBlock* loop = new_block(builder_, "lane");
   BasicBlock* before = builder_.CreateBr(loop)->getParent();
   builder_.SetInsertPoint(loop);
@@ -262,8 +271,10 @@ Value* Widener::lane_by_lane(Instruction& instruction) {
   // The last lane's bit keeps the index valid, should LLVM hoist this to where no lane runs.
   Value* candidates = builder_.CreateOr(left, std::uint64_t{1} << (width_ - 1));
   Value* lane = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, candidates, builder_.getTrue());
-  Instruction* one = copy(instruction, [&](Value* operand) {
-    return shapes_.of(operand).is_uniform() ? first(operand) : lane_of(lanes(operand), operand->getType(), lane);
+  Instruction* one = copy(instruction, [&](Value* operand) -> Value* {
+    Type* type = operand->getType();
+    if (Value* array = arrays.lookup(operand)) return builder_.CreateLoad(type, builder_.CreateGEP(type, array, lane));
+    return shapes_.of(operand).is_uniform() ? first(operand) : lane_of(lanes(operand), type, lane);
   });
   if (auto* call = dyn_cast<CallInst>(one)) call->setTailCall(false);
   Value* result = has_result ? with_lane(so_far, one, lane) : nullptr;
