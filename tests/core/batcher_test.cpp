@@ -55,7 +55,13 @@ class Loop {
   unsigned expected_ = 0;
 };
 
+// Lanes stay busy, so that what is gathered does not depend on how soon the device's thread runs.
 class Chains : public RuntimeTest {
+ protected:
+  Chains() { controls.load = TestControls::Load::busy; }
+  ~Chains() override { controls.load = TestControls::Load::as_it_is; }
+
+ private:
   const LaunchWindow window_{60s};
 };
 
@@ -158,10 +164,9 @@ TEST_F(Chains, AreTriedAgainAfterGatheringInVain) {
 TEST_F(Chains, DoNotHoldUpALaunchOnAnIdleLane) {
   Loop loop;
   loop.launch_until_chained();
-  controls.seems_idle = true;
+  controls.load = TestControls::Load::idle;
   loop.launch();
   EXPECT_EQ(loop.gathered(), 0U);
-  controls.seems_idle = false;
   EXPECT_TRUE(loop.is_right());
 }
 

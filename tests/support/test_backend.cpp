@@ -170,8 +170,11 @@ class Lane final : public backend::Lane, private backend::Chains, private backen
 
   // As on a GPU, work takes longer than it takes to submit more.
   bool is_busy() noexcept override {
+    if (const TestControls::Load load = controls.load; load != TestControls::Load::as_it_is) {
+      return load == TestControls::Load::busy;
+    }
     const std::lock_guard lock(engine_.mutex);
-    return reported_ < issued_ && !controls.seems_idle;
+    return reported_ < issued_;
   }
 
   void push(std::list<Step> steps, const char* call) {

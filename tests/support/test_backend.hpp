@@ -26,8 +26,9 @@ struct TestControls {
   std::atomic<void (*)()> before_free{nullptr};
   // No operation starts.
   std::atomic<bool> is_paused{false};
-  // Lanes say that they are not busy.
-  std::atomic<bool> seems_idle{false};
+  // What lanes say when they are asked whether they are busy.
+  enum class Load : std::uint8_t { as_it_is, busy, idle };
+  std::atomic<Load> load{Load::as_it_is};
 
   std::atomic<std::size_t> allocated_bytes{0};
   std::atomic<std::size_t> loaded_modules{0};
