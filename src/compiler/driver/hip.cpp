@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <fstream>
 #include <sstream>
 
 #include "compiler/driver/hip_inputs.hpp"
 #include "compiler/driver/process.hpp"
+#include "support/files.hpp"
 
 namespace sheaf::driver {
 namespace {
@@ -129,8 +129,8 @@ int preprocess(Job job, const MemoryFile& device_text) {
   if (const int status = run_program(job.program, job.arguments)) return status;
   const std::string text =
       "#ifndef __HIP_DEVICE_COMPILE__\n" + host_text.text() + "\n#else\n" + device_text.text() + "\n#endif\n";
-  const bool is_written = path == "-" ? std::fwrite(text.data(), 1, text.size(), stdout) == text.size()
-                                      : static_cast<bool>(std::ofstream(path) << text << std::flush);
+  const bool is_written =
+      path == "-" ? std::fwrite(text.data(), 1, text.size(), stdout) == text.size() : detail::write_file(path, text);
   if (!is_written || std::fflush(stdout) != 0) throw Error("cannot write '" + path + "'");
   return 0;
 }

@@ -21,7 +21,7 @@ void set_chain_length(std::span<backend::Operation* const> launches, std::size_t
   }
 }
 
-// With the timer's own delay, it keeps a launch back for less than 50 µs.
+// The usual one leaves a punctual timer room to send a launch within 50 µs.
 std::chrono::microseconds window_from_environment() {
   constexpr unsigned usual = 25;
   const std::string text = setting("SHEAF_LAUNCH_WINDOW_US");
