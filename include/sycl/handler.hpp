@@ -67,6 +67,8 @@ struct fill_rows_kernel {
 class SHEAF_API handler {
   template <class T, class Properties>
   using global = ext::oneapi::experimental::device_global<T, Properties>;
+  template <class... Values>
+  using properties = ext::oneapi::experimental::properties<Values...>;
 
  public:
   handler(const handler&) = delete;
@@ -98,15 +100,23 @@ class SHEAF_API handler {
   SHEAF_LOCAL void single_task(const Kernel& kernel) {
     detail::launch_single<Name>(impl_, kernel);
   }
+  template <class Name = detail::unnamed_kernel, class... Values, class Kernel>
+  SHEAF_LOCAL void single_task(properties<Values...> list, const Kernel& kernel) {
+    single_task<detail::name_or_type<Name, Kernel>>(detail::with_properties(impl_, list, kernel));
+  }
 
-#define SHEAF_PARALLEL_FOR(Dimensions)                                                              \
-  template <class Name = detail::unnamed_kernel, class... Rest>                                     \
-  SHEAF_LOCAL void parallel_for(range<Dimensions> extent, Rest&&... rest) {                         \
-    detail::launch_range<Name>(impl_, extent, std::forward<Rest>(rest)...);                         \
-  }                                                                                                 \
-  template <class Name = detail::unnamed_kernel, class Kernel>                                      \
-  SHEAF_LOCAL void parallel_for(range<Dimensions> extent, id<Dimensions> offset, Kernel&& kernel) { \
-    detail::launch_range_offset<Name>(impl_, extent, offset, kernel);                               \
+#define SHEAF_PARALLEL_FOR(Dimensions)                                                                  \
+  template <class Name = detail::unnamed_kernel, class... Rest>                                         \
+  SHEAF_LOCAL void parallel_for(range<Dimensions> extent, Rest&&... rest) {                             \
+    detail::launch_range<Name>(impl_, extent, std::forward<Rest>(rest)...);                             \
+  }                                                                                                     \
+  template <class Name = detail::unnamed_kernel, class... Values, class... Rest>                        \
+  SHEAF_LOCAL void parallel_for(range<Dimensions> extent, properties<Values...> list, Rest&&... rest) { \
+    launch_with<Name>(extent, list, std::index_sequence_for<Rest...>(), rest...);                       \
+  }                                                                                                     \
+  template <class Name = detail::unnamed_kernel, class Kernel>                                          \
+  SHEAF_LOCAL void parallel_for(range<Dimensions> extent, id<Dimensions> offset, Kernel&& kernel) {     \
+    detail::launch_range_offset<Name>(impl_, extent, offset, kernel);                                   \
   }
   SHEAF_PARALLEL_FOR(1)
   SHEAF_PARALLEL_FOR(2)
@@ -117,6 +127,10 @@ class SHEAF_API handler {
   SHEAF_LOCAL void parallel_for(nd_range<Dimensions> space, Rest&&... rest) {
     detail::launch_nd_range<Name>(impl_, space, std::forward<Rest>(rest)...);
   }
+  template <class Name = detail::unnamed_kernel, int Dimensions, class... Values, class... Rest>
+  SHEAF_LOCAL void parallel_for(nd_range<Dimensions> space, properties<Values...> list, Rest&&... rest) {
+    launch_with<Name>(space, list, std::index_sequence_for<Rest...>(), rest...);
+  }
 
   template <class Name = detail::unnamed_kernel, class Kernel, int Dimensions>
   SHEAF_LOCAL void parallel_for_work_group(range<Dimensions> groups, const Kernel& kernel) {
@@ -125,6 +139,16 @@ class SHEAF_API handler {
   template <class Name = detail::unnamed_kernel, class Kernel, int Dimensions>
   SHEAF_LOCAL void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> size, const Kernel& kernel) {
     detail::launch_work_groups<Name>(impl_, groups, size, kernel);
+  }
+  template <class Name = detail::unnamed_kernel, class Kernel, int Dimensions, class... Values>
+  SHEAF_LOCAL void parallel_for_work_group(range<Dimensions> groups, properties<Values...> list, const Kernel& kernel) {
+    parallel_for_work_group<detail::name_or_type<Name, Kernel>>(groups, detail::with_properties(impl_, list, kernel));
+  }
+  template <class Name = detail::unnamed_kernel, class Kernel, int Dimensions, class... Values>
+  SHEAF_LOCAL void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> size, properties<Values...> list,
+                                           const Kernel& kernel) {
+    parallel_for_work_group<detail::name_or_type<Name, Kernel>>(groups, size,
+                                                                detail::with_properties(impl_, list, kernel));
   }
 
   template <class Task>
@@ -257,6 +281,13 @@ class SHEAF_API handler {
  private:
   friend struct detail::internals;
   handler(detail::internals, sheaf::detail::Submission& submission) : impl_(submission) {}
+
+  template <class Name, class Space, class List, std::size_t... Nth, class... Rest>
+  SHEAF_LOCAL void launch_with(Space space, const List& list, std::index_sequence<Nth...>, const Rest&... rest) {
+    using kernel = std::remove_pointer_t<decltype((static_cast<Rest*>(nullptr), ...))>;
+    parallel_for<detail::name_or_type<Name, kernel>>(
+        space, detail::with_properties<Nth + 1 == sizeof...(Rest)>(impl_, list, rest)...);
+  }
 
   static void check_rows(const void* first, std::size_t pitch, std::size_t width, std::size_t height);
   void copy_rows(void* destination, std::size_t destination_pitch, const void* source, std::size_t source_pitch,

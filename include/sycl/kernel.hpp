@@ -13,6 +13,17 @@ enum class bundle_state { input, object, executable };
 
 template <bundle_state State>
 class kernel_bundle;
+class queue;
+
+namespace ext::oneapi::experimental::info::kernel_queue_specific {
+struct max_num_work_groups {
+  using return_type = std::size_t;
+};
+using max_num_work_group_sync = max_num_work_groups;
+struct max_work_group_size {
+  using return_type = std::size_t;
+};
+}  // namespace ext::oneapi::experimental::info::kernel_queue_specific
 
 class SHEAF_API kernel_id : public detail::shared_identity<kernel_id> {
  public:
@@ -64,12 +75,23 @@ class SHEAF_API kernel : public detail::shared_identity<kernel> {
   template <class Param>
   SHEAF_API typename Param::return_type get_info(const device& target) const;
 
+  // Without a size, `max_num_work_groups` counts work-groups of the largest.
+  template <class Param>
+  SHEAF_API typename Param::return_type ext_oneapi_get_info(const queue& target) const;
+  template <class Param, int Dimensions>
+  std::size_t ext_oneapi_get_info(const queue& target, const range<Dimensions>& group, std::size_t local_bytes) const {
+    static_assert(std::is_same_v<Param, ext::oneapi::experimental::info::kernel_queue_specific::max_num_work_groups>,
+                  "only max_num_work_groups takes a work-group's size and local memory");
+    return groups_at_once(target, group.size(), local_bytes);
+  }
+
  private:
   friend struct detail::internals;
   kernel(detail::internals, detail::handle impl) : impl_(std::move(impl)) {}
 
   template <class Param>
   SHEAF_API detail::crossing_t<typename Param::return_type> query() const;
+  std::size_t groups_at_once(const queue& target, std::size_t group_size, std::size_t local_bytes) const;
 
   detail::handle impl_;
 };

@@ -11,6 +11,11 @@
 
 namespace sycl {
 
+namespace ext::oneapi::experimental {
+template <int Dimensions>
+class root_group;
+}
+
 template <int Dimensions = 1>
 class nd_item {
   using place = detail::work_item<Dimensions>;
@@ -48,6 +53,7 @@ class nd_item {
   sub_group get_sub_group() const noexcept {
     return detail::builder::make<sub_group>(get_local_linear_id(), get_local_range().size());
   }
+  ext::oneapi::experimental::root_group<Dimensions> ext_oneapi_get_root_group() const noexcept { return {}; }
 
   template <class Target, class Source>
   device_event async_work_group_copy(Target target, Source source, std::size_t count,

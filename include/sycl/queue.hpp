@@ -118,6 +118,15 @@ class SHEAF_API queue : public detail::shared_identity<queue> {
   SHEAF_LOCAL event single_task(events after, const Kernel& kernel) const {
     SHEAF_SUBMIT(after, template single_task<Name>(kernel));
   }
+  template <class Name = detail::unnamed_kernel, class... Values, class Kernel>
+  SHEAF_LOCAL event single_task(ext::oneapi::experimental::properties<Values...> list, const Kernel& kernel) const {
+    return single_task<Name>(events(), list, kernel);
+  }
+  template <class Name = detail::unnamed_kernel, class... Values, class Kernel>
+  SHEAF_LOCAL event single_task(events after, ext::oneapi::experimental::properties<Values...> list,
+                                const Kernel& kernel) const {
+    SHEAF_SUBMIT(after, template single_task<Name>(list, kernel));
+  }
 
 #define SHEAF_PARALLEL_FOR(Space, ...)                                                       \
   template <class Name = detail::unnamed_kernel, __VA_ARGS__ class First, class... Rest,     \

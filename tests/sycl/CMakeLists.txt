@@ -5,6 +5,8 @@ if(NOT SHEAF_COMPILER)
   return()
 endif()
 
+sheaf_add_test(properties KERNELS SOURCES properties_test.cpp)
+
 sheaf_add_test(device_pass KERNELS SOURCES device_pass_test.cpp in_step_test.cpp single_pass.cpp)
 # Every target has to take every kernel.
 target_compile_options(device_pass_test PRIVATE -Werror=pass-failed -g)

@@ -243,7 +243,9 @@ StandInsBuildAProjectForOneapi() {
   )
   eval "$("$build/bin/sheaf" env oneapi)"
   echo 'int main(void) { int class = 0; return class; }' > plain.c
-  icx plain.c && ./a.out
+  icx -ipo -qopt-report=2 -fp-model precise -fopenmp-targets=spir64 plain.c && ./a.out
+  icx -xCORE-AVX512 -dM -E plain.c > log
+  expect log __AVX512F__
   fails icpx -fsycl -qtbb plain.c
   expect log "'-qtbb'"
   fails "$build/bin/sheaf" env twoapi

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -27,6 +28,13 @@ struct launch_hints {
   std::uint32_t max_group_size;
 };
 
+// What a launch's properties ask of it. Axes are in the order of `launch_shape`.
+struct launch_requests {
+  std::size_t most_local[3] = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
+  std::size_t most_items = SIZE_MAX;
+  bool is_cooperative = false;
+};
+
 // One command group under construction. It lives on the submitting thread's stack for the length of `submit`.
 class SHEAF_API command_group {
  public:
@@ -43,6 +51,9 @@ class SHEAF_API command_group {
     emplace(std::forward<Closure>(closure));
     set_launch(record, shape);
   }
+
+  // They count for the kernel that is set afterwards.
+  launch_requests& requests() { return requests_ ? *requests_ : requests_.emplace(); }
 
   // For a kernel with `reqd_work_group_size`: the first throws unless `local` is that size, and the second makes it so.
   void check_group_size(const sheaf::detail::kernel_record& kernel, int dimensions, const std::size_t* local) const;
@@ -134,6 +145,7 @@ class SHEAF_API command_group {
   void check_bundle(const sheaf::detail::kernel_record& kernel) const;
   void check_device(const sheaf::detail::kernel_record& kernel) const;
   void set_launch(sheaf::detail::kernel_record& record, const sheaf::detail::launch_shape& shape);
+  void meet_requests(const sheaf::detail::kernel_record& kernel);
   void set_host_call(void (*call)(void*));
   void serve_placeholders_on_heap();
 
@@ -148,6 +160,7 @@ class SHEAF_API command_group {
   // A buffer shares its bit with others, so these sets may be too large.
   std::uint64_t with_placeholders_ = 0;
   std::uint64_t with_stale_placeholders_ = 0;
+  std::optional<launch_requests> requests_;
 };
 
 }  // namespace sycl::detail

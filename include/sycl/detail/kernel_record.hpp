@@ -12,6 +12,7 @@
 #include <sheaf/detail/export.hpp>
 #include <sheaf/detail/kernel_abi.hpp>
 #include <sycl/detail/command_group.hpp>
+#include <sycl/detail/launch_properties.hpp>
 #include <sycl/kernel_handler.hpp>
 #include <sycl/range.hpp>
 
@@ -183,7 +184,11 @@ inline constexpr bool holds_stream<kernel_per_item<Kernel>> = false;
 // `kernel` as something to call with `Arguments` alone: with its `kernel_handler` bound, if it takes one.
 template <class... Arguments, class Kernel>
 decltype(auto) bind_handler([[maybe_unused]] command_group& commands, const Kernel& kernel) {
-  if constexpr (holds_stream<Kernel>) {
+  if constexpr (has_own_properties<Kernel>) {
+    const auto own = wrap_with(commands, kernel.get(extension::properties_tag()), kernel);
+    auto bound = bind_handler<Arguments...>(commands, own);
+    return bound;
+  } else if constexpr (holds_stream<Kernel>) {
     auto bound = bind_handler<Arguments...>(commands, kernel_per_item<Kernel>{kernel});
     return bound;
   } else if constexpr (std::is_invocable_v<const Kernel&, Arguments...>) {

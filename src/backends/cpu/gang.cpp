@@ -82,7 +82,7 @@ void Gang::lead(const backend::Operation& launch) {
   }
 }
 
-// The built-ins of <hip/detail/grid.hpp>.
+// The built-ins of <sheaf/detail/grid.hpp>.
 extern "C" {
 
 SHEAF_API bool __sheaf_is_cooperative() noexcept { return Member::running() != nullptr; }

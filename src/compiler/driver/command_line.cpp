@@ -1,7 +1,6 @@
 #include "compiler/driver/command_line.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <fstream>
 #include <iterator>
@@ -27,7 +26,9 @@ const Patterns ignored = {
     "-fsycl*", "-fno-sycl*", "--gcc-toolchain=", "--offload-arch=*", "--cuda-gpu-arch=*", "--offload-compress",
     "-fcuda-prec-*", "-fcuda-short-ptr", "-fgpu-inline-threshold=*", "-ftarget-*", "-fpreview-breaking-changes",
     "--acpp-*", "-Wno-sycl-*", "-Wno-incorrect-sub-group-size", "-Rno-debug-disables-optimization",
-    "-Wno-unknown-cuda-version",
+    "-Wno-unknown-cuda-version", "-fopenmp-targets=spir64*",
+    // Intel's tuning and reports.
+    "-ipo", "-no-ipo", "-qopt-*", "-fp-speculation=*", "-fno-system-debug",
     // The same for HIP.
     "--hip-link", "--hip-path=*", "--rocm-*", "--amdgpu-target=*", "--gpu-architecture=*", "--offload-new-driver", "-munsafe-fp-atomics",
     "-mno-unsafe-fp-atomics", "-mcumode", "-mno-wavefrontsize64", "-mcode-object-version=*", "-parallel-jobs=*",
@@ -35,7 +36,7 @@ const Patterns ignored = {
 const Patterns ignored_with_value = {"-Xsycl-target-*", "-Xs", "-Xcuda-ptxas"};
 // clang-format on
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 9> synonyms = {{
+constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
     {"-lsycl", "-lsheaf"},
     {"-qopenmp-simd", "-fopenmp-simd"},
     {"-fp-model=source", "-ffp-model=precise"},
@@ -45,7 +46,11 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> synonyms 
     {"-fp-model=precise", "-ffp-model=precise"},
     {"-fp-model=strict", "-ffp-model=strict"},
     {"-fp-model=fast", "-ffp-model=fast"},
-}};
+    {"-fp-model=fast=1", "-ffp-model=fast"},
+    {"-fp-model=fast=2", "-ffp-model=aggressive"},
+    {"-xCORE-AVX2", "-march=x86-64-v3"},
+    {"-xCORE-AVX512", "-march=x86-64-v4"},
+};
 
 void expand_responses(const Words& words, int depth, Words& expanded) {
   constexpr int max_depth = 32;
@@ -177,6 +182,7 @@ CommandLine parse(const Words& arguments) {
   std::string language;
   for (std::size_t i = 0; i < words.size(); ++i) {
     std::string word = words[i];
+    if (word == "-fp-model" && i + 1 < words.size()) word += "=" + words[++i];
     for (const auto& [theirs, ours] : synonyms) {
       if (word == theirs) word = ours;
     }

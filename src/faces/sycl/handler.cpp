@@ -86,6 +86,7 @@ void command_group::set_launch(core::kernel_record& record, const core::launch_s
     check_device(record);
   if (has_bundle()) check_bundle(record);
   guarded([&] { submission_.set_launch(record, shape); });
+  if (requests_) meet_requests(record);
 }
 
 void command_group::set_host_call(void (*call)(void*)) { submission_.set_host_task(call); }

@@ -94,6 +94,12 @@ core::backend::Function& load(const Bundle& bundle, const kernel_id& id, const d
   });
 }
 
+core::backend::Function& load(const Kernel& kernel, const device& target) {
+  if (!contains(kernel.bundle->devices, target))
+    detail::fail(errc::invalid, "the kernel's bundle is not for this device");
+  return load(*kernel.bundle, kernel.id, target);
+}
+
 detail::handle finish(core::Ref<Bundle> bundle, bundle_state state) {
   check_devices(*bundle->owner, bundle->devices);
   for (const kernel_id& id : bundle->kernels) {
@@ -222,10 +228,7 @@ detail::crossing_t<typename Param::return_type> kernel::query() const {
 template <class Param>
 typename Param::return_type kernel::get_info(const device& target) const {
   namespace asked = info::kernel_device_specific;
-  const Kernel& self = kernel_of(*this);
-  if (!contains(self.bundle->devices, target))
-    detail::fail(errc::invalid, "the kernel's bundle is not for this device");
-  const core::backend::Function& function = load(*self.bundle, self.id, target);
+  const core::backend::Function& function = load(kernel_of(*this), target);
   if constexpr (std::is_same_v<Param, asked::global_work_size>) {
     detail::fail(errc::invalid, "only a built-in kernel has a global work size");
   } else if constexpr (std::is_same_v<Param, asked::work_group_size>) {
@@ -243,6 +246,24 @@ typename Param::return_type kernel::get_info(const device& target) const {
   } else {
     return {};  // Zero says that the kernel has no such requirement, or that the size is not known.
   }
+}
+
+std::size_t kernel::groups_at_once(const queue& target, std::size_t group_size, std::size_t local_bytes) const {
+  if (group_size == 0) detail::fail(errc::invalid, "the size of a work-group is zero");
+  const device own = target.get_device();
+  return detail::groups_at_once(load(kernel_of(*this), own), unwrap(own).capabilities(), group_size, local_bytes);
+}
+
+namespace on_queue = ext::oneapi::experimental::info::kernel_queue_specific;
+
+template <>
+SHEAF_API std::size_t kernel::ext_oneapi_get_info<on_queue::max_work_group_size>(const queue& target) const {
+  return load(kernel_of(*this), target.get_device()).max_group_size;
+}
+
+template <>
+SHEAF_API std::size_t kernel::ext_oneapi_get_info<on_queue::max_num_work_groups>(const queue& target) const {
+  return groups_at_once(target, ext_oneapi_get_info<on_queue::max_work_group_size>(target), 0);
 }
 
 #define SHEAF_FOR_KERNEL(name, type) SHEAF_INSTANTIATE_INFO(kernel, query, kernel, name, )

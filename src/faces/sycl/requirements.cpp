@@ -7,6 +7,7 @@
 
 #include "core/schedule/submission.hpp"
 #include "faces/sycl/bridge.hpp"
+#include "support/text.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -61,6 +62,17 @@ std::vector<std::size_t> sub_group_sizes_of(const core::backend::Capabilities& f
   return sizes;
 }
 
+std::vector<std::size_t> listed_sub_group_sizes(const core::backend::Capabilities& facts) {
+  std::vector<std::size_t> sizes = sub_group_sizes_of(facts);
+  const std::string wanted = core::setting("SHEAF_SUB_GROUP_SIZE");
+  if (wanted.empty()) return sizes;
+  const unsigned size = core::parse_count(wanted).value_or(0);
+  if (std::ranges::count(sizes, size) != 0) return {size};
+  core::warn("SHEAF_SUB_GROUP_SIZE is '" + wanted + "', but the sub-groups of " + facts.name + " have " +
+             alternatives(sizes) + " work-items; ignoring it");
+  return sizes;
+}
+
 std::optional<std::string> unmet_requirement(const kernel_record& kernel, const device& target) {
   const core::backend::Capabilities& facts = unwrap(target).capabilities();
   const std::uint64_t width = sub_group_size_of(kernel);
@@ -88,6 +100,12 @@ range<3> required_group_size(const kernel_record& kernel) {
   return {sizes[0], sizes[1], sizes[2]};
 }
 
+std::size_t groups_at_once(const core::backend::Function& function, const core::backend::Capabilities& facts,
+                           std::size_t group_size, std::size_t local_bytes) {
+  if (group_size > function.max_group_size || local_bytes > function.max_local_bytes) return 0;
+  return std::size_t{facts.compute_units} * function.resident_groups(static_cast<int>(group_size), local_bytes);
+}
+
 void command_group::check_device(const kernel_record& kernel) const {
   core::Device& target = submission_.queue().device();
   if (const std::optional<std::string> why = unmet_requirement(kernel, wrap(target))) {
@@ -111,6 +129,26 @@ void command_group::check_group_size(const kernel_record& kernel, int dimensions
   if (std::ranges::equal(given, without_padding(true)) || std::ranges::equal(given, without_padding(false))) return;
   fail(errc::nd_range, core::backend::describe(kernel) + " requires the local range " + spelt(view_of(required)) +
                            ", and was launched with " + spelt(given));
+}
+
+void command_group::meet_requests(const kernel_record& kernel) {
+  core::backend::Operation& launch = submission_.command().operation;
+  if (launch.kind != core::backend::Operation::Kind::launch || launch.shape.is_free()) return;
+  const std::uint32_t* local = launch.shape.local;
+  const std::size_t items = std::size_t{local[0]} * local[1] * local[2];
+  if (items > requests_->most_items || !std::equal(local, local + 3, requests_->most_local, std::less_equal<>())) {
+    fail(errc::nd_range, core::backend::describe(kernel) + " has work-groups beyond the limit in its properties");
+  }
+  if (!requests_->is_cooperative) return;
+  const core::backend::Capabilities& facts = submission_.queue().device().capabilities();
+  if (!facts.has_cooperative_launch) fail(errc::feature_not_supported, facts.name + " cannot synchronise a root group");
+  const std::size_t room = groups_at_once(*launch.function, facts, items, launch.shape.local_bytes);
+  if (launch.shape.units() > room) {
+    fail(errc::nd_range, core::backend::describe(kernel) + " has use_root_sync and " +
+                             std::to_string(launch.shape.units()) + " work-groups, but the device runs only " +
+                             std::to_string(room) + " at once");
+  }
+  launch.is_cooperative = true;
 }
 
 void command_group::pick_group_size(const kernel_record& kernel, int dimensions, std::size_t* local) {

@@ -45,6 +45,17 @@ enum class architecture : std::uint64_t {
 };
 // clang-format on
 
+#define SHEAF_NOT_IN_KERNELS(Selector)                                                                  \
+  template <Selector... Wanted, class Function>                                                         \
+  void if_architecture_is(Function /*function*/) {                                                      \
+    static_assert(sizeof(Function) == 0,                                                                \
+                  "Sheaf has no if_architecture_is, as a kernel's code serves many architectures: ask " \
+                  "device::ext_oneapi_architecture_is on the host, and give the kernel the answer");    \
+  }
+SHEAF_NOT_IN_KERNELS(architecture)
+SHEAF_NOT_IN_KERNELS(arch_category)
+#undef SHEAF_NOT_IN_KERNELS
+
 namespace info::device {
 struct architecture {
   using return_type = experimental::architecture;

@@ -20,17 +20,18 @@ using if_enqueues =
 
 namespace sycl::ext::oneapi::experimental {
 
-// Sheaf has no properties for launches, so a list of them can only be empty.
 template <class Range, class Properties = empty_properties_t>
 class launch_config {
-  static_assert(std::is_same_v<Properties, empty_properties_t>, "these are not properties of a launch");
+  static_assert(is_property_list_v<Properties>, "a launch_config takes a list of properties");
 
  public:
-  launch_config(Range space, Properties /*properties*/ = {}) : space_(space) {}
+  launch_config(Range space, Properties list = {}) : space_(space), list_(list) {}
   const Range& get_range() const { return space_; }
+  const Properties& get_properties() const { return list_; }
 
  private:
   Range space_;
+  Properties list_;
 };
 
 template <class CommandGroup>
@@ -56,18 +57,19 @@ SHEAF_LOCAL sycl::detail::if_enqueues<Target> single_task(Target&& target, const
 }
 
 // Here the reductions come after the kernel.
-#define SHEAF_LAUNCH(function, Space)                                                                              \
-  template <class Name = sycl::detail::unnamed_kernel, class Target, int Dimensions, class Kernel,                 \
-            class... Reductions>                                                                                   \
-  SHEAF_LOCAL sycl::detail::if_enqueues<Target> function(Target&& target, Space<Dimensions> space,                 \
-                                                         const Kernel& kernel, Reductions&&... reductions) {       \
-    target.template parallel_for<Name>(space, reductions..., kernel);                                              \
-  }                                                                                                                \
-  template <class Name = sycl::detail::unnamed_kernel, class Target, int Dimensions, class Kernel,                 \
-            class... Reductions>                                                                                   \
-  SHEAF_LOCAL sycl::detail::if_enqueues<Target> function(Target&& target, launch_config<Space<Dimensions>> config, \
-                                                         const Kernel& kernel, Reductions&&... reductions) {       \
-    target.template parallel_for<Name>(config.get_range(), reductions..., kernel);                                 \
+#define SHEAF_LAUNCH(function, Space)                                                                                \
+  template <class Name = sycl::detail::unnamed_kernel, class Target, int Dimensions, class Kernel,                   \
+            class... Reductions>                                                                                     \
+  SHEAF_LOCAL sycl::detail::if_enqueues<Target> function(Target&& target, Space<Dimensions> space,                   \
+                                                         const Kernel& kernel, Reductions&&... reductions) {         \
+    target.template parallel_for<Name>(space, reductions..., kernel);                                                \
+  }                                                                                                                  \
+  template <class Name = sycl::detail::unnamed_kernel, class Target, int Dimensions, class Properties, class Kernel, \
+            class... Reductions>                                                                                     \
+  SHEAF_LOCAL sycl::detail::if_enqueues<Target> function(Target&& target,                                            \
+                                                         launch_config<Space<Dimensions>, Properties> config,        \
+                                                         const Kernel& kernel, Reductions&&... reductions) {         \
+    target.template parallel_for<Name>(config.get_range(), config.get_properties(), reductions..., kernel);          \
   }
 SHEAF_LAUNCH(parallel_for, range)
 SHEAF_LAUNCH(nd_launch, nd_range)

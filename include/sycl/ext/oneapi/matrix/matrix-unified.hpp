@@ -5,14 +5,12 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <sycl/detail/assert_fail.hpp>
 #include <sycl/detail/matrix_memory.hpp>
 #include <sycl/detail/matrix_product.hpp>
 #include <sycl/ext/oneapi/matrix/query-types.hpp>
 #include <sycl/ext/oneapi/properties.hpp>
 #include <sycl/multi_ptr.hpp>
-
-// <cassert> declares it only without NDEBUG.
-extern "C" void __assert_fail(const char*, const char*, unsigned, const char*) noexcept __attribute__((noreturn));
 
 namespace sycl::detail {
 
