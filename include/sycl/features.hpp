@@ -12,6 +12,12 @@
 #ifndef __SYCL_COMPILER_VERSION
 #define __SYCL_COMPILER_VERSION 20250101
 #endif
+// That release's library. Without a version, SYCLomatic's headers take forms from before SYCL 2020.
+#if defined(__SHEAF_AS_ONEAPI__) && !defined(__LIBSYCL_MAJOR_VERSION)
+#define __LIBSYCL_MAJOR_VERSION 8
+#define __LIBSYCL_MINOR_VERSION 0
+#define __LIBSYCL_PATCH_VERSION 0
+#endif
 #define SYCL_FEATURE_SET_FULL 1
 #define SYCL_DEVICE_COPYABLE 1
 

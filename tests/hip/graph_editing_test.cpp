@@ -103,7 +103,9 @@ TEST_F(GraphEditing, AUserObjectGoesWithItsLastReference) {
   OK(hipUserObjectCreate(&object, &destroyed, destroy, 1, hipUserObjectNoDestructorSync));
   OK(hipUserObjectRetain(object, 2));
   OK(hipGraphRetainUserObject(graph, object, 2, hipGraphUserObjectMove));
-  FAILS(InvalidValue, hipUserObjectRelease(object, 2));
+  testing::internal::CaptureStderr();
+  OK(hipUserObjectRelease(object, 2));
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("but the program has 1"), std::string::npos);
   OK(hipUserObjectRelease(object, 1));
   OK(hipGraphReleaseUserObject(graph, object, 1));
   FAILS(InvalidValue, hipGraphReleaseUserObject(graph, object, 0));

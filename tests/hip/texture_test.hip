@@ -72,6 +72,9 @@ TEST_F(Textures, CoordinatesOutsideFollowTheAddressMode) {
   settings.normalizedCoords = 1;
   EXPECT_EQ(around(hipAddressModeWrap), (Floats{3, 1, 3, 1}));
   EXPECT_EQ(around(hipAddressModeMirror), (Floats{2, 1, 3, 4}));
+  // On the edge between two texels it takes the one to the right, in a mirror image too.
+  const auto on_edges = [object = object_of(row)](int i) { return tex1D<float>(object, (i * 3 - 4) * 0.25F); };
+  EXPECT_EQ(samples(4, on_edges), (Floats{4, 1, 3, 3}));
 }
 
 TEST_F(Textures, FilterAndGatherNeighbours) {

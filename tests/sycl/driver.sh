@@ -246,6 +246,8 @@ StandInsBuildAProjectForOneapi() {
   icx -ipo -qopt-report=2 -fp-model precise -fopenmp-targets=spir64 plain.c && ./a.out
   icx -xCORE-AVX512 -dM -E plain.c > log
   expect log __AVX512F__
+  icpx -fsycl -x c++ -include sycl/features.hpp -dM -E /dev/null > log
+  expect log '__LIBSYCL_MAJOR_VERSION 8'
   fails icpx -fsycl -qtbb plain.c
   expect log "'-qtbb'"
   fails "$build/bin/sheaf" env twoapi

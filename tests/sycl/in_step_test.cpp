@@ -46,4 +46,25 @@ TEST(InStep, ReadsOfLocalMemoryAndStoresToGlobalMemoryKeepTheirOrder) {
   sycl::free(blocks, queue);
 }
 
+// The rows of a sub-group go round different numbers of times, so some are at the second loop's barrier.
+TEST(InStep, ABarrierInALoopDoesNotWaitForRowsThatHaveLeftIt) {
+  sycl::queue queue(sycl::cpu_selector_v);
+  constexpr int columns = 8;
+  const int rows = 5 + static_cast<int>(queue.is_in_order());
+  int* out = sycl::malloc_shared<int>(rows * columns, queue);
+  queue.parallel_for(sycl::nd_range<2>({4, columns}, {4, columns}), [=](sycl::nd_item<2> item) {
+    const auto for_own_rows = [&](auto change) {
+      for (int row = static_cast<int>(item.get_local_id(0)); row < rows; row += 4) {
+        change(out[row * columns + item.get_local_id(1)]);
+        sycl::group_barrier(item.get_sub_group());
+      }
+    };
+    for_own_rows([](int& cell) { cell = bit; });
+    for_own_rows([](int& cell) { cell += 2; });
+  });
+  queue.wait();
+  EXPECT_THAT(std::vector(out, out + rows * columns), testing::Each(3));
+  sycl::free(out, queue);
+}
+
 }  // namespace

@@ -58,7 +58,8 @@ template <class T, int Axes>
 __device__ color<T> sample_level(const texture_record& record, int index, texture_point<Axes> point) {
   const texture_level& level = record.levels[index];
   const int layer = Axes < 3 ? saturate(point.layer, 0, level.layout.extent[Axes % 3] - 1) : 0;
-  return filter_texels<T, Axes>(level.layout, record.how, point.coordinates, layer, texture_reader<T>{record, level});
+  return filter_texels<T, Axes, reflect::indices>(level.layout, record.how, point.coordinates, layer,
+                                                  texture_reader<T>{record, level});
 }
 
 template <class T, int Axes>
@@ -139,8 +140,10 @@ template <class T>
 __device__ color<T> gather_texels(const texture_record& record, float x, float y, int component) {
   const texture_reader<T> texel_at{record, record.levels[0]};
   const sampling& how = record.how;
-  const axis_taps across = find_taps(x, texel_at.level.layout.extent[0], how.addressing[0], how.is_normalized, true);
-  const axis_taps down = find_taps(y, texel_at.level.layout.extent[1], how.addressing[1], how.is_normalized, true);
+  const axis_taps across =
+      find_taps<reflect::indices>(x, texel_at.level.layout.extent[0], how.addressing[0], how.is_normalized, true);
+  const axis_taps down =
+      find_taps<reflect::indices>(y, texel_at.level.layout.extent[1], how.addressing[1], how.is_normalized, true);
   const auto at = [&](int column, int row) { return texel_at(column, row, 0).components[component & 3]; };
   return {{at(across.first, down.second), at(across.second, down.second), at(across.second, down.first),
            at(across.first, down.first)}};

@@ -66,22 +66,29 @@ struct axis_taps {
   float weight;  // Of the second.
 };
 
-inline axis_taps find_taps(float coordinate, int extent, address_mode mode, bool is_normalized, bool is_linear) {
+// What a mirror reflects. OpenCL reflects the coordinate, and texture units the indices. That tells for a point on the
+// edge between two texels, and in the order of the taps.
+enum class reflect { coordinate, indices };
+
+template <reflect What>
+axis_taps find_taps(float coordinate, int extent, address_mode mode, bool is_normalized, bool is_linear) {
   const auto size = static_cast<float>(extent);
   const float unit = is_normalized ? 1 : size;
   if (mode == address_mode::repeat) coordinate -= unit * __builtin_floorf(coordinate / unit);
   if (mode == address_mode::mirror) {
-    coordinate = __builtin_fabsf(coordinate - 2 * unit * __builtin_rintf(coordinate / (2 * unit)));
+    coordinate -= 2 * unit * __builtin_rintf(coordinate / (2 * unit));
+    if (What == reflect::coordinate) coordinate = __builtin_fabsf(coordinate);
   }
   float position = is_normalized ? coordinate * size : coordinate;
-  position = __builtin_isnan(position) ? 0 : saturate(position, -1.0F, 2 * size);
+  position = __builtin_isnan(position) ? 0 : saturate(position, -size, 2 * size);
   if (is_linear) position -= 0.5F;
 
   const float below = __builtin_floorf(position);
   const int index = static_cast<int>(below);
-  // The coordinate is in the first period now, so a mirror is like an edge, and repeating needs no division.
+  // The coordinate is within one period of zero now, so nothing needs a division.
   const auto place = [&](int tap) {
     if (mode == address_mode::border) return tap;
+    if (mode == address_mode::mirror && tap < 0) tap = -1 - tap;
     if (mode != address_mode::repeat) return saturate(tap, 0, extent - 1);
     return tap < 0 ? extent - 1 : (tap >= extent ? 0 : tap);
   };
@@ -90,13 +97,14 @@ inline axis_taps find_taps(float coordinate, int extent, address_mode mode, bool
 
 // `Axes` of the coordinates count. For an array of images, `layer` is the index along the next axis. `texel_at` takes
 // three indices, which are outside the image only on a border.
-template <class T, int Axes, class TexelAt>
+template <class T, int Axes, reflect What, class TexelAt>
 color<T> filter_texels(const image_layout& layout, const sampling& how, const float* coordinates, int layer,
                        TexelAt texel_at) {
   const bool is_linear = how.is_linear && !std::is_integral<T>::value;
   axis_taps taps[3] = {};
   for (int axis = 0; axis < Axes; ++axis) {
-    taps[axis] = find_taps(coordinates[axis], layout.extent[axis], how.addressing[axis], how.is_normalized, is_linear);
+    taps[axis] =
+        find_taps<What>(coordinates[axis], layout.extent[axis], how.addressing[axis], how.is_normalized, is_linear);
   }
   if constexpr (Axes < 3) taps[Axes].first = layer;
 
@@ -123,8 +131,8 @@ color<T> filter_texels(const image_layout& layout, const sampling& how, const fl
 template <class T, class Half, int Axes>
 color<T> sample(const void* image, const image_layout& layout, const sampling& how, const float* coordinates,
                 int layer = 0) {
-  return filter_texels<T, Axes>(layout, how, coordinates, layer,
-                                [&](int x, int y, int z) { return fetch<T, Half>(image, layout, x, y, z); });
+  return filter_texels<T, Axes, reflect::coordinate>(
+      layout, how, coordinates, layer, [&](int x, int y, int z) { return fetch<T, Half>(image, layout, x, y, z); });
 }
 
 // The same for coordinates that are indices.

@@ -98,7 +98,8 @@ template <class Kernel, class... Values>
 kernel_with_properties<Kernel, Values...> wrap_with([[maybe_unused]] command_group& commands,
                                                     [[maybe_unused]] const extension::properties<Values...>& list,
                                                     const Kernel& kernel) {
-  (property_effect<Values>::on_command(commands, list.template get_property<typename property_key<Values>::type>()), ...);
+  (property_effect<Values>::on_command(commands, list.template get_property<typename property_key<Values>::type>()),
+   ...);
   return {kernel};
 }
 

@@ -38,8 +38,9 @@ void append(Words& words, const Words& more) { words.insert(words.end(), more.be
 
 // The options that the driver's other names imply. See compat/.
 Words options_of_name(const std::filesystem::path& program) {
-  if (matches(program.filename().string(), {"icpx", "hipcc", "amdclang++", "clang++"})) return {"-fno-sycl"};
-  if (program.filename() == "icx") return {"-fno-sycl", "--driver-mode=gcc"};
+  if (matches(program.filename().string(), {"hipcc", "amdclang++", "clang++"})) return {"-fno-sycl"};
+  if (program.filename() == "icpx") return {"-fno-sycl", "-D__SHEAF_AS_ONEAPI__"};
+  if (program.filename() == "icx") return {"-fno-sycl", "-D__SHEAF_AS_ONEAPI__", "--driver-mode=gcc"};
   return {};
 }
 

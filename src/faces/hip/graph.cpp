@@ -27,10 +27,14 @@ class UserObject final : public Object {
     if (count_.fetch_add(count) == 0) retain();
   }
 
+  // ROCm ignores a call that gives up more references than there are, and programs for it make such calls.
   void remove(unsigned count) {
     std::uint64_t held = count_;
     do {
-      require(count <= held);
+      if (count > held) {
+        return warn("a call gives up " + std::to_string(count) + " references to a user object, but the program has " +
+                    std::to_string(held) + "; it keeps those");
+      }
     } while (!count_.compare_exchange_weak(held, held - count));
     if (held == count) release();
   }
@@ -200,12 +204,7 @@ hipError_t hipGraphRetainUserObject(hipGraph_t graph, hipUserObject_t object, un
     const Ref<Graph> keeper = open<Graph>(graph);
     const Ref<UserObject> kept = open<UserObject>(object);
     keeper->keep(*kept, count);
-    try {
-      if (flags == hipGraphUserObjectMove) kept->remove(count);
-    } catch (...) {
-      keeper->drop(*kept, count);
-      throw;
-    }
+    if (flags == hipGraphUserObjectMove) kept->remove(count);
   });
 }
 

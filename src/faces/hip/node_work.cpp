@@ -207,6 +207,7 @@ Graph::Content replacement(const Graph::Content& old, const hipGraphNodeParams& 
   Ref<NodeWork> work = NodeWork::from(*queue, parameters, is_cooperative.value_or(was.is_cooperative()));
   work->window = was.window;
   work->priority = was.priority;
+  work->cooperative_value = was.cooperative_value;
   return {std::move(work), {}};
 }
 

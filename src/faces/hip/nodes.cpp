@@ -214,8 +214,10 @@ hipError_t hipGraphKernelNodeSetAttribute(hipGraphNode_t node, hipKernelNodeAttr
                                           const hipKernelNodeAttrValue* value) {
   return api([&] {
     const hipKernelNodeAttrValue given = at(value);
-    if (id == hipKernelNodeAttributeCooperative)
-      return change_attributes(node, given.cooperative != 0, [](NodeWork&) {});
+    if (id == hipKernelNodeAttributeCooperative) {
+      return change_attributes(node, given.cooperative != 0,
+                               [&](NodeWork& work) { work.cooperative_value = given.cooperative; });
+    }
     change_attributes(node, {}, [&](NodeWork& work) {
       if (id == hipKernelNodeAttributeAccessPolicyWindow) return require_window(work.window = given.accessPolicyWindow);
       require(id == hipKernelNodeAttributePriority);
@@ -229,7 +231,9 @@ hipError_t hipGraphKernelNodeGetAttribute(hipGraphNode_t node, hipKernelNodeAttr
     const Ref<NodeWork> work = work_in(node, hipGraphNodeTypeKernel);
     switch (id) {
       case hipKernelNodeAttributeAccessPolicyWindow: at(value).accessPolicyWindow = work->window; return;
-      case hipKernelNodeAttributeCooperative: at(value).cooperative = work->is_cooperative() ? 1 : 0; return;
+      case hipKernelNodeAttributeCooperative:
+        at(value).cooperative = work->is_cooperative() ? work->cooperative_value : 0;
+        return;
       case hipKernelNodeAttributePriority: at(value).priority = work->priority; return;
     }
     refuse(hipErrorInvalidValue);
@@ -242,6 +246,7 @@ hipError_t hipGraphKernelNodeCopyAttributes(hipGraphNode_t from, hipGraphNode_t 
     change_attributes(to, source->is_cooperative(), [&](NodeWork& work) {
       work.window = source->window;
       work.priority = source->priority;
+      work.cooperative_value = source->cooperative_value;
     });
   });
 }

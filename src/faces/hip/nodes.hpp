@@ -57,6 +57,7 @@ class NodeWork final : public Work {
   std::array<Owned<Array, rank>, 2> arrays;  // Those that a copy reads and writes.
   hipAccessPolicyWindow window{};
   int priority = 0;
+  int cooperative_value = 1;  // What the attribute reads as if the launch is cooperative.
   bool reads_device = false;  // Of a copy.
   bool writes_device = false;
 

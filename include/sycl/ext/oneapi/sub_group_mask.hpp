@@ -13,6 +13,18 @@
 
 namespace sycl::ext::oneapi {
 
+namespace detail {
+
+// How libraries that were written before `sub_group_mask` had public constructors make one.
+struct Builder {
+  template <class Mask>
+  static Mask createSubGroupMask(std::uint32_t bits, std::size_t size) {
+    return {bits, static_cast<std::uint32_t>(size)};
+  }
+};
+
+}  // namespace detail
+
 class sub_group_mask {
  public:
   static constexpr std::size_t max_bits = sheaf::detail::sub_group_size;
@@ -101,6 +113,8 @@ class sub_group_mask {
   sub_group_mask& operator>>=(std::size_t distance) { return *this = *this >> distance; }
 
  private:
+  friend struct detail::Builder;
+
   sub_group_mask(std::uint32_t bits, std::uint32_t size) : size_(size), bits_(bits & all_bits()) {}
 
   static std::uint32_t current_size() {

@@ -125,6 +125,9 @@ class Vectorizer {
   }
 
   void check_mask(Instruction& call, Value* running) {
+    // SYCL gives no meaning to a barrier that only some lanes reach. Intel's and AMD's GPUs go on, and code counts on
+    // it.
+    if (marker_of(call) == Builtin::sub_group_barrier && !scalar_.hasFnAttribute(hip_device_attribute)) return;
     const SmallVector<unsigned> steps = late_lanes_.steps_for(call, schedule_);
     if (steps.empty()) return;
     Value* late = builder_.CreateOr(map_to_vector(steps, [&](unsigned step) { return load(places_[step].mask); }));
