@@ -176,6 +176,31 @@ double recurrence(Bench& b) {
   return measure(b, items, commands, [=](size_t i, u32 round) { return iterate(scramble(i), 256 + round); });
 }
 
+// A stencil in tiles whose rows are shorter than a sub-group, and one shuffle at its end.
+double tile_shuffle(Bench& b) {
+  constexpr size_t width = 1024, height = length / width - 16;
+  const auto around = [](auto at, size_t i) {
+    return at(i) + at(i + 1) + at(i + 2) + at(i + width) + at(i + 2 * width);
+  };
+  const auto commands = [=](sycl::handler& h, const u32* in, u32* out, u32 round) {
+    h.parallel_for(sycl::nd_range<2>{{height, width}, {16, 16}}, [=](sycl::nd_item<2> item) {
+      const size_t i = item.get_global_linear_id();
+      const u32 value = mixed(around([=](size_t k) { return in[k]; }, i), round);
+      out[i] = sycl::permute_group_by_xor(item.get_sub_group(), value, 1);
+    });
+  };
+  return measure(b, height * width, commands,
+                 [=](size_t i, u32 round) { return mixed(around(scramble, i ^ 1), round); });
+}
+
+double shared_maximum(Bench& b) {
+  const auto commands = [](sycl::handler& h, const u32* in, u32* out, u32 round) {
+    h.parallel_for(sycl::range<1>{length},
+                   [=](sycl::id<1> i) { Flag{*out}.fetch_max(in[i] + round, sycl::memory_order::relaxed); });
+  };
+  return measure(b, 1, commands, [](size_t, u32 round) { return 255 + round; });
+}
+
 const std::vector<Case> cases = {{"column_groups", column_groups, ms},
                                  {"short_rows", short_rows, ms},
                                  {"chunk_per_item", chunk_per_item, ms},
@@ -185,7 +210,9 @@ const std::vector<Case> cases = {{"column_groups", column_groups, ms},
                                  {"private_copy", private_copy, ms},
                                  {"hierarchical", hierarchical, ms},
                                  {"half_arithmetic", half_arithmetic, ms},
-                                 {"recurrence", recurrence, ms}};
+                                 {"recurrence", recurrence, ms},
+                                 {"tile_shuffle", tile_shuffle, ms},
+                                 {"shared_maximum", shared_maximum, ms}};
 
 }  // namespace yardstick
 

@@ -48,7 +48,7 @@ class sub_group {
   range_type get_group_range() const noexcept { return get_group_linear_range(); }
   range_type get_max_local_range() const noexcept { return width(); }
   linear_id_type get_group_linear_id() const noexcept { return item_ / width(); }
-  linear_id_type get_local_linear_id() const noexcept { return item_ % width(); }
+  linear_id_type get_local_linear_id() const noexcept { return __sheaf_lane_of(item_); }
   linear_id_type get_group_linear_range() const noexcept { return (items_ + width() - 1) / width(); }
   linear_id_type get_local_linear_range() const noexcept {
     const std::uint32_t rest = items_ - item_ / width() * width();

@@ -14,6 +14,7 @@
   X(local_id)             \
   X(local_size)           \
   X(sub_group_size)       \
+  X(lane)                 \
   X(local_memory)         \
   X(group_scratch)        \
   X(group_barrier)        \

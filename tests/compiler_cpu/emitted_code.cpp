@@ -155,7 +155,7 @@ GROUP_KERNEL(tiles, Args) {
 // IR-LABEL: define {{.*}}shuffles_body{{.*}}.avx512(
 // IR-NOT: __sheaf_shuffle
 // IR: vpermi2var
-// IR-LABEL: define {{.*}}shuffles_body{{.*}}.avx2(
+// IR-LABEL: define {{.*}}shuffles_body{{.*}}.packed(
 GROUP_KERNEL(shuffles, Args) { k.counts[global_x()] = __sheaf_shuffle(~0U, k.counts[global_x()], local_x() + k.n); }
 
 // IR-LABEL: define {{.*}}local_atomic_body{{.*}}.span(
@@ -197,10 +197,28 @@ GROUP_KERNEL(queue, Args) {
   }
 }
 
-// REMARK: kernel 'retrying' runs as 1 loop over work-items, vectorised
+// REMARK: kernel 'retrying' runs as 2 loops over work-items, 1 vectorised
 GROUP_KERNEL(retrying, Args) {
   u32 seen = __sheaf_ballot(~0U, local_x() < 3);
   while (!__atomic_compare_exchange_n(k.counts, &seen, seen * 3, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+}
+
+// REMARK: kernel 'stretch' runs as 3 loops over work-items, vectorised
+GROUP_KERNEL(stretch, Args) {
+  u32 sum = __sheaf_shuffle(~0U, local_x(), 0);
+  for (int i = 0; i < k.n; ++i) sum += k.counts[global_x() + i];
+  k.counts[global_x()] = __sheaf_shuffle(~0U, sum, 1);
+}
+
+// REMARK: kernel 'nest' runs as 3 loops over work-items
+GROUP_KERNEL(nest, Args) {
+#pragma unroll
+  for (u32 round = 0; round < 8; ++round) {
+    for (u32 step = 1; step < 4; step *= 2) {
+      tile()[local_x()] += k.data[step + round];
+      __sheaf_group_barrier();
+    }
   }
 }
 

@@ -168,4 +168,43 @@ GROUP_KERNEL(partial_updates, Arrays) {
 
 GROUP_KERNEL(bessel, Arrays) { k.out<double>()[local_x()] = j0(local_x()) + jn(2, local_x()); }
 
+GROUP_KERNEL(twins, Arrays) { k.out<u32>()[__sheaf_local_id(1)] += 5; }
+
+GROUP_KERNEL(counted_twins, Arrays) { __atomic_fetch_add(k.out<u32>() + __sheaf_local_id(1), 5, __ATOMIC_RELAXED); }
+
+GROUP_KERNEL(stretch_between_shuffles, Arrays) {
+  const u32 me = __sheaf_local_id(1) * __sheaf_local_size(0) + local_x();
+  const u32 lane = __sheaf_lane_of(me);
+  u32 value = __sheaf_shuffle(~0U, me, lane ^ 1);
+  for (u32 i = 0; i < k.number; ++i) value += k.in<u32>()[me + i];
+  k.out<u32>()[me] = __sheaf_shuffle(~0U, value, lane ^ 2);
+}
+
+RANGE_KERNEL(gapped_stores, Arrays) {
+  const u64 i = __sheaf_group_id(0);
+  k.out<u32>()[i * 3] = k.number * i;
+  if (i < 13) k.out<u32>()[120 + i] = 1;
+}
+
+RANGE_KERNEL(extremes, Arrays) {
+  const u32 value = k.in<u32>()[__sheaf_group_id(0)];
+  k.out<u32>()[2 + __sheaf_group_id(0)] = __atomic_fetch_max(k.out<u32>(), value, __ATOMIC_RELAXED);
+  __atomic_fetch_min(k.out<int>() + 1, -static_cast<int>(value), __ATOMIC_RELAXED);
+}
+
+GROUP_KERNEL(nested_barriers, Arrays) {
+  const u32 me = local_x();
+  cells()[me] = me * 37 % 64;
+  for (u32 size = 2; size <= 64; size *= 2) {
+    for (u32 step = size / 2; step > 0; step /= 2) {
+      __sheaf_group_barrier();
+      const u32 own = cells()[me], other = cells()[me ^ step];
+      __sheaf_group_barrier();
+      const bool takes_less = ((me & step) == 0) == ((me & size) == 0);
+      cells()[me] = takes_less == (other < own) ? other : own;
+    }
+  }
+  k.out<u32>()[me] = cells()[me];
+}
+
 }  // namespace sheaf::test

@@ -46,6 +46,36 @@ TEST(Axes, ShortRowsOfAGroupNeedNotFollowEachOtherInMemory) {
   }
 }
 
+TEST(Axes, WorkItemsThatAreAlikeUpdateAVariableOnceUnlessAtomically) {
+  const launch_shape shape{{1, 1, 1}, {8, 3, 1}};
+  expect_output<u32>(twins, shape, {}, 3, [](u32) { return 5; });
+  expect_output<u32>(counted_twins, shape, {}, 3, [](u32) { return 40; });
+}
+
+TEST(Lockstep, LanesKeepTheirValuesThroughAStretchThatRunsAlongRows) {
+  std::vector<u32> in(200);
+  std::iota(in.begin(), in.end(), 0);
+  for (const u32 length : {4, 12, 16, 48, 96}) {
+    expect_output<u32>(stretch_between_shuffles, {{1, 1, 1}, {length, 96 / length, 1}}, {in.data(), nullptr, 5}, 96,
+                       [](u32 i) { return (i ^ 3) + 5 * (i ^ 2) + 10; });
+  }
+}
+
+TEST(Addresses, StoresLeaveTheirGapsAndIdleLanesAlone) {
+  expect_output<u32>(gapped_stores, items(37), with_number(3), 160,
+                     [](u32 i) { return i < 111 ? (i % 3 == 0 ? i : 0) : u32{i >= 120 && i < 133}; });
+}
+
+TEST(Atomics, AnExtremeThatChangesNothingStillGivesTheOldValue) {
+  const std::vector<u32> in = {4, 2, 9, 9, 1, 12, 3};
+  const std::vector<u32> expected = {12, -12U, 0, 4, 4, 9, 9, 9, 12};
+  expect_output<u32>(extremes, items(7), {in.data(), nullptr, 0}, 9, [&](u32 i) { return expected[i]; });
+}
+
+TEST(Barriers, ANestOfThemSorts) {
+  expect_output<u32>(nested_barriers, groups(1, 64), {}, 64, [](u32 i) { return i; });
+}
+
 TEST(AssertDeathTest, NamesTheWorkItemWhicheverAxisVectorsLieAlong) {
   const Arrays arrays = with_number(23);
   at_each_level([&](int) { EXPECT_DEATH(run_span(column_assert, &arrays, {{1, 1, 1}, {1, 40, 1}}), "0, ?23, ?0"); });

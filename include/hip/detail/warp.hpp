@@ -6,7 +6,7 @@
 
 #include <hip/detail/threads.hpp>
 
-SHEAF_DEVICE_FUNCTION unsigned __lane_id() { return sheaf::detail::rank_in_block() % warpSize; }
+SHEAF_DEVICE_FUNCTION unsigned __lane_id() { return __sheaf_lane_of(sheaf::detail::rank_in_block()); }
 SHEAF_DEVICE_FUNCTION unsigned long long __activemask() { return __sheaf_active_lanes(); }
 
 SHEAF_DEVICE_FUNCTION unsigned long long __lanemask_eq() { return 1U << __lane_id(); }

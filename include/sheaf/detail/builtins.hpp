@@ -76,6 +76,13 @@ inline std::uint32_t __sheaf_local_id(unsigned axis) noexcept { return __sheaf_i
 inline std::uint32_t __sheaf_local_size(unsigned axis) noexcept { return __sheaf_item->shape->local[axis]; }
 // The running kernel's `required_sub_group_size`, or else `sub_group_size`. The plug-in folds it to a constant.
 inline std::uint32_t __sheaf_sub_group_size() noexcept { return __sheaf_item->sub_group_size; }
+// `lane` is the caller's place in its sub-group. Vector code knows it as a constant, and so the pattern of a shuffle.
+inline std::uint32_t __sheaf_lane(std::uint32_t lane) noexcept { return lane; }
+// The place in its sub-group of the calling work-item, whose linear local id is `item`.
+inline std::uint32_t __sheaf_lane_of(std::uint32_t item) noexcept {
+  const std::uint32_t lane = item % __sheaf_sub_group_size();
+  return __sheaf_target() == sheaf::detail::target::cpu_loops ? __sheaf_lane(lane) : lane;
+}
 
 // The group's `launch_shape::local_bytes`. Local memory of a fixed size is a `static thread_local` variable with no
 // initialiser that carries SHEAF_GROUP_LOCAL.

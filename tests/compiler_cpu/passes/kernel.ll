@@ -39,7 +39,7 @@ define internal void @item(ptr %closure) {
 ; prepare-kernels: @sheaf.cpu.pending = global [2 x ptr] [ptr @record, ptr @item.
 
 ; write-spans: @record = {{.*}}.span,
-; write-spans: define internal void @{{.*}}.avx2(
+; write-spans: define internal void @{{.*}}.packed(
 ; write-spans: <16 x i32>
 
 ; finish-kernels-NOT: threadlocal.address{{.*}}@tile

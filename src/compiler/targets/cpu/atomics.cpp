@@ -127,6 +127,25 @@ class OwedSums {
   AllocaInst *addresses_, *sums_, *used_, *used_count_;
 };
 
+bool is_relaxed_extreme(const AtomicRMWInst& update) {
+  using enum AtomicRMWInst::BinOp;
+  return is_contained({Min, Max, UMin, UMax, FMin, FMax}, update.getOperation()) && !update.isVolatile() &&
+         update.getOrdering() == AtomicOrdering::Monotonic;
+}
+
+// x86 has to write even an unchanged minimum or maximum, which takes the cache line from the other threads.
+void write_only_changes(AtomicRMWInst& update) {
+  Builder builder(&update);
+  LoadInst* found = builder.CreateAlignedLoad(update.getType(), update.getPointerOperand(), update.getAlign());
+  found->setAtomic(AtomicOrdering::Monotonic, update.getSyncScopeID());
+  Type* bits = builder.getIntNTy(update.getType()->getPrimitiveSizeInBits());
+  Value* result = buildAtomicRMWValue(update.getOperation(), builder, found, update.getValOperand());
+  Value* is_same = builder.CreateICmpEQ(builder.CreateBitCast(result, bits), builder.CreateBitCast(found, bits));
+  update.replaceAllUsesWith(either(
+      builder, builder.CreateFreeze(is_same), [&] { return found; }, [&] { return builder.Insert(update.clone()); }));
+  update.eraseFromParent();
+}
+
 }  // namespace
 
 void mark_atomics(Kernel& kernel) {
@@ -152,6 +171,8 @@ void lower_marked_atomics(Function& span) {
         lowerAtomicRMWInst(update);
       else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(instruction))
         lowerAtomicCmpXchgInst(exchange);
+    } else if (update != nullptr && is_relaxed_extreme(*update) && !update->getType()->isVectorTy()) {
+      write_only_changes(*update);
     }
   }
   if (!sums) return;

@@ -15,6 +15,13 @@ std::optional<Builtin> replaced_builtin(const Function& function) {
   return builtin && is_contained(kept, *builtin) ? std::nullopt : builtin;
 }
 
+bool calls_any(const BasicBlock* block, const FunctionSet& functions) {
+  return any_of(*block, [&](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    return call != nullptr && functions.contains(call->getCalledFunction());
+  });
+}
+
 }  // namespace
 
 Function* marker_for(Module& module, Builtin builtin, FunctionType* type) {
@@ -38,6 +45,7 @@ Function* marker_for(Module& module, Builtin builtin, FunctionType* type) {
     const unsigned least = builtin == Builtin::local_size ? 1 : 0;
     marker->addRangeRetAttr(ConstantRange(APInt(32, least), APInt(32, least + detail::max_group_size)));
   }
+  if (builtin == Builtin::lane) marker->addRangeRetAttr(ConstantRange(APInt(32, 0), APInt(32, detail::sub_group_size)));
   return marker;
 }
 
@@ -63,6 +71,32 @@ Copier::Copier(Module& module, unsigned sub_group_size, const FunctionSet* expan
   }
   add_all_callers(leads_to_wait_);
   add_all_callers(leads_to_builtin_);
+
+  if (const Function* barrier = module.getFunction(symbol_of(Builtin::group_barrier)))
+    leads_to_barrier_.insert(barrier);
+  add_all_callers(leads_to_barrier_);
+  for (Function& function : module) {
+    if (function.isDeclaration() || !leads_to_barrier_.contains(&function)) continue;
+    const LoopInfo loops{DominatorTree(function)};
+    if (any_of(loops, [&](const Loop* loop) { return has_barrier(*loop); })) loops_round_barrier_.insert(&function);
+  }
+  add_all_callers(loops_round_barrier_);
+}
+
+bool Copier::has_barrier(const Loop& loop) const {
+  return any_of(loop.blocks(), [&](const BasicBlock* block) { return calls_any(block, leads_to_barrier_); });
+}
+
+// Each copy of a barrier is a region with loops of its own, so unrolling a whole nest of them gives hundreds.
+void Copier::keep_nests_of_barriers(Function& function) const {
+  const LoopInfo loops{DominatorTree(function)};
+  for (Loop* loop : loops.getLoopsInPreorder()) {
+    const auto calls_such_a_loop = [&](const BasicBlock* block) { return calls_any(block, loops_round_barrier_); };
+    if (any_of(*loop, [&](const Loop* inner) { return has_barrier(*inner); }) ||
+        any_of(loop->blocks(), calls_such_a_loop)) {
+      loop->setLoopAlreadyUnrolled();
+    }
+  }
 }
 
 Function* Copier::copy_kernel(const KernelRecord& kernel) {
@@ -105,6 +139,7 @@ Function* Copier::copy(Function& original, Function*& known) {
     for (Argument& argument : copy->args()) argument.removeAttr(Attribute::NoAlias);
   }
   drop_unroll_requests(*copy);
+  if (loops_round_barrier_.contains(&original)) keep_nests_of_barriers(*copy);
   for (InvokeInst* invoke : all<InvokeInst>(*copy)) changeToCall(invoke);
   EliminateUnreachableBlocks(*copy);
   for (CallInst* call : all<CallInst>(*copy)) redirect(*call);

@@ -23,6 +23,8 @@ class Copier {
 
  private:
   bool is_copied(const Function& function) const;
+  bool has_barrier(const Loop& loop) const;
+  void keep_nests_of_barriers(Function& function) const;
   Function* copy(Function& original, Function*& known);
   void redirect(CallInst& call);
   void expand(Function& function);
@@ -32,6 +34,8 @@ class Copier {
   const Passes& passes_;
   FunctionSet leads_to_builtin_;
   FunctionSet leads_to_wait_;
+  FunctionSet leads_to_barrier_;
+  FunctionSet loops_round_barrier_;
   std::map<Function*, Function*> copies_;
   SetVector<Function*> finished_;
 };

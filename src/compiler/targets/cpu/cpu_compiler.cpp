@@ -85,6 +85,8 @@ std::string compile(Kernel& kernel, Function& copy, const KernelRecord& record, 
   verify_after("cpu-row-axis", *kernel.item);
   mark_atomics(kernel);
   verify_after("cpu-atomics", *kernel.item);
+  if (!waits) isolate_lockstep(kernel, passes);
+  verify_after("cpu-isolate-lockstep", *kernel.item);
   isolate_waits(kernel, passes);
   verify_after("cpu-isolate-waits", *kernel.item);
   if (const Fallback why = cut_barriers(kernel, passes)) return refused(record, *why);

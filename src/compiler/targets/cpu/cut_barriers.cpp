@@ -62,11 +62,6 @@ class Cutter {
     }
   }
 
-  static Instruction* place_of(const Use& use) {
-    auto* phi = dyn_cast<PHINode>(use.getUser());
-    return phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : cast<Instruction>(use.getUser());
-  }
-
   // Whether the array's contents, or a pointer into it, have to last from one region to another.
   bool crosses_barrier(AllocaInst& array) const {
     if (cuts_.empty()) return false;

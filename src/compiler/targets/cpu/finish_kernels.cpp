@@ -108,7 +108,10 @@ PreservedAnalyses FinishKernels::run(Module& module, ModuleAnalysisManager& /*an
   for (Function& function : module) {
     if (function.hasFnAttribute(hip_device_attribute)) meter.bytes_of(function);
   }
-  for (Function* function : meter.measured_functions()) changed |= guard_divisions(*function);
+  for (Function* function : meter.measured_functions()) {
+    changed |= guard_divisions(*function);
+    if (function->hasFnAttribute(vector_code_attribute)) finish_vectors(*function);
+  }
   if (!changed) return PreservedAnalyses::all();
   verify_after("cpu-finish-kernels", module);
   return PreservedAnalyses::none();

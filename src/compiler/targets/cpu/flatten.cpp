@@ -80,7 +80,7 @@ Function* with_item_parameters(Function& copy) {
   return item;
 }
 
-Value* parameter_for(CallInst& call, Builtin builtin) {
+Value* parameter_for(CallInst& call, Builtin builtin, const Kernel& kernel) {
   Function* item = call.getFunction();
   const auto by_axis = [&](unsigned first) {
     Builder builder(&call);
@@ -96,6 +96,7 @@ Value* parameter_for(CallInst& call, Builtin builtin) {
     case Builtin::group_count: return by_axis(param::group_count);
     case Builtin::local_id: return by_axis(param::local_id);
     case Builtin::local_size: return by_axis(param::local_size);
+    case Builtin::lane: return kernel.lockstep ? item->getArg(param::slot) : call.getArgOperand(0);
     case Builtin::local_memory: return item->getArg(param::local_memory);
     case Builtin::group_scratch: return item->getArg(param::group_scratch);
     default: return nullptr;
@@ -168,17 +169,16 @@ Fallback flatten(Function& copy, Kernel& kernel, const Passes& passes) {
   if (Fallback fallback = check_instructions(item)) return fallback;
 
   forget_assumptions(item);
+  kernel.lockstep = any_of(instructions(item), is_sub_group_operation);
   for (CallInst* call : all<CallInst>(item)) {
     const std::optional<Builtin> builtin = marker_of(*call);
     if (!builtin) {
       if (call->doesNotReturn() && !isa<IntrinsicInst>(call)) publish_ids(*call);
-    } else if (Value* value = parameter_for(*call, *builtin)) {
+    } else if (Value* value = parameter_for(*call, *builtin, kernel)) {
       call->replaceAllUsesWith(value);
       call->eraseFromParent();
     } else if (kernel.free) {
       return "it waits for other work-items, but has no work-group";
-    } else {
-      kernel.lockstep |= builtin != Builtin::group_barrier;
     }
   }
   split_values(item, passes);

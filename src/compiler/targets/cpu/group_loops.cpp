@@ -67,6 +67,7 @@ class LoopBuilder {
                 "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce,sink,"
                 "loop-mssa(licm)");
     if (target_ != nullptr) offer_vector_math(loops, *target_);
+    if (!vectors_.empty()) loops.addFnAttr(vector_code_attribute);
     return &loops;
   }
 
@@ -84,7 +85,8 @@ class LoopBuilder {
     if (target_ == nullptr || region.lanes == nullptr) return {region.function, 1, false};
     const unsigned width = target_->lanes(kernel_, region);
     Function* scalar = packed ? pack_lanes(kernel_, *region.lanes) : region.lanes;
-    Function* vector = vectors_.emplace_back(vectorize(kernel_, *scalar, *target_, width));
+    Function* vector =
+        vectors_.emplace_back(vectorize(kernel_, *scalar, {target_->level, target_->assumed, packed}, width));
     if (packed) passes_.erase(*scalar);
     verify_after("cpu-vectorize", *vector);
     passes_.run(*vector, "mem2reg,instsimplify,adce,simplifycfg");
@@ -169,7 +171,12 @@ class LoopBuilder {
   // `mask` is null for a single work-item.
   Value* call(Function* callee, Value* mask) {
     SmallVector<Value*> arguments(std::begin(arguments_), std::end(arguments_));
-    if (mask != nullptr) arguments.push_back(mask);
+    if (mask != nullptr) {
+      // A vector starts at a multiple of its width.
+      arguments[param::slot] =
+          builder_.CreateAnd(arguments[param::slot], -cast<FixedVectorType>(mask->getType())->getNumElements());
+      arguments.push_back(mask);
+    }
     return calls_.emplace_back(builder_.CreateCall(callee, arguments));
   }
 
@@ -212,11 +219,16 @@ class LoopBuilder {
     });
   }
 
-  // How many work-items apart rows lie in the frame. Each starts a block, unless vectors run across rows.
+  // Whether each row starts a block of the frame. It cannot where vectors or sub-groups run across rows.
+  bool pads_rows() const {
+    return !is_packed() && (!kernel_.lockstep || (target_ != nullptr && kernel_.has_sub_group_vectors()));
+  }
+
+  // How many work-items apart rows lie in the frame.
   Value* row_pitch() {
     Value* length = arguments_[param::local_size];
     const unsigned items = kernel_.frame.block_items;
-    return is_packed() ? length : builder_.CreateAnd(builder_.CreateAdd(length, builder_.getInt32(items - 1)), -items);
+    return pads_rows() ? builder_.CreateAnd(builder_.CreateAdd(length, builder_.getInt32(items - 1)), -items) : length;
   }
 
   void place_item(Value* row, Value* x) {
@@ -224,7 +236,7 @@ class LoopBuilder {
     arguments_[param::local_id] = builder_.CreateAnd(x, detail::max_group_size - 1);
     if (!kernel_.keeps_items()) return;  // All can use one block.
     Value* start = frame_;
-    if (is_packed()) {
+    if (!pads_rows()) {
       x = builder_.CreateAdd(builder_.CreateMul(row, row_pitch()), x);
     } else {
       Value* pitch = builder_.CreateZExt(row_pitch(), builder_.getInt64Ty());
@@ -308,7 +320,7 @@ class LoopBuilder {
 
   void run_vectors(const Region& region) {
     if (!is_packed()) return run_by_rows(region);
-    if (region.lockstep || !kernel_.has_sub_group_vectors() || !is_small(*region.lanes)) return run_packed(region);
+    if (!kernel_.has_sub_group_vectors()) return run_packed(region);
     // Rows of whole vectors are faster, and no vector of theirs straddles two blocks of the frame.
     Value* rest = builder_.CreateAnd(arguments_[param::local_size], target_->lanes(kernel_, region) - 1);
     if_else(builder_, builder_.CreateIsNull(rest), [&] { run_by_rows(region); }, [&] { run_packed(region); });

@@ -97,6 +97,12 @@ void only_if(Builder& builder, Value* condition, function_ref<void()> then);
 void repeat(Builder& builder, Value* begin, Value* end, unsigned step, function_ref<void(Value*)> body,
             function_ref<Value*(Value*)> goes_on = {});
 
+// Where a value is needed. For a phi that is the end of the block that it comes from.
+inline Instruction* place_of(const Use& use) {
+  auto* phi = dyn_cast<PHINode>(use.getUser());
+  return phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : cast<Instruction>(use.getUser());
+}
+
 // Whether the instruction is a call that does not return, such as the failure of an `assert`.
 inline bool ends_program(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);

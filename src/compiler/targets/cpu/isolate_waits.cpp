@@ -46,9 +46,7 @@ void isolate_waits(Kernel& kernel, const Passes& passes) {
     if (block == nullptr) continue;
     Instruction* place = block->getTerminator();
     if (precedes(place, is_wait, is_barrier) || !precedes(place, is_work, is_barrier)) continue;
-    Builder builder(place);
-    builder.CreateCall(
-        marker_for(*item.getParent(), Builtin::group_barrier, FunctionType::get(builder.getVoidTy(), false)));
+    add_barrier(place);
   }
 }
 

@@ -7,11 +7,13 @@ namespace {
 SetVector<const Value*> lane_dependent_values(Function& function, const Shapes& shapes) {
   SetVector<const Value*> found;
   found.insert(function.getArg(param::local_id));
+  found.insert(function.getArg(param::slot));
   for (unsigned i = 0; i < found.size(); ++i) {
     for (const User* user : found[i]->users()) {
       const Shape shape = shapes.of(user);
       const bool is_flat = shape.is_linear() && shape.stride == 0 && !user->getType()->isVoidTy();
-      if (!is_flat && !marker_of(*user)) found.insert(user);
+      const bool is_in_frame = isa<GetElementPtrInst>(user) && is_parameter(getUnderlyingObject(user, 0), param::block);
+      if (!is_flat && !is_in_frame && !marker_of(*user)) found.insert(user);
     }
   }
   return found;

@@ -117,6 +117,8 @@ void run_group_loops(Kernel& kernel, const Passes& passes) { build_loops(kernel,
 
 void run_versions(Kernel& kernel, const Passes& passes) { build_span(kernel, passes); }
 
+void run_finish_vectors(Kernel& kernel, const Passes& /*passes*/) { finish_vectors(*kernel.item); }
+
 template <class Pass>
 void run_step(Module& module, ModuleAnalysisManager& analyses) {
   Pass().run(module, analyses);
@@ -137,6 +139,7 @@ ArrayRef<NamedPass> named_passes() {
       {"cpu-split-values", on_each_function<run_split_values>},
       {"cpu-row-axis", on_each_function<run_row_axis>},
       {"cpu-atomics", on_each_function<run_atomics>},
+      {"cpu-isolate-lockstep", on_each_function<isolate_lockstep>},
       {"cpu-isolate-waits", on_each_function<isolate_waits>},
       {"cpu-cut-barriers", on_each_function<run_cut_barriers>},
       {"cpu-private-arrays", on_each_function<run_private_arrays>},
@@ -147,6 +150,7 @@ ArrayRef<NamedPass> named_passes() {
       {"cpu-vectorize", on_each_function<run_vectorize>},
       {"cpu-group-loops", on_each_function<run_group_loops>},
       {"cpu-versions", on_each_function<run_versions>},
+      {"cpu-finish-vectors", on_each_function<run_finish_vectors>},
       {"cpu-finish-kernels", run_step<FinishKernels>},
   };
   return passes;

@@ -104,7 +104,7 @@ void inline_half_conversions(Module& module);
 // split_values.cpp
 void split_values(Function& function, const Passes& passes);
 
-// row_axis.cpp. Sets `kernel.packs_short_rows`, and `kernel.row_axis` if work-items may run in any order.
+// row_axis.cpp. Sets `packs_short_rows`, and `row_axis` and `has_twins` if work-items may run in any order.
 void choose_row_axis(Kernel& kernel, bool may_reorder, const Passes& passes);
 
 // atomics.cpp
@@ -122,6 +122,10 @@ bool is_fixed(Value* value, Within within);
 Value* compute_again(Builder& builder, Value* value);
 // A function with the region's parameters that returns a `bool`.
 Function* write_test(Function& region, StringRef name, function_ref<Value*(Builder&)> result);
+
+// isolate_lockstep.cpp. The first is for kernels that never wait.
+void isolate_lockstep(Kernel& kernel, const Passes& passes);
+void add_barrier(Instruction* before);
 
 // isolate_waits.cpp. The second returns what `Region::never_waits` is to be.
 void isolate_waits(Kernel& kernel, const Passes& passes);
@@ -173,6 +177,10 @@ void compile_for(Function& function, const Target& target);
 // Each returns the kernel's new span, or null.
 Function* build_span(const Kernel& kernel, const Passes& passes);
 Function* multiply_span(Function& span, const Passes& passes);
+
+// finish_vectors.cpp. It is for the functions with the attribute, which `build_loops` gives to its vector code.
+inline constexpr StringLiteral vector_code_attribute = "sheaf-vector-code";
+void finish_vectors(Function& version);
 
 // guard_divisions.cpp. Has an integer division by zero divide by one. False if the function has none that could.
 bool guard_divisions(Function& function);

@@ -33,6 +33,23 @@ bool is_indirect_call(const Instruction& instruction) {
   return call != nullptr && call->isIndirectCall();
 }
 
+// A function finds an address that has been stored only by way of an argument or of a variable.
+bool may_lead_to_memory(const Value* argument) {
+  return argument->getType()->isPointerTy() || argument->getType()->isAggregateType();
+}
+
+bool names_variable(const Instruction& instruction) {
+  return any_of(instruction.operand_values(), [](const Value* operand) {
+    const auto* variable = dyn_cast<GlobalVariable>(getUnderlyingObject(operand));
+    return variable != nullptr &&
+           !(variable->isConstant() && variable->hasInitializer() && !variable->getInitializer()->needsRelocation());
+  });
+}
+
+bool loads_pointer(const Instruction& instruction) {
+  return isa<LoadInst>(instruction) && instruction.getType()->isPointerTy();
+}
+
 FunctionSet functions_reaching(Module& module, function_ref<bool(const Instruction&)> matches) {
   FunctionSet found;
   for (const Function& function : module) {
@@ -143,13 +160,15 @@ class Preparer {
       Function* callee = call->getCalledFunction();
       if (callee == nullptr || callee->isDeclaration() || call->doesNotReturn()) continue;
       const auto is_given = [&](const Access& access) { return memory.may_be_local(access.address); };
-      const auto reaches_local = [&](Function* function) {
-        return any_of(instructions(*function), [&](Instruction& each) {
-          return asks_for_lockstep(each) ||
-                 (memory.local_escapes() && isa<LoadInst>(each) && each.getType()->isPointerTy());
-        });
+      const SetVector<Function*> reached = reachable_functions(*callee);
+      const auto any_reached = [&](function_ref<bool(const Instruction&)> matches) {
+        return any_of(reached, [&](Function* function) { return any_of(instructions(*function), matches); });
       };
-      if (any_of(accesses_of(*call), is_given) || any_of(reachable_functions(*callee), reaches_local)) {
+      const auto may_find_local = [&] {
+        const bool has_a_lead = any_of(call->args(), may_lead_to_memory) || any_reached(names_variable);
+        return memory.local_escapes() && has_a_lead && any_reached(loads_pointer);
+      };
+      if (any_of(accesses_of(*call), is_given) || any_reached(asks_for_lockstep) || may_find_local()) {
         return quoted(*callee) + " may use local memory and cannot be inlined";
       }
     }

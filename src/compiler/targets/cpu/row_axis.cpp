@@ -17,6 +17,24 @@ bool is_used(const Argument& id) {
                 [](const User* user) { return none_of(*cast<Instruction>(user)->getParent(), ends_program); });
 }
 
+// Whether it tells how many work-items have run the instruction, in a kernel with no race.
+bool counts_work_items(Instruction& instruction) {
+  if (instruction.isAtomic() || instruction.isVolatile()) return true;
+  const bool is_plain = !isa<CallInst>(instruction) || isa<IntrinsicInst>(instruction) || is_barrier(instruction);
+  return !is_plain && instruction.mayHaveSideEffects() && !ends_program(instruction);
+}
+
+// Work-items that cannot tell themselves apart do the same. A GPU's warp then updates a variable once, and not once
+// for each lane. Programs count on that, though it is a race.
+void find_twins(Kernel& kernel) {
+  Function& item = *kernel.item;
+  if (kernel.free || any_of(instructions(item), counts_work_items)) return;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    kernel.has_twins[axis] =
+        item.getArg(param::local_id + axis)->use_empty() && item.getArg(param::local_size + axis)->use_empty();
+  }
+}
+
 void swap_uses(Argument& one, Argument& other) {
   const SmallVector<Use*> uses(make_pointer_range(one.uses()));
   other.replaceAllUsesWith(&one);
@@ -33,6 +51,7 @@ void choose_row_axis(Kernel& kernel, bool may_reorder, const Passes& passes) {
     if (is_used(*item.getArg(ids + axis))) used.push_back(axis);
   }
   kernel.packs_short_rows = used.size() > 1 && is_small(item);
+  if (may_reorder) find_twins(kernel);
   if (used.empty() || !may_reorder) return;
 
   kernel.row_axis = used[0];

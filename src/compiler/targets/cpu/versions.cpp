@@ -87,6 +87,7 @@ Value* load_shape(Builder& builder, const Kernel& kernel, Value* shape, unsigned
     const std::size_t offset = offsetof(detail::launch_shape, groups) + 8 * (parameter - param::group_count);
     return builder.CreateLoad(builder.getInt64Ty(), offset_by(builder, shape, offset));
   }
+  if (kernel.has_twins[parameter - param::local_size]) return builder.getInt32(1);
   const std::size_t offset = offsetof(detail::launch_shape, local) + 4 * (parameter - param::local_size);
   LoadInst* size = builder.CreateLoad(builder.getInt32Ty(), offset_by(builder, shape, offset));
   size->setMetadata(LLVMContext::MD_range,
@@ -162,6 +163,8 @@ Function* build_span(const Kernel& kernel, const Passes& passes) {
   }
   arguments.push_back(get_frame(dispatcher, kernel, length, rows));
   for (const Target& target : targets) {
+    // That packed version has each region in both forms.
+    if (has_lockstep && &target == &targets.back()) continue;
     Value* chosen = builder.CreateAnd(fits, dispatcher.runs(target));
     if (&target != &targets.back()) chosen = builder.CreateAnd(chosen, is_above(length, max_narrow_row));
     dispatcher.when(chosen, build_loops(kernel, &target, passes), arguments);

@@ -117,6 +117,14 @@ Value* Widener::joined_elements(Instruction& store) {
   return elements.size() == 1 ? elements[0] : concatenateVectors(builder_, elements);
 }
 
+// `values` are the store's `joined_elements`.
+Instruction* Widener::store_lane(Instruction& store, Value* values, unsigned lane, Value* address, Align align) {
+  Value* own = getLoadStoreType(&store)->isVectorTy()
+                   ? builder_.CreateShuffleVector(values, createStrideMask(lane, width_, element_count(store)))
+                   : builder_.CreateExtractElement(values, lane);
+  return builder_.CreateAlignedStore(own, address, align);
+}
+
 // The result of a load, from memory in which lane n's value starts at element `n * pitch`.
 Value* Widener::pick_elements(Instruction& load, Value* memory, int pitch) {
   if (!load.getType()->isVectorTy()) return builder_.CreateShuffleVector(memory, createStrideMask(0, pitch, width_));
@@ -143,6 +151,15 @@ Value* Widener::access_run(Instruction& access, int pitch, bool all) {
   Value* start = first(getLoadStorePointerOperand(&access));
   if (pitch < 0) start = builder_.CreateGEP(element, start, builder_.getInt64(1 - width));
   const Align align = commonAlignment(getLoadStoreAlignment(&access), access.getDataLayout().getTypeStoreSize(element));
+  // AVX2's masked stores take AMD's processors some twenty cycles each.
+  if (isa<StoreInst>(access) && target_.level == detail::cpu_level::avx2 && pitch > count) {
+    Value* values = joined_elements(access);
+    for (unsigned lane = 0; lane < width_; ++lane) {
+      Value* address = builder_.CreateConstGEP1_64(element, start, std::uint64_t{lane} * pitch);
+      store_lane(access, values, lane, address, align)->copyMetadata(access, LLVMContext::MD_tbaa);
+    }
+    return nullptr;
+  }
   if (isa<StoreInst>(access)) {
     Value* memory = in_order(builder_.CreateShuffleVector(joined_elements(access), sources));
     if (pitch == 1 && !isa<Constant>(mask) && access.hasMetadata(own_row_mark)) {
@@ -151,7 +168,17 @@ Value* Widener::access_run(Instruction& access, int pitch, bool all) {
       builder_.CreateAlignedStore(builder_.CreateSelect(mask, memory, old), start, align);
       return nullptr;
     }
-    builder_.CreateMaskedStore(memory, start, align, mask)->copyMetadata(access, LLVMContext::MD_tbaa);
+    const auto whole = [&] {
+      builder_.CreateAlignedStore(memory, start, align)->copyMetadata(access, LLVMContext::MD_tbaa);
+    };
+    const auto masked = [&] {
+      builder_.CreateMaskedStore(memory, start, align, mask)->copyMetadata(access, LLVMContext::MD_tbaa);
+    };
+    if (target_.level == detail::cpu_level::avx2 && !all) {
+      if_else(builder_, any(builder_.CreateNot(mask)), masked, whole);
+    } else {
+      masked();
+    }
     return nullptr;
   }
   if (pitch > 0 && is_streaming(cast<LoadInst>(access), shapes_.schedule().loops())) {
@@ -185,10 +212,7 @@ Value* Widener::access_each(Instruction& access) {
       loaded.push_back(builder_.CreateAlignedLoad(type, address, align));
       if (!type->isVectorTy()) values = builder_.CreateInsertElement(values, loaded.back(), lane);
     } else {
-      builder_.CreateAlignedStore(type->isVectorTy()
-                                      ? builder_.CreateShuffleVector(values, createStrideMask(lane, width_, count))
-                                      : builder_.CreateExtractElement(values, lane),
-                                  address, align);
+      store_lane(access, values, lane, address, align);
     }
   }
   if (isa<StoreInst>(access)) return nullptr;

@@ -79,6 +79,7 @@ class Widener {
   Value* gather_words(Instruction& load, Value* addresses, Type* word);
   Value* scatter(Instruction& store);
   Value* joined_elements(Instruction& store);
+  Instruction* store_lane(Instruction& store, Value* values, unsigned lane, Value* address, Align align);
   Value* pick_elements(Instruction& load, Value* memory, int pitch);
   Value* widen_update(AtomicRMWInst& update);
   Value* update_once(AtomicRMWInst& update);

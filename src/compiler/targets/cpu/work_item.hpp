@@ -21,7 +21,7 @@ enum : unsigned {
   local_memory = 13,
   group_scratch,
   block,       // The part of the frame that holds this work-item's values.
-  slot,        // The work-item's index in its block.
+  slot,        // The work-item's index in its block. In a kernel with lockstep that is its lane.
   shared_in,   // What the group had in common at the last barrier.
   shared_out,  // What it has in common at the next.
   count,
@@ -90,15 +90,17 @@ struct Kernel {
   bool has_state = false;         // Each work-item notes in the frame whether it is to run a region.
   bool packs_short_rows = false;  // It is worth a version whose vectors run across rows, even without lockstep.
   unsigned row_axis = 0;  // The launch's axis that has changed places with the first, in `lane_param` and `size_param`.
+  // For each of the launch's axes: whether the work-items along it are all alike, so that one of them is run.
+  bool has_twins[3] = {};
   Frame frame;
   std::uint64_t shared_bytes = shared::values;
   std::vector<Region> regions;
 
   // Whether each work-item needs a place of its own in the frame.
-  bool keeps_items() const { return regions.size() > 1 || regions[0].on_fiber != nullptr; }
-  // Whether a vector is a sub-group in some region. Then only the packed version takes rows that end within one.
+  bool keeps_items() const { return lockstep || regions.size() > 1 || regions[0].on_fiber != nullptr; }
+  // Whether it has both lockstep and vector code. Then only the packed version takes rows that end within a sub-group.
   bool has_sub_group_vectors() const {
-    return any_of(regions, [](const Region& region) { return region.lockstep && region.lanes != nullptr; });
+    return lockstep && any_of(regions, [](const Region& region) { return region.lanes != nullptr; });
   }
   // The parameter that counts up from one lane of a vector to the next.
   unsigned lane_param() const { return free ? param::group_id : param::local_id; }
