@@ -1,6 +1,7 @@
 // The plug-in's entry. Its first pass runs on the module as clang's front end left it, before anything is inlined or
 // instrumented. The CPU's span functions are written later, from kernels that LLVM has simplified.
 #include "compiler/frontend/attributes/call_locals.hpp"
+#include "compiler/frontend/attributes/exchanged_values.hpp"
 #include "compiler/frontend/attributes/group_statics.hpp"
 #include "compiler/frontend/attributes/requirements.hpp"
 #include "compiler/frontend/device_pass/merge.hpp"
@@ -30,6 +31,7 @@ const NamedPass frontend_passes[] = {
     {"device-pass-merge", on_host_module<device_pass::merge>},
     {"hip-merge", on_host_module<hip::merge_device_code>},
     {"call-locals", on_host_module<separate_call_locals>},
+    {"exchanged-values", on_host_module<loosen_exchanged_values>},
     {"requirements", on_records<record_requirements>},
     {"mark-asserts", on_records<mark_asserting_kernels>},
     {"gpu-images", on_records<embed_gpu_images>},

@@ -185,6 +185,17 @@ GROUP_KERNEL(looking_back, Args) {
   }
 }
 
+// The shuffle has no part in the wait, though no barrier lies before it when the lock is not needed.
+// REMARK: kernel 'optional_lock' runs as 3 loops over work-items, 1 on fibers, 2 vectorised: a loop in it may wait
+GROUP_KERNEL(optional_lock, Args) {
+  if (k.n > 0) {
+    while (local_x() == 0 && __atomic_exchange_n(k.counts, 1, __ATOMIC_ACQUIRE) != 0) {
+    }
+    __sheaf_group_barrier();
+  }
+  k.counts[global_x() + 1] = __sheaf_shuffle(~0U, local_x(), 0);
+}
+
 // Neither of these loops needs another work-item to end.
 // REMARK: kernel 'queue' runs as 1 loop over work-items, vectorised
 GROUP_KERNEL(queue, Args) {

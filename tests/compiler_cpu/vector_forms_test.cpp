@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <span>
 
 #include <sheaf/detail/device_math.hpp>
 
@@ -145,6 +146,13 @@ void check_approximations(const kernel_record& kernel) {
 TEST(Arithmetic, FastFormsAreCloseToExact) {
   check_approximations<float>(approximate_floats);
   check_approximations<double>(approximate_doubles);
+}
+
+TEST(Arithmetic, FastExponentialsOfTinyArgumentsAreOne) {
+  const std::vector<float> in(16, 1e-10F);
+  check_output<float>(
+      approximate_floats, items(16), {in.data(), nullptr, 1}, std::size_t{16} * approximations,
+      [](const std::vector<float>& out) { EXPECT_THAT(std::span(out).subspan(4, 2), testing::Each(1)); });
 }
 
 TEST(Arithmetic, SinesAreAccurateNearTheirZerosAndFarOut) {

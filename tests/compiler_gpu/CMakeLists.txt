@@ -34,7 +34,7 @@ function(check_gpu_passes file prefix)
   endforeach()
 endfunction()
 
-check_gpu_passes(frontend "" hip-merge call-locals requirements mark-asserts gpu-images hip-remove-gpu-code)
+check_gpu_passes(frontend "" hip-merge call-locals exchanged-values requirements mark-asserts gpu-images hip-remove-gpu-code)
 check_gpu_passes(lowering ptx- extract math-intrinsics flatten value-parameters device-variables)
 check_gpu_passes(ptx ptx- scopes parameters-in-place fold-math approximate-math bind-math constant-loads printf slots
                  kernels optimize single-use-scratch large-locals legality aligned-rows widen-copies pair-narrow atomics

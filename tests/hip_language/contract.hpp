@@ -219,6 +219,42 @@ TEST(Waiting, ABlockWaitsForTheOneBeforeIt) {
   EXPECT_EQ(run(32, look_back, blocks), tabulate(32 * blocks, [](int i) { return i / 32 * 3; }));
 }
 
+__device__ int from_first_lane(int value) { return __shfl(value, 0); }
+
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wuninitialized"
+TEST(Shuffles, TakeAVariableThatOnlyTheSourceLaneHasSet) {
+  const Words tickets(1);
+  const auto draw = [tickets = tickets.get()] __device__(int i) {
+    int ticket;
+    if (i == 0) ticket = atomicAdd(tickets, 1) + 7;
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): only the first lane's is read.
+    return from_first_lane(ticket) + 100 * i;
+  };
+  EXPECT_EQ(run(32, draw), tabulate(32, [](int i) { return 7 + 100 * i; }));
+}
+#pragma clang diagnostic pop
+
+struct Triple {
+  double parts[3];
+};
+
+__device__ void shuffle_words(Triple& to, const Triple& from, int lane) {
+#pragma nounroll
+  for (int i = 0; i < 6; ++i) reinterpret_cast<int*>(&to)[i] = __shfl(reinterpret_cast<const int*>(&from)[i], lane);
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+TEST(Shuffles, MoveAStructureAsWordsBeforeASignalFence) {
+  const auto swap = [] __device__(int i) {
+    const Triple own{{1.0 * i, 0, 2.0 * i}};
+    Triple other = own;
+    shuffle_words(other, own, i ^ 1);
+    return static_cast<int>(other.parts[0] + other.parts[2]);
+  };
+  EXPECT_EQ(run(32, swap), tabulate(32, [](int i) { return 3 * (i ^ 1); }));
+}
+
 TEST(Division, ByZeroDoesNotStopAKernel) {
   const Words zeros(2);
   const auto divide = [zeros = zeros.get()] __device__(int i) {

@@ -67,3 +67,11 @@ define void @with_ptx() "sheaf-hip-device" {
 define internal void @__sheaf_hip_model() "target-cpu"="x86-64" {
   ret void
 }
+
+; exchanged-values: define i32 @wrapper(i32 %value)
+; exchanged-values-NEXT: call i32 @__sheaf_shuffle(i32 -1, i32 %value, i32 0)
+define noundef i32 @wrapper(i32 noundef %value) {
+  %moved = call noundef i32 @__sheaf_shuffle(i32 noundef -1, i32 noundef %value, i32 noundef 0)
+  ret i32 %moved
+}
+declare i32 @__sheaf_shuffle(i32 noundef, i32 noundef, i32 noundef)

@@ -186,9 +186,10 @@ Value* emit_exp(Builder& builder, Value* argument) {
 }
 
 Value* emit_quick_power(Builder& builder, Value* argument, double factor) {
-  // The least greatest relative error on [0, 1], which is 8e-8.
+  // The least greatest relative error on [0, 1], which is 9e-8, of those that are exact at both ends. Otherwise factors
+  // just below 1 would all be too small, and a long product of them would drift.
   const auto of_fraction = [](Real f) {
-    return polynomial(f, {0.00186714452, 0.00901699972, 0.055799935, 0.240164444, 0.693151312, 1});
+    return polynomial(f, {0.00187931862, 0.00899099559, 0.0558186769, 0.240159273, 0.693151712, 1});
   };
   const Real x = Real(builder, argument) * factor;
   if (argument->getType()->getPrimitiveSizeInBits() == 512) {

@@ -17,15 +17,26 @@ constexpr unsigned least_weight = 48, access_weight = 6, loop_factor = 8;
 
 bool is_joint(const Instruction& instruction) { return is_barrier(instruction) || is_sub_group_operation(instruction); }
 
-unsigned weight_of(const Instruction& instruction) {
-  if (isa<PHINode>(instruction) || is_invariant_load(instruction) || instruction.isLifetimeStartOrEnd()) return 0;
-  return instruction.mayReadOrWriteMemory() || isa<CallInst>(instruction) ? access_weight : 1;
+// What comes of a work-item's row or plane. A vector across rows computes that lane by lane.
+SetVector<const Value*> values_by_row(const Function& item) {
+  SetVector<const Value*> found;
+  for (const unsigned axis : {1, 2}) found.insert(item.getArg(param::local_id + axis));
+  for (unsigned i = 0; i < found.size(); ++i) {
+    for (const User* user : found[i]->users()) {
+      if (!marker_of(*user) && !isa<LoadInst, CmpInst>(user)) found.insert(user);
+    }
+  }
+  return found;
 }
 
 class Stretches {
  public:
   explicit Stretches(Function& item)
-      : item_(item), shapes_(Shapes::in_group(item, false)), dominators_(item), post_dominators_(item) {
+      : item_(item),
+        shapes_(Shapes::in_group(item, false)),
+        dominators_(item),
+        post_dominators_(item),
+        by_row_(values_by_row(item)) {
     for (BasicBlock& block : item) {
       if (any_of(block, is_joint)) before_joint_.insert(&block);
     }
@@ -41,6 +52,13 @@ class Stretches {
   }
 
  private:
+  unsigned weight_of(const Instruction& instruction) const {
+    if (isa<PHINode>(instruction) || is_invariant_load(instruction) || instruction.isLifetimeStartOrEnd()) return 0;
+    const Value* address = getLoadStorePointerOperand(&instruction);
+    if (by_row_.contains(address) && !is_local(address)) return least_weight;
+    return instruction.mayReadOrWriteMemory() || isa<CallInst>(instruction) ? access_weight : 1;
+  }
+
   bool is_common(const BasicBlock& block) const {
     const Schedule& schedule = shapes_.schedule();
     return none_of(schedule.steps()[schedule.step_of(&block)].waiting.set_bits(),
@@ -104,6 +122,7 @@ class Stretches {
   const Shapes shapes_;
   const DominatorTree dominators_;
   const PostDominatorTree post_dominators_;
+  const SetVector<const Value*> by_row_;
   SetVector<const BasicBlock*> before_joint_;  // The blocks from which a work-item can get to meet others.
   SmallPtrSet<const BasicBlock*, 32> seen_;
   SmallVector<std::pair<Instruction*, Instruction*>> found_;

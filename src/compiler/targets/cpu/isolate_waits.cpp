@@ -23,7 +23,9 @@ BasicBlock* last_common_block(Instruction& poll, const Schedule& schedule, const
   return nullptr;
 }
 
+// A branch counts, as the code on its other side would be in the region of the wait.
 bool is_work(Instruction& instruction) {
+  if (instruction.isTerminator()) return instruction.getNumSuccessors() > 1;
   return instruction.mayReadOrWriteMemory() && !is_invariant_load(instruction) && !is_barrier(instruction) &&
          !instruction.isLifetimeStartOrEnd();
 }

@@ -1,0 +1,56 @@
+#include "compiler/frontend/attributes/exchanged_values.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+#include "compiler/builtin_names.hpp"
+#include "compiler/callers.hpp"
+
+namespace sheaf::compiler {
+namespace {
+
+template <class FunctionOrCall>
+void drop_promises(FunctionOrCall& target) {
+  for (unsigned i = 0; i < target.arg_size(); ++i) target.removeParamAttr(i, llvm::Attribute::NoUndef);
+  target.removeRetAttr(llvm::Attribute::NoUndef);
+}
+
+bool is_signal_fence(const llvm::Instruction& instruction) {
+  const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&instruction);
+  return fence != nullptr && fence->getSyncScopeID() == llvm::SyncScope::SingleThread;
+}
+
+// The value may go through any helper on its way, such as one that takes a `double` apart.
+FunctionSet functions_round_exchanges(const llvm::Module& module) {
+  FunctionSet functions;
+  for (const Builtin builtin : {Builtin::shuffle, Builtin::group_scratch}) {
+    if (const llvm::Function* function = module.getFunction(symbol_of(builtin))) functions.insert(function);
+  }
+  add_all_callers(functions);
+  for (std::size_t i = 0; i < functions.size(); ++i) {
+    for (const llvm::Instruction& each : llvm::instructions(*functions[i])) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&each);
+      if (call != nullptr && call->getCalledFunction() != nullptr) functions.insert(call->getCalledFunction());
+    }
+  }
+  return functions;
+}
+
+}  // namespace
+
+void loosen_exchanged_values(llvm::Module& module) {
+  const FunctionSet functions = functions_round_exchanges(module);
+  for (llvm::Function& function : module) {
+    // MemorySanitizer's callers and callees have to agree on the promise, across files too.
+    if (!functions.contains(&function) || function.hasFnAttribute(llvm::Attribute::SanitizeMemory)) continue;
+    if (!function.isIntrinsic()) drop_promises(function);
+    const bool casts_pointers = llvm::any_of(llvm::instructions(function), is_signal_fence);
+    for (llvm::Instruction& each : llvm::instructions(function)) {
+      if (casts_pointers) each.setMetadata(llvm::LLVMContext::MD_tbaa, nullptr);
+      each.setMetadata(llvm::LLVMContext::MD_noundef, nullptr);
+      if (auto* call = llvm::dyn_cast<llvm::CallBase>(&each)) drop_promises(*call);
+    }
+  }
+}
+
+}  // namespace sheaf::compiler
