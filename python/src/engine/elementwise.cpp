@@ -93,10 +93,11 @@ class Launch {
 
   const Dims& shape() const { return shape_; }
 
-  // Whether the kernel can write to the target while it reads the operands.
-  bool can_write(const Array& target) const {
-    return target.shape == shape_ && has_dense_rows(target) && std::ranges::all_of(terms(), [&](const Term& term) {
-             return term.array == nullptr || term.array->is_same_view(target) || !term.array->overlaps(target);
+  // Whether there is a target that the kernel can write its `dtype` to, while it reads the operands.
+  bool can_write(const Array* target, DType dtype) const {
+    if (target == nullptr || target->dtype != dtype || !target->is_writable) return false;
+    return target->shape == shape_ && has_dense_rows(*target) && std::ranges::all_of(terms(), [&](const Term& term) {
+             return term.array == nullptr || term.array->is_same_view(*target) || !term.array->overlaps(*target);
            });
   }
 
@@ -187,14 +188,13 @@ Array run(Rule rule, const Input& x, const Input& y, const Array* target) {
   launch.add(x, operating, computing);
   if (rule.operands == 2) launch.add(y, operating, computing);
   if (target != nullptr) check_target(rule.name, *target, launch.shape(), wanted);
-  const bool is_direct =
-      target != nullptr && target->dtype == written && written == wanted && launch.can_write(*target);
+  const bool is_direct = written == wanted && launch.can_write(target, written);
   Array result = is_direct ? *target : launch.allocate(written);
-  launch.run(result, compares || rule.family == kernels::arithmetic ? 1 : 16,
-             [&](kernels::Target on, const kernels::Map& map) {
-               if (on.is_caller || !map_in_loops(result.queue(), rule.code, computing, map))
-                 rule.family(on, rule.code, computing, map);
-             });
+  const bool is_simple = compares || rule.family == kernels::arithmetic;
+  launch.run(result, is_simple ? 1 : 16, [&](kernels::Target on, const kernels::Map& map) {
+    if (on.is_caller || !is_simple || !map_in_loops(result.queue(), rule.code, computing, written, map))
+      rule.family(on, rule.code, computing, map);
+  });
   if (written != wanted) result = converted(result, wanted, order_of(result));
   if (target != nullptr && !is_direct) assign(*target, result);
   return result;
@@ -299,8 +299,7 @@ Array where(const Array& condition, const Input& x, const Input& y, const Array*
   launch.add(condition, DType::bool_, DType::bool_);
   launch.add(x, dtype, dtype);
   launch.add(y, dtype, dtype);
-  const bool is_direct =
-      target != nullptr && target->dtype == dtype && target->is_writable && launch.can_write(*target);
+  const bool is_direct = launch.can_write(target, dtype);
   Array result = is_direct ? *target : launch.allocate(dtype);
   launch.run(result, 1, [&](kernels::Target on, const kernels::Map& map) { kernels::select(on, dtype, map); });
   if (target != nullptr && !is_direct) store_result("where", *target, result);

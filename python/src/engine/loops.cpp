@@ -155,18 +155,18 @@ Array results_for(const Array& source, std::int64_t length, std::int64_t piece, 
 
 }  // namespace
 
-bool map_in_loops(Queue& queue, Code code, DType dtype, const kernels::Map& map) {
+bool map_in_loops(Queue& queue, Code code, DType dtype, DType written, const kernels::Map& map) {
   if (!queue.is_cpu() || map.extent[2] < shortest_row) return false;
   const auto is_strided = [](const kernels::Operand& operand) {
     return operand.strides[2] != 0 && operand.strides[2] != 1;
   };
-  const bool is_narrow = facts(dtype).size < 4 || code >= Code::equal;  // A comparison gives bytes.
+  const bool is_narrow = facts(written).size < 4;
   if (!is_narrow && std::ranges::none_of(map.inputs, is_strided)) return false;
   BlockLoop loop = nullptr;
   with_type(dtype, [&]<class T>(T) {
     if constexpr (std::is_arithmetic_v<T>) {
       loop = loop_for<T>(code);
-      const MapLoops<T> loops{map, loop, code >= Code::equal ? 1 : facts(dtype).size, dtype == DType::bool_};
+      const MapLoops<T> loops{map, loop, facts(written).size, dtype == DType::bool_};
       if (loop != nullptr) Commands(queue, loops.rows() * map.extent[2]).submit_parts("map", loops.parts(), loops);
     }
   });

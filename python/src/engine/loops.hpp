@@ -9,7 +9,7 @@
 namespace sheaf::python {
 
 // Does what `kernels::arithmetic` or `kernels::compare` would, or else returns false.
-bool map_in_loops(Queue& queue, kernels::Code code, DType dtype, const kernels::Map& map);
+bool map_in_loops(Queue& queue, kernels::Code code, DType dtype, DType written, const kernels::Map& map);
 
 // Whether the two below take the rows of that length in a contiguous array. They are a first pass, which leaves a few
 // results for each row as the kernels' own would.

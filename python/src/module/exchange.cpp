@@ -126,14 +126,17 @@ class HostBuffer : public Py_buffer {
   ~HostBuffer() { PyBuffer_Release(this); }
 };
 
+nb::object copy_of(const void* elements, const Dims& shape, DType dtype, nb::handle queue, nb::handle usm_type) {
+  Array array = Array::allocate(shape, dtype, {choose_queue(nb::none(), queue), usm_type_from(usm_type)});
+  copy_now(array.queue(), array.data, elements, array.size() * array.item_size());
+  return to_python(std::move(array));
+}
+
 // Both take a C-contiguous array of NumPy's.
 nb::object upload(nb::handle host, nb::handle dtype, nb::handle queue, nb::handle usm_type) {
   const DType type = dtype_from(dtype);
   const HostBuffer view(host, PyBUF_ND);
-  Array array =
-      Array::allocate(Dims(view.shape, view.ndim), type, {choose_queue(nb::none(), queue), usm_type_from(usm_type)});
-  copy_now(array.queue(), array.data, view.buf, view.len);
-  return to_python(std::move(array));
+  return copy_of(view.buf, Dims(view.shape, view.ndim), type, queue, usm_type);
 }
 
 // None unless the list has elements, and they are all Python's floats, or all integers of 64 bits.
@@ -149,10 +152,7 @@ nb::object upload_flat(const nb::list& list, nb::handle queue, nb::handle usm_ty
                             : PyLong_AsLongLongAndOverflow(item.ptr(), &overflow));
     if (overflow != 0) return nb::none();
   }
-  Array array = Array::allocate({std::ssize(words)}, is_real ? DType::float64 : DType::int64,
-                                {choose_queue(nb::none(), queue), usm_type_from(usm_type)});
-  copy_now(array.queue(), array.data, words.data(), words.size() * sizeof(std::int64_t));
-  return to_python(std::move(array));
+  return copy_of(words.data(), {std::ssize(words)}, is_real ? DType::float64 : DType::int64, queue, usm_type);
 }
 
 void download(nb::handle x, nb::handle host) {
