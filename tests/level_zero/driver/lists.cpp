@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <cstring>
 #include <span>
+#include <thread>
 
 #include "level_zero/driver/driver.hpp"
 
@@ -159,7 +161,8 @@ ze_result_t wait_for_event(ze_event_handle_t event, std::uint64_t timeout) {
   std::unique_lock lock(state().mutex);
   const SharedEvent latest = event->latest;
   lock.unlock();
-  if (cl_event native = latest.get(); native != nullptr && timeout != 0) opencl::driver.event_wait(1, &native);
+  // OpenCL's own wait lends it this thread, which may then be given a later kernel that waits for the caller.
+  while (latest && timeout != 0 && !has_ended(latest)) std::this_thread::sleep_for(std::chrono::microseconds(20));
   return !latest || has_ended(latest) ? ZE_RESULT_SUCCESS : ZE_RESULT_NOT_READY;
 }
 
