@@ -45,6 +45,9 @@ void skip_variable_tracking(const llvm::Module& module) {
   if (module.debug_compile_units().empty()) set_llvm_option("experimental-debug-variable-locations", "false");
 }
 
+// Vector code has thousands of blocks, and below this many CodeGenPrepare starts a function again after each change.
+void prepare_code_in_linear_time() { set_llvm_option("cgpp-huge-func", "200"); }
+
 class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
  public:
   explicit CompileKernels(llvm::OptimizationLevel level) : level_(level) {}
@@ -61,6 +64,7 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
 
     drop_annotations(module);
     skip_variable_tracking(module);
+    if (!kernels.empty()) prepare_code_in_linear_time();
     return llvm::PreservedAnalyses::none();
   }
 

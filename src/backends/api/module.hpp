@@ -29,7 +29,12 @@ class Function {
   virtual ~Function() = default;
 
   virtual Resources resources() const { return {}; }
-  // How many work-groups of this size one compute unit holds at once. The size is one that the function allows.
+  // How many such work-groups one compute unit holds at once: none, if the function does not allow them.
+  int groups_per_unit(std::size_t size, std::size_t local_bytes) const {
+    const bool fits = size <= max_group_size && local_bytes <= max_local_bytes;
+    return fits ? resident_groups(static_cast<int>(size), local_bytes) : 0;
+  }
+  // The same, for groups that it allows.
   virtual int resident_groups(int /*size*/, std::size_t /*local_bytes*/) const { return 1; }
 
   const kernel_record& record;

@@ -30,8 +30,7 @@ struct Loaded {
   int max_block_size() const { return static_cast<int>(std::min(kernel.max_block_size, function.max_group_size)); }
 
   int resident_blocks(int block_size, std::size_t shared_bytes) const {
-    const bool fits = block_size <= max_block_size() && shared_bytes <= function.max_local_bytes;
-    return fits ? function.resident_groups(block_size, shared_bytes) : 0;
+    return block_size <= max_block_size() ? function.groups_per_unit(block_size, shared_bytes) : 0;
   }
 
   HipDevice& device;

@@ -102,8 +102,7 @@ range<3> required_group_size(const kernel_record& kernel) {
 
 std::size_t groups_at_once(const core::backend::Function& function, const core::backend::Capabilities& facts,
                            std::size_t group_size, std::size_t local_bytes) {
-  if (group_size > function.max_group_size || local_bytes > function.max_local_bytes) return 0;
-  return std::size_t{facts.compute_units} * function.resident_groups(static_cast<int>(group_size), local_bytes);
+  return std::size_t{facts.compute_units} * function.groups_per_unit(group_size, local_bytes);
 }
 
 void command_group::check_device(const kernel_record& kernel) const {

@@ -27,12 +27,7 @@ FunctionSet functions_round_exchanges(const llvm::Module& module) {
     if (const llvm::Function* function = module.getFunction(symbol_of(builtin))) functions.insert(function);
   }
   add_all_callers(functions);
-  for (std::size_t i = 0; i < functions.size(); ++i) {
-    for (const llvm::Instruction& each : llvm::instructions(*functions[i])) {
-      const auto* call = llvm::dyn_cast<llvm::CallBase>(&each);
-      if (call != nullptr && call->getCalledFunction() != nullptr) functions.insert(call->getCalledFunction());
-    }
-  }
+  add_all_callees(functions);
   return functions;
 }
 
@@ -43,12 +38,16 @@ void loosen_exchanged_values(llvm::Module& module) {
   for (llvm::Function& function : module) {
     // MemorySanitizer's callers and callees have to agree on the promise, across files too.
     if (!functions.contains(&function) || function.hasFnAttribute(llvm::Attribute::SanitizeMemory)) continue;
-    if (!function.isIntrinsic()) drop_promises(function);
+    drop_promises(function);
     const bool casts_pointers = llvm::any_of(llvm::instructions(function), is_signal_fence);
     for (llvm::Instruction& each : llvm::instructions(function)) {
       if (casts_pointers) each.setMetadata(llvm::LLVMContext::MD_tbaa, nullptr);
       each.setMetadata(llvm::LLVMContext::MD_noundef, nullptr);
-      if (auto* call = llvm::dyn_cast<llvm::CallBase>(&each)) drop_promises(*call);
+      auto* call = llvm::dyn_cast<llvm::CallBase>(&each);
+      if (call == nullptr) continue;
+      drop_promises(*call);
+      llvm::Function* callee = callee_of(*call);
+      if (callee != nullptr && callee->isDeclaration() && !callee->isIntrinsic()) drop_promises(*callee);
     }
   }
 }

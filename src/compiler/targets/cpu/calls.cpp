@@ -2,6 +2,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Demangle/Demangle.h>
 
+#include "compiler/callers.hpp"
 #include "compiler/targets/cpu/passes.hpp"
 
 namespace sheaf::compiler::cpu {
@@ -26,19 +27,14 @@ std::string quoted(const Function& function) { return "'" + demangle(function.ge
 bool is_unknown_call(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
   if (call == nullptr || call->isInlineAsm()) return false;
-  const auto* callee = dyn_cast<Function>(call->getCalledOperand()->stripPointerCastsAndAliases());
+  const Function* callee = callee_of(*call);
   return callee == nullptr || ((callee->isDeclaration() || callee->isInterposable()) && !is_known(*callee));
 }
 
 SetVector<Function*> reachable_functions(Function& root) {
   SetVector<Function*> reached;
   if (!root.isDeclaration()) reached.insert(&root);
-  for (unsigned i = 0; i < reached.size(); ++i) {
-    for (CallBase* call : all<CallBase>(*reached[i])) {
-      auto* callee = dyn_cast<Function>(call->getCalledOperand()->stripPointerCastsAndAliases());
-      if (callee != nullptr && !callee->isDeclaration() && !call->doesNotReturn()) reached.insert(callee);
-    }
-  }
+  add_all_callees(reached);
   return reached;
 }
 

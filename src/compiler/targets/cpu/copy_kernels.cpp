@@ -49,6 +49,12 @@ Function* marker_for(Module& module, Builtin builtin, FunctionType* type) {
   return marker;
 }
 
+void add_barrier(Instruction* before) {
+  Builder builder(before);
+  builder.CreateCall(
+      marker_for(*before->getModule(), Builtin::group_barrier, FunctionType::get(builder.getVoidTy(), false)));
+}
+
 // A bare `#pragma unroll` is meant for a GPU, which has no other way to keep an array in registers. Here each
 // instruction becomes several in each of several versions, so LLVM's own limits are to decide.
 void drop_unroll_requests(Function& function) {
@@ -124,7 +130,6 @@ bool Copier::is_copied(const Function& function) const {
   if (function.isDeclaration() || function.isInterposable()) return false;
   if (leads_to_builtin_.contains(&function)) return true;
   if (expanded_ == nullptr || function.doesNotReturn() || function.isVarArg()) return false;
-  const auto may_hold_pointer = [](const Type* type) { return type->isPointerTy() || type->isAggregateType(); };
   return expanded_->contains(&function) || any_of(function.getFunctionType()->subtypes(), may_hold_pointer);
 }
 
@@ -150,7 +155,7 @@ Function* Copier::copy(Function& original, Function*& known) {
 }
 
 void Copier::redirect(CallInst& call) {
-  auto* callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+  Function* callee = callee_of(call);
   if (callee == nullptr || callee->getFunctionType() != call.getFunctionType()) return;
   const std::optional<Builtin> builtin = replaced_builtin(*callee);
   if (builtin == Builtin::target || builtin == Builtin::sub_group_size) {

@@ -97,6 +97,8 @@ void only_if(Builder& builder, Value* condition, function_ref<void()> then);
 void repeat(Builder& builder, Value* begin, Value* end, unsigned step, function_ref<void(Value*)> body,
             function_ref<Value*(Value*)> goes_on = {});
 
+inline bool may_hold_pointer(const Type* type) { return type->isPointerTy() || type->isAggregateType(); }
+
 // Where a value is needed. For a phi that is the end of the block that it comes from.
 inline Instruction* place_of(const Use& use) {
   auto* phi = dyn_cast<PHINode>(use.getUser());

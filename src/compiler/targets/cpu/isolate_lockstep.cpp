@@ -132,12 +132,6 @@ class Stretches {
 
 }  // namespace
 
-void add_barrier(Instruction* before) {
-  Builder builder(before);
-  builder.CreateCall(
-      marker_for(*before->getModule(), Builtin::group_barrier, FunctionType::get(builder.getVoidTy(), false)));
-}
-
 void isolate_lockstep(Kernel& kernel, const Passes& passes) {
   if (!kernel.lockstep || kernel.sanitized) return;
   passes.normalize(*kernel.item);

@@ -123,9 +123,8 @@ Value* compute_again(Builder& builder, Value* value);
 // A function with the region's parameters that returns a `bool`.
 Function* write_test(Function& region, StringRef name, function_ref<Value*(Builder&)> result);
 
-// isolate_lockstep.cpp. The first is for kernels that never wait.
+// isolate_lockstep.cpp. It is for kernels that never wait.
 void isolate_lockstep(Kernel& kernel, const Passes& passes);
-void add_barrier(Instruction* before);
 
 // isolate_waits.cpp. The second returns what `Region::never_waits` is to be.
 void isolate_waits(Kernel& kernel, const Passes& passes);

@@ -33,11 +33,6 @@ bool is_indirect_call(const Instruction& instruction) {
   return call != nullptr && call->isIndirectCall();
 }
 
-// A function finds an address that has been stored only by way of an argument or of a variable.
-bool may_lead_to_memory(const Value* argument) {
-  return argument->getType()->isPointerTy() || argument->getType()->isAggregateType();
-}
-
 bool names_variable(const Instruction& instruction) {
   return any_of(instruction.operand_values(), [](const Value* operand) {
     const auto* variable = dyn_cast<GlobalVariable>(getUnderlyingObject(operand));
@@ -164,9 +159,11 @@ class Preparer {
       const auto any_reached = [&](function_ref<bool(const Instruction&)> matches) {
         return any_of(reached, [&](Function* function) { return any_of(instructions(*function), matches); });
       };
+      // A function finds an address that has been stored only by way of an argument or of a variable.
       const auto may_find_local = [&] {
-        const bool has_a_lead = any_of(call->args(), may_lead_to_memory) || any_reached(names_variable);
-        return memory.local_escapes() && has_a_lead && any_reached(loads_pointer);
+        return memory.local_escapes() && any_reached(loads_pointer) &&
+               (any_of(call->getFunctionType()->params(), may_hold_pointer) || callee->isVarArg() ||
+                any_reached(names_variable));
       };
       if (any_of(accesses_of(*call), is_given) || any_reached(asks_for_lockstep) || may_find_local()) {
         return quoted(*callee) + " may use local memory and cannot be inlined";

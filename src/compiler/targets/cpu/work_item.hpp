@@ -127,6 +127,7 @@ inline bool is_barrier(const Instruction& instruction) { return marker_of(instru
 
 // The declaration that stands for a built-in.
 Function* marker_for(Module& module, Builtin builtin, FunctionType* type);
+void add_barrier(Instruction* before);
 
 // Whether the lanes of a sub-group do the instruction together.
 inline bool is_sub_group_operation(const Instruction& instruction) {
