@@ -3,4 +3,5 @@
 
 #include <oneapi/mkl/blas.hpp>
 #include <oneapi/mkl/dfti.hpp>
+#include <oneapi/mkl/lapack.hpp>
 #include <oneapi/mkl/rng.hpp>

@@ -10,9 +10,10 @@ set(hosts common/destination.cpp common/elements.cpp common/error.cpp common/nvi
           lapack/with_openblas.cpp)
 set(arithmetic blas/blocked_gemm.cpp fft/on_cpu.cpp)
 set(blas_kernels blas/portable_reductions.cpp blas/portable_updates.cpp blas/tiled_gemm.cpp)
-set(other_kernels fft/scale.cpp lapack/small_lu.cpp random/random.cpp)
+set(other_kernels fft/scale.cpp lapack/conversions.cpp lapack/small_lu.cpp random/random.cpp)
 set(faces faces/hip/blas.cpp faces/hip/blas_handle.cpp faces/hip/call.cpp faces/hip/fft.cpp faces/hip/rand.cpp
-          faces/hip/solvers.cpp faces/mkl/blas.cpp faces/mkl/call.cpp faces/mkl/dft.cpp faces/mkl/rng.cpp)
+          faces/hip/solvers.cpp faces/mkl/blas.cpp faces/mkl/call.cpp faces/mkl/dft.cpp faces/mkl/lapack.cpp
+          faces/mkl/rng.cpp)
 
 add_library(sheaf_math SHARED ${hosts} ${arithmetic} ${faces} $<TARGET_OBJECTS:sheaf_math_kernels>)
 add_library(sheaf_math_kernels OBJECT ${blas_kernels} ${other_kernels})

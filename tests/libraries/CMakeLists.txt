@@ -1,6 +1,6 @@
 # The math libraries, on the default device: as it finds its vendor's libraries, and without them.
 sheaf_add_test(libraries SOURCES algorithms_test.cpp blas_test.cpp fft_test.cpp hip_test.cpp lapack_test.cpp
-                                 mkl_test.cpp random_test.cpp)
+                                 mkl_lapack_test.cpp mkl_test.cpp random_test.cpp)
 target_include_directories(libraries_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(libraries_test PRIVATE -O0)
 target_link_libraries(libraries_test PRIVATE sheaf_algorithms ${CMAKE_DL_LIBS})

@@ -28,9 +28,26 @@ enum class config_param {
   COMMIT_STATUS,
   FWD_STRIDES,
   BWD_STRIDES,
+  WORKSPACE,
+  WORKSPACE_PLACEMENT,
+  WORKSPACE_BYTES,
+  WORKSPACE_ESTIMATE_BYTES,
+  WORKSPACE_EXTERNAL_BYTES,
 };
 
-enum class config_value { COMMITTED, UNCOMMITTED, COMPLEX_COMPLEX, REAL_REAL, INPLACE, NOT_INPLACE };
+enum class config_value {
+  COMMITTED,
+  UNCOMMITTED,
+  COMPLEX_COMPLEX,
+  REAL_REAL,
+  INPLACE,
+  NOT_INPLACE,
+  ALLOW,
+  AVOID,
+  WORKSPACE_INTERNAL,
+  WORKSPACE_AUTOMATIC,
+  WORKSPACE_EXTERNAL
+};
 
 namespace detail {
 
@@ -106,6 +123,10 @@ class descriptor {
   }
 
   void commit(const sycl::queue& queue) { impl_.commit(queue); }
+
+  // A plan has its own workspace, so it asks the program for no bytes.
+  template <class Memory>
+  void set_workspace(const Memory& /*unused*/) {}
 
  private:
   friend struct sycl::detail::internals;

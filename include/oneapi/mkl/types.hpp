@@ -17,6 +17,8 @@ enum class diag : char { nonunit = 0, unit = 1, N = 0, U = 1 };
 enum class side : char { left = 0, right = 1, L = 0, R = 1 };
 enum class layout : char { row_major = 0, col_major = 1, R = 0, C = 1 };
 enum class index_base : char { zero = 0, one = 1 };
+enum class job : char { novec = 0, vec = 1, N = 0, V = 1 };
+enum class jobsvd : char { novec = 0, vectors = 1, vectorsina = 2, somevec = 3, N = 0, A = 1, O = 2, S = 3 };
 
 namespace blas {
 

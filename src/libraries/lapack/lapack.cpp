@@ -72,11 +72,15 @@ bool prefers_lists(const Destination& destination, const LapackCall& call) {
          !is_small_lu(call) && call.n <= largest_for_lists;
 }
 
-void run(Destination& destination, const LapackCall& call) {
+void check(const Destination& destination, const LapackCall& call) {
   check_solver(call);
   if (!destination.is_cpu() && !destination.is_nvidia() && !is_small_lu(call)) {
     throw Error(Error::Kind::unsupported, "there is LAPACK only on the CPU device and on NVIDIA's GPUs");
   }
+}
+
+void run(Destination& destination, const LapackCall& call) {
+  check(destination, call);
   if (call.batch == 0 || (call.solver == Solver::getrs && (call.n == 0 || call.k == 0))) return;
   if (call.rows() == 0 || call.n == 0) {
     return destination.submit([&](sycl::handler& group) { group.fill(call.info, 0, call.batch); });

@@ -45,6 +45,8 @@ struct LapackCall {
 
 // Whether the call would be quicker if its operands were lists.
 SHEAF_API bool prefers_lists(const Destination& destination, const LapackCall& call);
+// Throws what `run` would for its arguments.
+void check(const Destination& destination, const LapackCall& call);
 SHEAF_API void run(Destination& destination, const LapackCall& call);
 
 }  // namespace sheaf::detail::libraries

@@ -11,19 +11,17 @@ class MklBlasCall {
  public:
   MklBlasCall(const char* name, Routine routine, bool is_row_major) : call{routine, is_row_major}, name_(name) {}
 
-  void set(Transpose& field, mkl::transpose given, const char* name) const {
-    require_option(given == mkl::transpose::N || given == mkl::transpose::T || given == mkl::transpose::C, name);
-    field = given == mkl::transpose::C ? Transpose::conjugate : static_cast<Transpose>(given);
-  }
-  void set(Triangle& field, mkl::uplo given, const char* name) const {
-    require_option(given == mkl::uplo::U || given == mkl::uplo::L, name);
-    field = given == mkl::uplo::U ? Triangle::upper : Triangle::lower;
-  }
-  // oneMKL numbers sides and diagonals as the libraries do.
   template <class Option, class Given>
   void set(Option& field, Given given, const char* name) const {
-    require_option(given == Given{0} || given == Given{1}, name);
-    field = static_cast<Option>(given);
+    mkl_call("blas", name_, [&] {
+      if constexpr (std::is_same_v<Option, Transpose> || std::is_same_v<Option, Triangle>) {
+        field = option_of(given, name);
+      } else {
+        // oneMKL numbers sides and diagonals as the libraries do.
+        require_option(given == Given{0} || given == Given{1}, name);
+        field = static_cast<Option>(given);
+      }
+    });
   }
 
   void set(Operand& field, const mkl::detail::memory& given, Index step, Index stride = 0) {
@@ -74,10 +72,6 @@ class MklBlasCall {
     Operand* field;
     const mkl::detail::memory* given;
   };
-
-  void require_option(bool is_known, const char* name) const {
-    if (!is_known) throw_as_mkl("blas", name_, {Error::Kind::invalid_option, std::string(name) + " has no such value"});
-  }
 
   bool has_buffers() const {
     return std::any_of(uses_.begin(), uses_.begin() + use_count_, [](const Use& use) { return use.given->require; });

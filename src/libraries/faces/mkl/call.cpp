@@ -15,6 +15,20 @@ void MklDestination::prepare(sycl::handler& group) {
   for (std::size_t i = 0; i < buffer_count_; ++i) buffers_[i]->require(buffers_[i]->address, group);
 }
 
+void require_option(bool is_known, const char* name) {
+  if (!is_known) throw Error(Error::Kind::invalid_option, std::string(name) + " has no such value");
+}
+
+Transpose option_of(mkl::transpose given, const char* name) {
+  require_option(given == mkl::transpose::N || given == mkl::transpose::T || given == mkl::transpose::C, name);
+  return given == mkl::transpose::C ? Transpose::conjugate : static_cast<Transpose>(given);
+}
+
+Triangle option_of(mkl::uplo given, const char* name) {
+  require_option(given == mkl::uplo::U || given == mkl::uplo::L, name);
+  return given == mkl::uplo::U ? Triangle::upper : Triangle::lower;
+}
+
 void throw_as_mkl(const char* domain, const char* function, const Error& error) {
   const std::string message = std::string("oneapi::mkl::") + domain + "::" + function + ": " + error.what();
   switch (error.kind) {

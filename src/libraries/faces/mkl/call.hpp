@@ -7,6 +7,7 @@
 
 #include "libraries/common/destination.hpp"
 #include "libraries/common/operand.hpp"
+#include "libraries/common/options.hpp"
 
 namespace sheaf::detail::libraries {
 
@@ -21,9 +22,14 @@ class MklDestination final : public QueueDestination {
   void* use(const mkl::detail::memory& buffer);
   void prepare(sycl::handler& group) override;
 
-  std::array<const mkl::detail::memory*, 3> buffers_{};
+  std::array<const mkl::detail::memory*, 5> buffers_{};
   std::size_t buffer_count_ = 0;
 };
+
+// These refuse a value that is none of the option's.
+Transpose option_of(mkl::transpose given, const char* name);
+Triangle option_of(mkl::uplo given, const char* name);
+void require_option(bool is_known, const char* name);
 
 [[noreturn]] void throw_as_mkl(const char* domain, const char* function, const Error& error);
 

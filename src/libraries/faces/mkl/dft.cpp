@@ -58,6 +58,7 @@ struct configuration::State {
   Index distances[2] = {1, 1};
   Strides by_domain[2]{}, by_use[2]{};
   bool is_in_place = true;
+  config_value workspace = config_value::WORKSPACE_INTERNAL, workspace_placement = config_value::WORKSPACE_AUTOMATIC;
 
   std::optional<sycl::queue> queue{};  // It is set while the descriptor is committed.
   // INPUT_STRIDES and OUTPUT_STRIDES may suit just one.
@@ -114,6 +115,14 @@ void configuration::set(config_param which, const setting& value) {
               "PLACEMENT must be INPLACE or NOT_INPLACE");
       own.is_in_place = is_option(config_value::INPLACE);
       break;
+    case WORKSPACE:
+    case WORKSPACE_PLACEMENT: {
+      require(value.is == setting::kind::option && value.integer >= static_cast<int>(config_value::ALLOW),
+              "the value is not one for a workspace");
+      config_value& kept = which == WORKSPACE ? own.workspace : own.workspace_placement;
+      kept = static_cast<config_value>(value.integer);
+      break;
+    }
     case COMPLEX_STORAGE:
     case CONJUGATE_EVEN_STORAGE:
       if (is_option(config_value::COMPLEX_COMPLEX)) break;
@@ -156,6 +165,11 @@ setting configuration::get(config_param which) const {
     case COMPLEX_STORAGE:
     case CONJUGATE_EVEN_STORAGE: return option(config_value::COMPLEX_COMPLEX);
     case PLACEMENT: return option(own.is_in_place ? config_value::INPLACE : config_value::NOT_INPLACE);
+    case WORKSPACE: return option(own.workspace);
+    case WORKSPACE_PLACEMENT: return option(own.workspace_placement);
+    case WORKSPACE_BYTES:
+    case WORKSPACE_ESTIMATE_BYTES:
+    case WORKSPACE_EXTERNAL_BYTES: return {setting::kind::integer, 0};
     case COMMIT_STATUS: return option(own.queue ? config_value::COMMITTED : config_value::UNCOMMITTED);
     case FWD_STRIDES:
     case INPUT_STRIDES: return list(own.strides_of(0, true));
