@@ -66,6 +66,8 @@ struct Operation {
   bool follows_observed = false;
   // Enqueuing it may take long: it is native, or the device has said `issuing_blocks`.
   bool may_block = false;
+  // It is native, but no slower to enqueue than a launch is, so the lane's other calls may wait for it after all.
+  bool is_brief = false;
   // All the launch's work-groups run at once, and may wait for each other. The device has room for that.
   bool is_cooperative = false;
   std::size_t closure_size = 0;

@@ -76,7 +76,8 @@ void Lane::enqueue(backend::Operation& operation) {
   if (is_timed) marks_.start_timing(stream_);
   Result result = success;
   try {
-    result = operation.may_block ? issue_unlocked(lock, operation, is_captured) : issue(gpu_, operation, stream_);
+    const bool unlocks = operation.may_block && !operation.is_brief;  // That costs an event.
+    result = unlocks ? issue_unlocked(lock, operation, is_captured) : issue(gpu_, operation, stream_);
     // After a kernel's fault the operation is accepted, and fails with the rest when the stream is next looked at.
     if (!is_kernel_fault(result)) check(result, "start a command");
   } catch (...) {

@@ -194,6 +194,7 @@ void sheaf::detail::set_native_work(sycl::handler& group, const native_work& wor
   submission.set_native_call(work.on_stream);
   Command& command = submission.command();
   command.destroy = work.destroy;
+  command.operation.is_brief = work.is_brief;
   command.operation.native_name = work.name;
   command.operation.native_part = work.part;
   command.operation.shape.groups[0] = work.parts;

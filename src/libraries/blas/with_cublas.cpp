@@ -89,7 +89,7 @@ bool run_gemm(Destination& destination, const BlasCall& call) {
   const element sums = sums_halves ? element::f16 : call.arithmetic();
   if (single == nullptr || !factors_fit(call, sums) || (call.a.type == element::i8 && !suits_bytes(call))) return false;
 
-  destination.submit_on_stream("gemm", [call, sums](void* stream) {
+  destination.submit_on_stream("gemm", true, [call, sums](void* stream) {
     constexpr int default_algorithm = -1;
     CublasCall vendor(call, sums, stream);
     vendor.tells_types = true;
@@ -138,7 +138,8 @@ bool run_with_cublas(Destination& destination, const BlasCall& call) {
   if (!factors_fit(call, call.arithmetic())) return false;
   if (is_search(call.routine) && (call.first_index != 1 || call.c.type != element::i64)) return false;
 
-  destination.submit_on_stream(name_of(call.routine), [call, function, has_lists](void* stream) {
+  const bool is_one_call = has_lists || call.batch == 1;
+  destination.submit_on_stream(name_of(call.routine), is_one_call, [call, function, has_lists](void* stream) {
     if (has_lists) return call_cublas(function, call, stream);
     for (Index item = 0; item < call.batch; ++item) {
       BlasCall one = call;

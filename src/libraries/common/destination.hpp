@@ -40,14 +40,14 @@ class SHEAF_API Destination {
     const auto run = [](void* closure, std::uint64_t index) {
       (*static_cast<const Part*>(closure))(static_cast<Index>(index));
     };
-    submit_native(name, nullptr, run, parts, part);
+    submit_native({.name = name, .part = run, .parts = static_cast<std::uint64_t>(parts)}, part);
   }
 
-  // On a device with streams: runs `call(stream)` where that has the commands before it.
+  // On a device with streams: runs `call(stream)` where that has the commands before it. See `native_work`.
   template <class Call>
-  void submit_on_stream(const char* name, Call call) {
+  void submit_on_stream(const char* name, bool is_brief, Call call) {
     const auto run = [](void* closure, void* stream) { (*static_cast<const Call*>(closure))(stream); };
-    submit_native(name, run, nullptr, 1, call);
+    submit_native({.name = name, .on_stream = run, .parts = 1, .is_brief = is_brief}, call);
   }
 
  protected:
@@ -64,13 +64,10 @@ class SHEAF_API Destination {
 
  private:
   template <class Closure>
-  void submit_native(const char* name, void (*on_stream)(void*, void*), void (*part)(void*, std::uint64_t), Index parts,
-                     Closure& closure) {
-    const auto move = [](void* room, void* from) noexcept {
-      new (room) Closure(std::move(*static_cast<Closure*>(from)));
-    };
-    native_work work{name,           on_stream,        part, static_cast<std::uint64_t>(parts),
-                     sizeof closure, alignof(Closure), move, {}};
+  void submit_native(native_work work, Closure& closure) {
+    work.size = sizeof closure;
+    work.alignment = alignof(Closure);
+    work.move = [](void* room, void* from) noexcept { new (room) Closure(std::move(*static_cast<Closure*>(from))); };
     if constexpr (!std::is_trivially_destructible_v<Closure>) {
       work.destroy = [](void* stored) { static_cast<Closure*>(stored)->~Closure(); };
     }

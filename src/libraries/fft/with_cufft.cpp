@@ -48,7 +48,7 @@ class CufftPlans {
  public:
   ~CufftPlans() {
     if (cufft_may_have_gone) return;
-    for (const auto& [user, plan] : plans_) call_vendor(cufft().find("cufftDestroy"), plan);
+    for (const auto& [user, plan] : plans_) call_vendor(cufft().find("cufftDestroy"), plan.handle);
   }
 
   void run(const void* user, const FftShape& shape, const FftCall& call, void* stream) {
@@ -56,13 +56,21 @@ class CufftPlans {
     const std::lock_guard lock(mutex_);
     if (execute_ == nullptr) execute_ = cufft().find(std::string("cufftExec") + cufft_types[type_index(shape)].name);
     auto found = plans_.find(user);
-    if (found == plans_.end()) found = plans_.emplace(user, make(shape)).first;
-    check_status(call_vendor(set_stream, found->second, stream), "cuFFT", "SetStream");
-    check_status(call_vendor(execute_, found->second, call.input, call.output, call.is_inverse ? 1 : -1), "cuFFT",
+    if (found == plans_.end()) found = plans_.emplace(user, Plan{make(shape)}).first;
+    Plan& plan = found->second;
+    // That takes several times as long as starting a transform.
+    if (stream != plan.stream) check_status(call_vendor(set_stream, plan.handle, stream), "cuFFT", "SetStream");
+    plan.stream = stream;
+    check_status(call_vendor(execute_, plan.handle, call.input, call.output, call.is_inverse ? 1 : -1), "cuFFT",
                  "Exec");
   }
 
  private:
+  struct Plan {
+    int handle;
+    void* stream = nullptr;
+  };
+
   static int make(const FftShape& shape) {
     const Embedding input(shape, false), output(shape, true);
     int plan = 0;
@@ -79,17 +87,21 @@ class CufftPlans {
   }
 
   std::mutex mutex_;
-  std::map<const void*, int> plans_;
+  std::map<const void*, Plan> plans_;
   void* execute_ = nullptr;
 };
 
 namespace {
 
 struct CufftCall {
+  bool copies_input() const {
+    return shape.kind == FftKind::complex_to_real && !call.may_destroy_input && call.input != call.output;
+  }
+
   void operator()(void* stream) const {
     FftCall own = call;
     std::optional<StreamMemory> copy;
-    if (shape.kind == FftKind::complex_to_real && !call.may_destroy_input && call.input != call.output) {
+    if (copies_input()) {
       static void* const copy_bytes = cuda_driver().find("cuMemcpyAsync");
       const Index bytes = shape.extent_bytes(false);
       own.input = copy.emplace(bytes, stream).get();
@@ -122,7 +134,9 @@ void run_with_cufft(Destination& destination, const std::shared_ptr<CufftPlans>&
   if ((reinterpret_cast<Index>(call.input) | reinterpret_cast<Index>(call.output)) % alignment != 0) {
     throw Error(Error::Kind::unsupported, "cuFFT needs the input and the output to be aligned as complex numbers are");
   }
-  destination.submit_on_stream("fft", CufftCall{kept, shape, call});
+  CufftCall transform{kept, shape, call};
+  const bool is_brief = !transform.copies_input();
+  destination.submit_on_stream("fft", is_brief, std::move(transform));
 }
 
 }  // namespace sheaf::detail::libraries

@@ -88,7 +88,7 @@ void run_with_cusolver(Destination& destination, const LapackCall& given) {
   }
   void* measure =
       is_list || call.solver == Solver::getrs ? nullptr : cusolver().find("cusolverDn" + name + "_bufferSize");
-  destination.submit_on_stream(name_of(call.solver, call.a.type), [call, function, measure](void* stream) {
+  destination.submit_on_stream(name_of(call.solver, call.a.type), is_list, [call, function, measure](void* stream) {
     if (call.a.is_list) return solve_list(function, call, stream);
     const NvidiaHandle handle(NvidiaHandle::Library::solver, stream);
     const CusolverCall vendor{call, function, measure, handle.get()};

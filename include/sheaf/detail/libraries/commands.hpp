@@ -18,15 +18,17 @@ class Submission;
 struct native_work {
   const char* name;
   // Puts the work on a driver's stream, which may be capturing, in the driver's context.
-  void (*on_stream)(void* closure, void* stream);
+  void (*on_stream)(void* closure, void* stream) = nullptr;
   // For the CPU device, whose threads share the parts out. A part should take some microseconds at least.
-  void (*part)(void* closure, std::uint64_t index);
+  void (*part)(void* closure, std::uint64_t index) = nullptr;
   std::uint64_t parts;
 
-  std::size_t size;
-  std::size_t alignment;
-  void (*move)(void* room, void* closure) noexcept;
-  void (*destroy)(void* closure);  // May be null.
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+  void (*move)(void* room, void* closure) noexcept = nullptr;
+  void (*destroy)(void* closure) = nullptr;  // May stay null.
+
+  bool is_brief = false;  // `on_stream` starts one piece of work or fails, and waits for nothing.
 };
 
 // Makes that the group's command, and moves the closure into it.
