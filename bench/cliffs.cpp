@@ -201,6 +201,33 @@ double shared_maximum(Bench& b) {
   return measure(b, 1, commands, [](size_t, u32 round) { return 255 + round; });
 }
 
+// Tiles of structures go through local memory, and come out in the opposite order.
+double structure_copy(Bench& b) {
+  constexpr size_t tiles = 4, words = 4 * group_size;
+  const auto commands = [](sycl::handler& h, const u32* in, u32* out, u32) {
+    const sycl::local_accessor<sycl::uint4> kept(tiles * group_size, h);
+    h.parallel_for(sycl::nd_range<1>{length / 4 / tiles, group_size}, [=](sycl::nd_item<1> item) {
+      const size_t me = item.get_local_id(0), first = item.get_group(0) * tiles * group_size + me;
+      for (size_t t = 0; t < tiles; ++t)
+        kept[t * group_size + me] = reinterpret_cast<const sycl::uint4*>(in)[first + t * group_size];
+      sycl::group_barrier(item.get_group());
+      for (size_t t = 0; t < tiles; ++t)
+        reinterpret_cast<sycl::uint4*>(out)[first + t * group_size] = kept[(tiles - 1 - t) * group_size + me];
+    });
+  };
+  return measure(b, length, commands, [](size_t i, u32) { return scramble(i ^ (tiles - 1) * words); });
+}
+
+double byte_stream(Bench& b) {
+  const auto commands = [](sycl::handler& h, const u32* in, u32* out, u32 round) {
+    h.parallel_for(sycl::nd_range<1>{4 * length, group_size}, [=](sycl::nd_item<1> item) {
+      const size_t i = item.get_global_id(0);
+      reinterpret_cast<unsigned char*>(out)[i] = reinterpret_cast<const unsigned char*>(in)[i] ^ round;
+    });
+  };
+  return measure(b, length, commands, [](size_t i, u32 round) { return scramble(i) ^ round % 256 * 0x01010101; });
+}
+
 const std::vector<Case> cases = {{"column_groups", column_groups, ms},
                                  {"short_rows", short_rows, ms},
                                  {"chunk_per_item", chunk_per_item, ms},
@@ -212,7 +239,9 @@ const std::vector<Case> cases = {{"column_groups", column_groups, ms},
                                  {"half_arithmetic", half_arithmetic, ms},
                                  {"recurrence", recurrence, ms},
                                  {"tile_shuffle", tile_shuffle, ms},
-                                 {"shared_maximum", shared_maximum, ms}};
+                                 {"shared_maximum", shared_maximum, ms},
+                                 {"structure_copy", structure_copy, ms},
+                                 {"byte_stream", byte_stream, ms}};
 
 }  // namespace yardstick
 

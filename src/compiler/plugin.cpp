@@ -45,8 +45,12 @@ void skip_variable_tracking(const llvm::Module& module) {
   if (module.debug_compile_units().empty()) set_llvm_option("experimental-debug-variable-locations", "false");
 }
 
-// Vector code has thousands of blocks, and below this many CodeGenPrepare starts a function again after each change.
-void prepare_code_in_linear_time() { set_llvm_option("cgpp-huge-func", "200"); }
+void suit_llvm_to_kernels() {
+  // Vector code has thousands of blocks, and below this many CodeGenPrepare starts a function again after each change.
+  set_llvm_option("cgpp-huge-func", "200");
+  // A kernel's arrays are all captured pointers, so a loop over a dozen needs a test of each pair. Its cost is weighed.
+  set_llvm_option("vectorize-memory-check-threshold", "512");
+}
 
 class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
  public:
@@ -64,7 +68,7 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
 
     drop_annotations(module);
     skip_variable_tracking(module);
-    if (!kernels.empty()) prepare_code_in_linear_time();
+    if (!kernels.empty()) suit_llvm_to_kernels();
     return llvm::PreservedAnalyses::none();
   }
 

@@ -65,6 +65,21 @@ GROUP_KERNEL(strided, Args) { tile()[local_x()] = k.data[global_x() * k.n]; }
 // IR: @llvm.masked.gather
 GROUP_KERNEL(looked_up, Args) { tile()[local_x()] = k.data[k.counts[global_x()]]; }
 
+// A structure that is only copied is stored as it was loaded.
+// IR-LABEL: define {{.*}}copied_body{{.*}}.avx2(
+// IR: [[RECORDS:%[0-9a-z.]+]] = load <32 x i32>
+// IR: store <32 x i32> [[RECORDS]]
+GROUP_KERNEL(copied, Args) {
+  struct Record {
+    u32 fields[4];
+  };
+  reinterpret_cast<Record*>(tile())[local_x()] = reinterpret_cast<const Record*>(k.counts)[global_x()];
+}
+
+// IR-LABEL: define {{.*}}bytes_body{{.*}}.avx2(
+// IR: load <16 x i8>
+GROUP_KERNEL(bytes, Args) { reinterpret_cast<char*>(k.counts)[global_x()] ^= 5; }
+
 // A walk along a row is prefetched, and one down a column is not.
 // IR-LABEL: define {{.*}}along_body{{.*}}.avx512(
 // IR: call void @llvm.prefetch

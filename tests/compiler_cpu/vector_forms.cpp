@@ -17,6 +17,10 @@ void await(const u32* flag) {
   }
 }
 
+struct Record {
+  u32 fields[4];
+};
+
 template <class Real>
 void approximate(const Arrays& k) {
 #pragma float_control(precise, off)
@@ -55,6 +59,29 @@ RANGE_KERNEL(by_rows, Arrays) {
 
 GROUP_KERNEL(group_rows, Arrays) {
   k.out<u32>()[global_id(1) * global_size(0) + global_x()] += global_x() + 1000 * global_id(1);
+}
+
+// Some work-items sit out, and the mask takes the others' records out of their row.
+GROUP_KERNEL(swapped_records, Arrays) {
+  Record *kept = reinterpret_cast<Record*>(cells()), *out = k.out<Record>();
+  const u32 me = local_x(), size = __sheaf_local_size(0);
+  kept[me] = k.in<Record>()[me & k.number];
+  out[size + me] = k.in<Record>()[me];
+  __sheaf_group_barrier();
+  if (me % 29 == 28) return;
+  const Record first = kept[me];
+  out[me] = out[size + me];
+  out[size + me] = first;
+}
+
+GROUP_KERNEL(turned_records, Arrays) {
+  const Record given = k.in<Record>()[global_x()];
+  k.out<Record>()[global_x()] = {{given.fields[1], given.fields[0], given.fields[2], given.fields[3]}};
+}
+
+GROUP_KERNEL(narrow_sums, Arrays) {
+  const u64 i = global_x();
+  if (i < k.number) k.out<unsigned char>()[i] = k.in<unsigned char>()[i] + k.in<unsigned char>()[i + 1];
 }
 
 GROUP_KERNEL(column_assert, Arrays) { assert(__sheaf_local_id(1) != k.number); }

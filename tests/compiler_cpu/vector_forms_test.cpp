@@ -53,6 +53,34 @@ TEST(Axes, WorkItemsThatAreAlikeUpdateAVariableOnceUnlessAtomically) {
   expect_output<u32>(counted_twins, shape, {}, 3, [](u32) { return 40; });
 }
 
+TEST(Copies, StructuresKeepTheirFieldsInOrder) {
+  std::vector<u32> in(400);
+  std::iota(in.begin(), in.end(), 1);
+  for (const u32 size : {5, 64, 75}) {
+    for (const u32 mask : {~0U, 6U}) {
+      expect_output<u32>(swapped_records, groups(1, size), {in.data(), nullptr, mask}, std::size_t{8} * size,
+                         [&](u32 i) {
+                           const u32 me = i / 4 % size;
+                           const bool swaps = me % 29 != 28, is_first = i / 4 < size;
+                           if (is_first && !swaps) return 0U;
+                           return in[(swaps && !is_first ? me & mask : me) * 4 + i % 4];
+                         });
+    }
+    expect_output<u32>(turned_records, groups(1, size), {in.data(), nullptr, 0}, std::size_t{4} * size,
+                       [&](u32 i) { return in[i % 4 < 2 ? i ^ 1 : i]; });
+  }
+}
+
+TEST(Copies, RunsOfBytesEndWhereTheirGuardDoes) {
+  std::vector<unsigned char> in(256);
+  std::iota(in.begin(), in.end(), 0);
+  for (const u32 size : {7, 24, 64}) {
+    const u32 count = 3 * size - 5;
+    expect_output<unsigned char>(narrow_sums, groups(3, size), {in.data(), nullptr, count}, std::size_t{3} * size,
+                                 [&](u32 i) { return i < count ? 2 * i + 1 : 0; });
+  }
+}
+
 TEST(Lockstep, LanesKeepTheirValuesThroughAStretchThatRunsAlongRows) {
   std::vector<u32> in(200);
   std::iota(in.begin(), in.end(), 0);

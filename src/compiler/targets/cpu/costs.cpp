@@ -219,4 +219,27 @@ bool is_latency_bound(Function& lanes, const Shapes& shapes, const Passes& passe
   return idle > busy / 3;
 }
 
+bool moves_narrow_values(Function& lanes, const Shapes& shapes) {
+  bool found = false;
+  for (Instruction& instruction : instructions(lanes)) {
+    const Value* address = address_of(instruction);
+    if (address == nullptr || shapes.of(address).is_uniform()) continue;
+    const bool is_narrow = lanes.getDataLayout().getTypeStoreSize(instruction.getAccessType()) <= 2;
+    if (!is_narrow || instruction.isAtomic() || dense_pitch(instruction, shapes.of(address)) != 1) return false;
+    found = true;
+  }
+  return found;
+}
+
+unsigned shortest_vector_row(const Kernel& kernel) {
+  constexpr double least = 3, avx2_lanes = 8;
+  double scalar = 0, vector = 0;
+  for (const Region& region : kernel.regions) {
+    if (region.lanes == nullptr) continue;
+    scalar += region.scalar_cycles;
+    vector += region.vector_cycles;
+  }
+  return static_cast<unsigned>(scalar == 0 ? least : std::max(std::ceil(avx2_lanes * vector / scalar), least));
+}
+
 }  // namespace sheaf::compiler::cpu

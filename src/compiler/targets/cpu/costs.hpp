@@ -16,4 +16,10 @@ double vector_cost(Function& lanes, const Shapes& shapes, const Passes& passes);
 // Whether the vector form spends most of its time in loops whose rounds wait for the results of the one before.
 bool is_latency_bound(Function& lanes, const Shapes& shapes, const Passes& passes);
 
+// Whether all that its lanes load and store are runs of values of one or two bytes.
+bool moves_narrow_values(Function& lanes, const Shapes& shapes);
+
+// In shorter rows the idle lanes of the kernel's vectors cost more than the others save.
+unsigned shortest_vector_row(const Kernel& kernel);
+
 }  // namespace sheaf::compiler::cpu

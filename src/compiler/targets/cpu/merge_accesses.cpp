@@ -1,5 +1,7 @@
 // Turns a work-item's accesses of neighbouring elements, such as the fields of a structure, into one access of a short
 // vector. The lanes' short vectors then make one long run of memory, or at least one access a lane.
+#include <llvm/Analysis/VectorUtils.h>
+
 #include "compiler/targets/cpu/passes.hpp"
 #include "compiler/targets/cpu/shapes.hpp"
 
@@ -24,6 +26,28 @@ void split_access(Instruction& access, FixedVectorType& type) {
   }
   if (isa<LoadInst>(access)) access.replaceAllUsesWith(loaded);
   access.eraseFromParent();
+}
+
+// The vector whose elements `value` is put together from, each in its own place. Null if there is none.
+Value* source_of(Value* value) {
+  using namespace PatternMatch;
+  Value* source = nullptr;
+  for (unsigned i = 0; i < cast<FixedVectorType>(value->getType())->getNumElements(); ++i) {
+    Value *element = findScalarElement(value, i), *from = nullptr;
+    if (element == nullptr || !match(element, m_ExtractElt(m_Value(from), m_SpecificInt(i)))) return nullptr;
+    if (from->getType() != value->getType() || (source != nullptr && from != source)) return nullptr;
+    source = from;
+  }
+  return source;
+}
+
+// Has a copy of a structure store the very value that it loads.
+void join_copy(StoreInst& store) {
+  Value* pieces = store.getValueOperand();
+  Value* source = source_of(pieces);
+  if (source == nullptr) return;
+  store.setOperand(0, source);
+  RecursivelyDeleteTriviallyDeadInstructions(pieces);
 }
 
 }  // namespace
@@ -51,6 +75,9 @@ void merge_accesses(const Kernel& kernel, Function& lanes, const Passes& passes)
     return !address.is_linear() || static_cast<std::uint64_t>(std::abs(address.stride)) >= size;
   });
   for (Instruction* access : merged) split_access(*access, *cast<FixedVectorType>(getLoadStoreType(access)));
+  for (StoreInst* store : all<StoreInst>(lanes)) {
+    if (store->getValueOperand()->getType()->isVectorTy()) join_copy(*store);
+  }
   passes.run(lanes, "instsimplify");
   passes.normalize(lanes);
 }

@@ -6,7 +6,7 @@
 namespace sheaf::compiler::cpu {
 namespace {
 
-Fallback check_lanes(const Kernel& kernel, const Region& region, Function& lanes, const Shapes& shapes,
+Fallback check_lanes(const Kernel& kernel, Region& region, Function& lanes, const Shapes& shapes,
                      const Passes& passes) {
   for (Instruction& instruction : instructions(lanes)) {
     if (instruction.getType()->isX86_FP80Ty()) return "it computes with long double";
@@ -14,8 +14,9 @@ Fallback check_lanes(const Kernel& kernel, const Region& region, Function& lanes
   if (splits_full_masks(lanes, shapes, kernel.sub_group_size)) return "lanes may reach an operation at different times";
   if (region.lockstep) return {};
   passes.run(*region.function, "loop-simplify,lcssa");
-  if (vector_cost(lanes, shapes, passes) > scalar_cost(*region.function, passes))
-    return "most of its work would be done a lane at a time";
+  region.vector_cycles = vector_cost(lanes, shapes, passes);
+  region.scalar_cycles = scalar_cost(*region.function, passes);
+  if (region.vector_cycles > region.scalar_cycles) return "most of its work would be done a lane at a time";
   return {};
 }
 
@@ -46,7 +47,8 @@ Fallback prepare_lanes(Kernel& kernel, Region& region, const Passes& passes) {
   }
   region.lanes = &lanes;
   if (region.lockstep) return {};
-  region.is_doubled = is_latency_bound(lanes, shapes, passes);
+  region.is_doubled = is_latency_bound(lanes, shapes, passes) ||
+                      (kernel.has_one_axis && is_small(lanes) && moves_narrow_values(lanes, shapes));
   const bool has_no_blocks = !kernel.keeps_items() && kernel.frame.block_bytes == 0 && all<AllocaInst>(lanes).empty();
   if (region.is_doubled && has_no_blocks) kernel.frame.block_items *= 2;
   return {};

@@ -50,7 +50,8 @@ void choose_row_axis(Kernel& kernel, bool may_reorder, const Passes& passes) {
   for (unsigned axis = 0; axis < 3; ++axis) {
     if (is_used(*item.getArg(ids + axis))) used.push_back(axis);
   }
-  kernel.packs_short_rows = used.size() > 1 && is_small(item);
+  kernel.has_one_axis = used.size() <= 1;
+  kernel.packs_short_rows = !kernel.has_one_axis && is_small(item);
   if (may_reorder) find_twins(kernel);
   if (used.empty() || !may_reorder) return;
 

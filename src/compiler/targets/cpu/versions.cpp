@@ -1,6 +1,7 @@
 // Turns a kernel into a span function that picks, at each call, the version for the processor and the launch.
 #include <llvm/ADT/StringExtras.h>
 
+#include "compiler/targets/cpu/costs.hpp"
 #include "compiler/targets/cpu/passes.hpp"
 
 namespace sheaf::compiler::cpu {
@@ -8,8 +9,6 @@ namespace {
 
 using detail::cpu_level;
 
-// Shorter rows than this are faster a work-item at a time.
-constexpr unsigned min_vector_row = 3;
 // Rows up to this length are faster packed, and up to the second with AVX2's shorter vectors.
 constexpr unsigned max_packed_row = 4, max_narrow_row = 8;
 
@@ -147,7 +146,7 @@ Function* build_span(const Kernel& kernel, const Passes& passes) {
   };
   const bool has_lockstep = kernel.has_sub_group_vectors();
   const bool packs = has_lockstep || (has_vectors && kernel.packs_short_rows);
-  Value* fits = has_vectors ? is_above(length, min_vector_row - 1) : builder.getTrue();
+  Value* fits = has_vectors ? is_above(length, shortest_vector_row(kernel) - 1) : builder.getTrue();
   Value* is_packed = builder.getTrue();
   if (has_lockstep) {
     fits = builder.CreateIsNull(builder.CreateAnd(length, kernel.sub_group_size - 1));

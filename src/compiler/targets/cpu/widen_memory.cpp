@@ -16,6 +16,12 @@ unsigned element_count(const Instruction& access) {
   return vector != nullptr ? vector->getNumElements() : 1;
 }
 
+// Whether it loads a structure of an array that is stored again, which needs no sorting of its fields into lanes.
+bool is_copied_whole(const Instruction& access, int pitch) {
+  return isa<LoadInst>(access) && pitch > 1 && pitch == static_cast<int>(element_count(access)) &&
+         any_of(access.users(), IsaPred<StoreInst>);
+}
+
 Intrinsic::ID reduction_for(AtomicRMWInst::BinOp operation) {
   switch (operation) {
     case AtomicRMWInst::Add:
@@ -86,7 +92,31 @@ Value* Widener::widen_access(Instruction& access) {
   const bool spans_rows = target_.packed && width_ > target_.vector_bits() / 32 && !isa<Constant>(dense);
   if (spans_rows && *pitch == 1 && !type->isVectorTy() && !is_narrow && !access.hasMetadata(own_row_mark))
     return access_by_rows(access, otherwise);
-  return either(builder_, dense, as_guessed, otherwise, true);
+  if (!is_copied_whole(access, *pitch)) return either(builder_, dense, as_guessed, otherwise, true);
+
+  const auto in_memory_order = [&] {
+    return builder_.CreateShuffleVector(joined_elements(otherwise(), *pitch), createInterleaveMask(width_, *pitch));
+  };
+  Value* run = runs_[&access] = either(
+      builder_, dense,
+      [&] {
+        return load_run(access, first(address), builder_.getAllOnesMask(ElementCount::getFixed(width_ * *pitch)));
+      },
+      in_memory_order, true);
+  return pick_elements(access, run, *pitch);
+}
+
+Value* Widener::load_run(Instruction& load, Value* start, Value* mask) {
+  Type* element = load.getType()->getScalarType();
+  const std::uint64_t size = load.getDataLayout().getTypeStoreSize(element);
+  Type* type = mask->getType()->getWithNewType(element);
+  const bool ascends = shapes_.of(load.getOperand(0)).stride > 0;
+  if (ascends && is_streaming(cast<LoadInst>(load), shapes_.schedule().loops())) {
+    prefetch_beyond(builder_, start, cast<FixedVectorType>(type)->getNumElements() * size);
+  }
+  CallInst* memory = builder_.CreateMaskedLoad(type, start, commonAlignment(getLoadStoreAlignment(&load), size), mask);
+  memory->copyMetadata(load, LLVMContext::MD_tbaa);
+  return memory;
 }
 
 // Of several stores to one address the last counts.
@@ -108,13 +138,16 @@ Value* Widener::access_once(Instruction& access) {
   return nullptr;
 }
 
-// The elements of the access's value, each a vector across the lanes, one after another.
-Value* Widener::joined_elements(Instruction& store) {
-  Value* value = lanes(store.getOperand(0));
+// The `count` elements of a wide value, each a vector across the lanes, one after another.
+Value* Widener::joined_elements(Value* value, unsigned count) {
   if (value->getType()->isVectorTy()) return value;
   SmallVector<Value*> elements;
-  for (unsigned i = 0; i < element_count(store); ++i) elements.push_back(builder_.CreateExtractValue(value, i));
-  return elements.size() == 1 ? elements[0] : concatenateVectors(builder_, elements);
+  for (unsigned i = 0; i < count; ++i) elements.push_back(builder_.CreateExtractValue(value, i));
+  return count == 1 ? elements[0] : concatenateVectors(builder_, elements);
+}
+
+Value* Widener::joined_elements(Instruction& store) {
+  return joined_elements(lanes(store.getOperand(0)), element_count(store));
 }
 
 // `values` are the store's `joined_elements`.
@@ -161,7 +194,8 @@ Value* Widener::access_run(Instruction& access, int pitch, bool all) {
     return nullptr;
   }
   if (isa<StoreInst>(access)) {
-    Value* memory = in_order(builder_.CreateShuffleVector(joined_elements(access), sources));
+    Value* memory = pitch == count ? runs_.lookup(access.getOperand(0)) : nullptr;
+    if (memory == nullptr) memory = in_order(builder_.CreateShuffleVector(joined_elements(access), sources));
     if (pitch == 1 && !isa<Constant>(mask) && access.hasMetadata(own_row_mark)) {
       // A masked store is slow on AMD's processors, and on none is its value forwarded to a load.
       Value* old = builder_.CreateAlignedLoad(memory->getType(), start, align);
@@ -181,12 +215,7 @@ Value* Widener::access_run(Instruction& access, int pitch, bool all) {
     }
     return nullptr;
   }
-  if (pitch > 0 && is_streaming(cast<LoadInst>(access), shapes_.schedule().loops())) {
-    prefetch_beyond(builder_, start, sources.size() * access.getDataLayout().getTypeStoreSize(element));
-  }
-  CallInst* memory = builder_.CreateMaskedLoad(FixedVectorType::get(element, sources.size()), start, align, mask);
-  memory->copyMetadata(access, LLVMContext::MD_tbaa);
-  return pick_elements(access, in_order(memory), std::abs(pitch));
+  return pick_elements(access, in_order(load_run(access, start, mask)), std::abs(pitch));
 }
 
 // An access for each lane, with no branch: the idle ones go to the stack. It serves where there is no gather

@@ -78,6 +78,8 @@ class Widener {
   Value* gather(Instruction& access);
   Value* gather_words(Instruction& load, Value* addresses, Type* word);
   Value* scatter(Instruction& store);
+  Value* load_run(Instruction& load, Value* start, Value* mask);
+  Value* joined_elements(Value* value, unsigned count);
   Value* joined_elements(Instruction& store);
   Instruction* store_lane(Instruction& store, Value* values, unsigned lane, Value* address, Align align);
   Value* pick_elements(Instruction& load, Value* memory, int pitch);
@@ -108,6 +110,7 @@ class Widener {
   AllocaInst* spare_ = nullptr;  // What idle lanes access.
   AllocaInst* addresses_ = nullptr;
   DenseMap<const Value*, Wide> values_;
+  DenseMap<const Value*, Value*> runs_;  // Some loads' structures, as they lie in memory.
 };
 
 }  // namespace sheaf::compiler::cpu

@@ -65,7 +65,9 @@ struct Region {
   Function* on_fiber = nullptr;
   // If not null, it takes a work-item's parameters and returns true if none of its group will wait after all.
   Function* never_waits = nullptr;
-  bool is_doubled = false;      // It runs two vectors at once, as each would mostly wait for its own results.
+  double scalar_cycles = 0;  // The estimates for a work-item, if it has `lanes` and no lockstep.
+  double vector_cycles = 0;
+  bool is_doubled = false;      // It runs two vectors at once, as one would wait for itself, or fill half a register.
   bool has_one_worker = false;  // Only the first work-item of a row can be busy.
   bool lockstep = false;        // A vector is to be a sub-group, and without vectors it needs fibers.
   bool waits = false;           // A work-item may wait in it for another.
@@ -88,6 +90,7 @@ struct Kernel {
   bool lockstep = false;          // Some region is.
   bool in_step = true;            // Work-items that have not returned always wait at the same barrier.
   bool has_state = false;         // Each work-item notes in the frame whether it is to run a region.
+  bool has_one_axis = true;       // It reads its place along one at most, so its rows are long.
   bool packs_short_rows = false;  // It is worth a version whose vectors run across rows, even without lockstep.
   unsigned row_axis = 0;  // The launch's axis that has changed places with the first, in `lane_param` and `size_param`.
   // For each of the launch's axes: whether the work-items along it are all alike, so that one of them is run.
