@@ -27,11 +27,11 @@ void before_vectorizers(llvm::PassBuilder& builder, Add add) {
       [add](llvm::ModulePassManager& passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase) { add(passes); });
 }
 
-// Has `add(passes)` called once the code is optimised, before sanitizers instrument it.
+// Has `add(passes, level)` called once the code is optimised, before sanitizers instrument it.
 template <class Add>
 void before_sanitizers(llvm::PassBuilder& builder, Add add) {
-  builder.registerOptimizerLastEPCallback(
-      [add](llvm::ModulePassManager& passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase) { add(passes); });
+  builder.registerOptimizerLastEPCallback([add](llvm::ModulePassManager& passes, llvm::OptimizationLevel level,
+                                                llvm::ThinOrFullLTOPhase) { add(passes, level); });
 }
 
 // For the settings of a back end that have no other interface.
@@ -40,13 +40,14 @@ inline void set_llvm_option(llvm::StringRef name, llvm::StringRef value) {
 }
 
 inline std::unique_ptr<llvm::TargetMachine> make_target_machine(llvm::StringRef name, llvm::StringRef processor,
-                                                                llvm::StringRef features, llvm::CodeGenOptLevel level) {
+                                                                llvm::StringRef features, llvm::CodeGenOptLevel level,
+                                                                std::optional<llvm::Reloc::Model> relocations = {}) {
   const llvm::Triple triple(name);
   std::string error;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (!target) llvm::reportFatalUsageError(llvm::StringRef(error));
   return std::unique_ptr<llvm::TargetMachine>(
-      target->createTargetMachine(triple, processor, features, {}, std::nullopt, std::nullopt, level));
+      target->createTargetMachine(triple, processor, features, {}, relocations, std::nullopt, level));
 }
 
 // The module's source locations belong to the host's, so they are dropped.

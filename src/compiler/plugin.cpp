@@ -25,6 +25,16 @@ void on_records(llvm::Module& module, llvm::ModuleAnalysisManager&) {
   Run(module, find_kernels(module));
 }
 
+// Clang runs one pipeline at a time.
+GpuImages gpu_images;
+
+void start_images(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels) { gpu_images.start(module, kernels); }
+
+const NamedPass finish_images("finish-gpu-images", [](llvm::Module& module, llvm::ModuleAnalysisManager&) {
+  gpu_images.finish();
+  verify_after("finish-gpu-images", module);
+});
+
 // GPU images are made from the kernels as written, so these come before the CPU's passes.
 const NamedPass frontend_passes[] = {
     {"group-statics", on_host_module<place_group_statics>},
@@ -34,7 +44,7 @@ const NamedPass frontend_passes[] = {
     {"exchanged-values", on_host_module<loosen_exchanged_values>},
     {"requirements", on_records<record_requirements>},
     {"mark-asserts", on_records<mark_asserting_kernels>},
-    {"gpu-images", on_records<embed_gpu_images>},
+    {"gpu-images", on_records<start_images>},
     {"host-bodies", on_host_module<device_pass::restore_host_bodies>},
     {"hip-remove-gpu-code", on_host_module<hip::remove_gpu_only_code>},
 };
@@ -80,12 +90,16 @@ class CompileKernels : public llvm::PassInfoMixin<CompileKernels> {
 
 void register_passes(llvm::PassBuilder& builder) {
   register_named_passes(builder, frontend_passes);
+  register_named_passes(builder, finish_images);
   register_gpu_passes(builder);
   at_pipeline_start(builder, [](llvm::ModulePassManager& passes, llvm::OptimizationLevel level) {
     passes.addPass(CompileKernels(level));
   });
   before_vectorizers(builder, [](llvm::ModulePassManager& passes) { passes.addPass(cpu::WriteSpans()); });
-  before_sanitizers(builder, [](llvm::ModulePassManager& passes) { passes.addPass(cpu::FinishKernels()); });
+  before_sanitizers(builder, [](llvm::ModulePassManager& passes, llvm::OptimizationLevel level) {
+    passes.addPass(cpu::FinishKernels(level));
+    passes.addPass(NamedPass(finish_images));
+  });
   register_named_passes(builder, cpu::named_passes());
 }
 

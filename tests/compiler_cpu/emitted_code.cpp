@@ -30,6 +30,8 @@ void defined_elsewhere();
 // IR: fadd <8 x float>
 // IR-LABEL: define {{.*}}tree_body{{.*}}.scalar(
 // IR-NOT: {{gather|scatter|barrier}}
+// SHARDS: module asm ".set {{.*}}tree_body{{.*}}.avx2
+// SHARDS: declare dso_local {{.*}}tree_body{{.*}}.avx2(
 // MARCH-NOT: {{__sheaf_cpu_level|\.avx512}}
 // MARCH: define {{.*}}tree_body{{.*}}.avx2(
 // MARCH-NOT: {{__sheaf_cpu_level|\.avx512}}

@@ -7,6 +7,8 @@ string(JOIN , targets cpu cuda ${amd_if_present})
 sheaf_add_test(hip_language SOURCES language_test.hip)
 # OpenCL devices lack some of what it tests.
 target_compile_options(hip_language_test PRIVATE --sheaf-targets=${targets})
+# Its kernels use all kinds of symbols, which machine code that is made in shards has to find.
+target_compile_options(hip_language_test PRIVATE -g0 -Xclang=-mllvm -Xclang=-sheaf-shard-size=1)
 
 sheaf_add_test(hip_unoptimised SOURCES contract_test.hip)
 target_compile_options(hip_unoptimised_test PRIVATE --sheaf-targets=${targets} -O0 -g)

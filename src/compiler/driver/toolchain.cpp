@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <sstream>
 
@@ -57,6 +58,12 @@ std::string find_clang() {
   return clang;
 }
 
+// Whether the option shows, instruments or changes the code in a way that the plug-in's own code generator would miss.
+bool needs_all_code(const std::string& option) {
+  return matches(option, {"-S", "-emit-llvm", "-flto*", "-fembed-bitcode*", "-save-temps*", "-fsanitize*", "-fprofile*",
+                          "-fstack-usage", "-Wframe-larger-than*", "-femulated-tls", "-Wa,*"});
+}
+
 Words as_cpp_driver(Words arguments) {
   arguments.insert(arguments.begin(), "--driver-mode=g++");
   return arguments;
@@ -89,8 +96,9 @@ Words Toolchain::compile_options(const CommandLine& line) const {
   // Naming a standard directory again would break the #include_next of the C++ library.
   if (include_ != "/usr/include") options.insert(options.end(), {"-isystem", include_});
   if (line.wants_math) options.insert(options.end(), {"-isystem", include_ / "oneapi/mkl/service"});
-  for (const std::string& option : line.for_plugin)
-    options.insert(options.end(), {"-Xclang", "-mllvm", "-Xclang", option});
+  Words for_plugin = line.for_plugin;
+  if (std::ranges::none_of(line.for_clang, needs_all_code)) for_plugin.emplace_back("-sheaf-shards=8");
+  for (const std::string& option : for_plugin) options.insert(options.end(), {"-Xclang", "-mllvm", "-Xclang", option});
   if (!line.picks_optimization) options.emplace_back("-O2");
   options.emplace_back("--end-no-unused-arguments");
   return options;

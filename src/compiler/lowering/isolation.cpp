@@ -55,15 +55,8 @@ std::string written(Lowered lowered) {
   return std::move(writer.bytes);
 }
 
-}  // namespace
-
-IsolatedLowering::IsolatedLowering(const GpuTarget& target, Job job)
-    : target_(target),
-      job_(std::move(job)),
-      child_(job_.host->getContext(), [&] { return written(lower(target_, job_)); }) {}
-
-std::optional<Lowered> IsolatedLowering::wait() {
-  const std::optional<std::string> result = child_.wait();
+std::optional<Lowered> result_of(ChildProcess& child) {
+  const std::optional<std::string> result = child.wait();
   if (!result) return std::nullopt;
   Lowered lowered;
   Reader reader{*result};
@@ -71,45 +64,68 @@ std::optional<Lowered> IsolatedLowering::wait() {
   return lowered;
 }
 
-Job IsolatedLowering::job_with(llvm::ArrayRef<Root> roots) const {
-  Job job = job_;
-  job.roots = roots;
-  return job;
+Lowered refused(llvm::ArrayRef<Root> roots, const std::string& failure) {
+  Lowered lowered;
+  for (const Root& root : roots) {
+    lowered.refusals.push_back({root.symbol, "LLVM failed to compile this file's kernels: " + failure, "", 0, 0});
+  }
+  return lowered;
 }
 
-// This lowering has crashed. Halving finds a few culprits among many kernels in a few attempts.
-void IsolatedLowering::find_culprits(std::vector<Refusal>& culprits) const {
-  const llvm::ArrayRef<Root> roots = job_.roots;
-  if (roots.size() == 1) {
-    culprits.push_back({roots[0].symbol, "LLVM failed to compile it: " + child_.failure(), "", 0, 0});
-    return;
+// Each attempt is a process of its own, so this one keeps the module as it was.
+class Attempts {
+ public:
+  Attempts(const GpuTarget& target, const Job& job) : target_(target), job_(job) {}
+
+  Lowered run() {
+    if (std::optional<Lowered> lowered = attempt(job_.roots)) return std::move(*lowered);
+
+    find_culprits(job_.roots);
+    std::vector<Root> rest = job_.roots;
+    llvm::erase_if(rest, [&](const Root& root) {
+      return llvm::any_of(culprits_, [&](const Refusal& culprit) { return culprit.symbol == root.symbol; });
+    });
+    std::optional<Lowered> lowered = rest.empty() ? std::nullopt : attempt(rest);
+    if (!lowered) lowered = refused(rest, failure_);
+    llvm::append_range(lowered->refusals, culprits_);
+    return std::move(*lowered);
   }
-  for (const auto half : {roots.take_front(roots.size() / 2), roots.drop_front(roots.size() / 2)}) {
-    IsolatedLowering attempt(target_, job_with(half));
-    if (!attempt.wait()) attempt.find_culprits(culprits);
+
+ private:
+  std::optional<Lowered> attempt(llvm::ArrayRef<Root> roots) {
+    Job part = job_;
+    part.roots = roots;
+    ChildProcess child(job_.host->getContext(), [&] { return written(lower(target_, part)); });
+    std::optional<Lowered> lowered = result_of(child);
+    failure_ = child.failure();
+    return lowered;
   }
-}
 
-Lowered IsolatedLowering::finish() {
-  if (std::optional<Lowered> lowered = wait()) return std::move(*lowered);
-
-  std::vector<Refusal> culprits;
-  find_culprits(culprits);
-  std::vector<Root> rest = job_.roots;
-  llvm::erase_if(rest, [&](const Root& root) {
-    return llvm::any_of(culprits, [&](const Refusal& culprit) { return culprit.symbol == root.symbol; });
-  });
-
-  std::optional<Lowered> lowered;
-  if (!rest.empty()) lowered = IsolatedLowering(target_, job_with(rest)).wait();
-  if (!lowered) {
-    lowered.emplace();
-    for (const Root& root : rest) {
-      culprits.push_back({root.symbol, "LLVM failed to compile this file's kernels: " + child_.failure(), "", 0, 0});
+  // These have just crashed. Halving finds a few culprits among many kernels in a few attempts.
+  void find_culprits(llvm::ArrayRef<Root> roots) {
+    if (roots.size() == 1) {
+      culprits_.push_back({roots[0].symbol, "LLVM failed to compile it: " + failure_, "", 0, 0});
+      return;
+    }
+    for (const auto half : {roots.take_front(roots.size() / 2), roots.drop_front(roots.size() / 2)}) {
+      if (!attempt(half)) find_culprits(half);
     }
   }
-  llvm::append_range(lowered->refusals, culprits);
-  return std::move(*lowered);
+
+  const GpuTarget& target_;
+  const Job& job_;
+  std::string failure_;
+  std::vector<Refusal> culprits_;
+};
+
+}  // namespace
+
+IsolatedLowering::IsolatedLowering(const GpuTarget& target, const Job& job)
+    : roots_(job.roots), child_(job.host->getContext(), [&] { return written(Attempts(target, job).run()); }) {}
+
+Lowered IsolatedLowering::finish() {
+  std::optional<Lowered> lowered = result_of(child_);
+  return lowered ? std::move(*lowered) : refused(roots_, child_.failure());
 }
 
 }  // namespace sheaf::compiler

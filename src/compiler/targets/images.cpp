@@ -20,6 +20,7 @@
 #include "compiler/lowering/diagnostics.hpp"
 #include "compiler/lowering/isolation.hpp"
 #include "compiler/lowering/options.hpp"
+#include "compiler/lowering/reach.hpp"
 #include "compiler/named_passes.hpp"
 #include "compiler/table_builder.hpp"
 #include "compiler/targets/amdgcn/amdgcn.hpp"
@@ -40,27 +41,37 @@ struct Outcome {
   Lowered lowered;
 };
 
-std::vector<Outcome> lower_for_all_targets(const Job& job) {
-  std::vector<Outcome> outcomes;
-  std::list<IsolatedLowering> running;
-  for (const GpuTarget* target : gpu_targets) {
-    const auto names_it = [&](const std::string& name) {
-      return detail::target_named(name) == &detail::target_of(target->format);
-    };
-    const bool is_required = llvm::any_of(options::targets, names_it);
-    if (!options::targets.empty() && !is_required) continue;
-    std::vector<std::string> architectures{""};
-    if (target->architectures) architectures = target->architectures(job, is_required);
-    for (std::string& architecture : architectures) {
-      Job own = job;
-      own.architecture = std::move(architecture);
-      outcomes.push_back({target, {}});
-      running.emplace_back(*target, std::move(own));
+// A job's lowerings for all targets, which run from here on.
+class Lowerings {
+ public:
+  explicit Lowerings(const Job& job) {
+    for (const GpuTarget* target : gpu_targets) {
+      const auto names_it = [&](const std::string& name) {
+        return detail::target_named(name) == &detail::target_of(target->format);
+      };
+      const bool is_required = llvm::any_of(options::targets, names_it);
+      if (!options::targets.empty() && !is_required) continue;
+      std::vector<std::string> architectures{""};
+      if (target->architectures) architectures = target->architectures(job, is_required);
+      for (std::string& architecture : architectures) {
+        Job own = job;
+        own.architecture = std::move(architecture);
+        targets_.push_back(target);
+        running_.emplace_back(*target, own);
+      }
     }
   }
-  for (auto [outcome, lowering] : llvm::zip_equal(outcomes, running)) outcome.lowered = lowering.finish();
-  return outcomes;
-}
+
+  std::vector<Outcome> finish() {
+    std::vector<Outcome> outcomes;
+    for (auto [target, lowering] : llvm::zip_equal(targets_, running_)) outcomes.push_back({target, lowering.finish()});
+    return outcomes;
+  }
+
+ private:
+  std::vector<const GpuTarget*> targets_;
+  std::list<IsolatedLowering> running_;
+};
 
 // Builds the constants of <sheaf/detail/kernel_abi.hpp>.
 class ImageBuilder : TableBuilder {
@@ -169,37 +180,36 @@ void note_architectures(llvm::Module& module, llvm::ArrayRef<Outcome> outcomes) 
   }
 }
 
-void embed_kernels(Job job, llvm::ArrayRef<KernelRecord> all) {
-  llvm::SmallVector<KernelRecord> kernels;
-  llvm::StringMap<unsigned> taken;
-  for (const KernelRecord& kernel : all) {
-    if (!kernel.item()) continue;
-    kernels.push_back(kernel);
-    job.roots.push_back({kernel.item(), unique_entry(kernel.name(), taken), kernel.name().str(), true,
-                         kernel.closure_size(), kernel.closure_alignment(), kernel.sub_group_size()});
+// An external table, which keeps LLVM from changing or dropping the records, and the variables that images may name.
+llvm::GlobalVariable* hold_for_images(const Job& job, llvm::ArrayRef<KernelRecord> kernels) {
+  const auto array_of = [&](llvm::ArrayRef<llvm::Constant*> values) {
+    return llvm::ConstantArray::get(llvm::ArrayType::get(values[0]->getType(), values.size()), values);
+  };
+  llvm::SmallVector<llvm::Constant*> held, roots;
+  for (const KernelRecord& kernel : kernels) {
+    held.push_back(&kernel.variable());
+    roots.push_back(kernel.item());
   }
-  if (kernels.empty()) return;
-  const std::vector<Outcome> outcomes = lower_for_all_targets(job);
-  if (outcomes.empty()) return;
-
-  llvm::GlobalVariable* image = ImageBuilder(job).build(outcomes);
-  llvm::StringMap<Objections> objections = objections_by_root(outcomes);
-  note_architectures(*job.host, outcomes);
-  llvm::StringSet<> asserting;
-  for (const Outcome& outcome : outcomes) asserting.insert_range(outcome.lowered.asserting);
-
-  for (auto [kernel, root] : llvm::zip_equal(kernels, job.roots)) {
-    kernel.set_image(image);
-    kernel.set_entry(root.symbol);
-    if (asserting.contains(root.symbol)) kernel.add_flags(detail::kernel_record::may_assert);
-    const Objections& against = objections[root.symbol];
-    for (const Outcome& outcome : outcomes) {
-      if (!against.come_from(outcome.target->name())) kernel.add_format(outcome.target->format);
-    }
-    if (against.empty()) continue;
-    kernel.set_unsupported(against.text());
-    against.report(root, is_error(against));
+  llvm::Constant* all_roots = array_of(roots);
+  for (llvm::Constant* reached : reached_from(*all_roots)) {
+    auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(reached);
+    const bool is_literal = variable && variable->isConstant() && variable->hasPrivateLinkage();
+    if (variable && !is_literal && !variable->isThreadLocal()) held.push_back(variable);
   }
+  all_roots->destroyConstant();
+  llvm::Constant* table = array_of(held);
+  return new llvm::GlobalVariable(*job.host, table->getType(), /*isConstant=*/false, llvm::GlobalValue::ExternalLinkage,
+                                  table, "sheaf.images.pending");
+}
+
+// A diagnostic is about a function, and LLVM may have dropped the root's.
+void report_late(const Objections& objections, Root root, llvm::DISubprogram* place, llvm::Module& module) {
+  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), false);
+  root.function = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, root.symbol, module);
+  root.function->setSubprogram(place);
+  llvm::BasicBlock::Create(module.getContext(), "", root.function);
+  objections.report(root, is_error(objections));
+  root.function->eraseFromParent();
 }
 
 // These get an image of their own, so that linking to them does not drag this file's kernels along.
@@ -212,7 +222,7 @@ void embed_exports(Job job) {
   }
   if (job.roots.empty()) return;
   job.slot_prefix += llvm::utohexstr(llvm::xxh3_64bits(job.roots[0].symbol)) + "_";
-  const std::vector<Outcome> outcomes = lower_for_all_targets(job);
+  const std::vector<Outcome> outcomes = Lowerings(job).finish();
   if (outcomes.empty()) return;
 
   llvm::GlobalVariable* image = ImageBuilder(job).build(outcomes);
@@ -236,7 +246,18 @@ std::string plain_symbol(llvm::StringRef name) {
 
 std::string Job::slot_of(llvm::StringRef variable) const { return slot_prefix + plain_symbol(variable); }
 
-void embed_gpu_images(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels) {
+struct GpuImages::Pending {
+  Job job;  // Its roots' functions may have gone.
+  llvm::SmallVector<KernelRecord> kernels;
+  llvm::SmallVector<llvm::DISubprogram*> places;
+  Lowerings lowerings;
+  llvm::GlobalVariable* table;
+};
+
+GpuImages::GpuImages() = default;
+GpuImages::~GpuImages() = default;
+
+void GpuImages::start(llvm::Module& module, llvm::ArrayRef<KernelRecord> records) {
   for (const std::string& name : options::targets) {
     if (detail::target_named(name)) continue;
     const auto names =
@@ -247,8 +268,48 @@ void embed_gpu_images(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels
   Job job{&module, {}, {}, {}, slot_prefix.str()};
   job.group_locals.insert_range(annotated_variables(module, group_local_annotation));
   job.externals.insert_range(annotated_values(module, external_annotation));
-  embed_kernels(job, kernels);
-  embed_exports(job);
+  const Job exports = job;
+  llvm::SmallVector<KernelRecord> kernels;
+  llvm::SmallVector<llvm::DISubprogram*> places;
+  llvm::StringMap<unsigned> taken;
+  for (const KernelRecord& kernel : records) {
+    if (!kernel.item()) continue;
+    kernels.push_back(kernel);
+    places.push_back(kernel.item()->getSubprogram());
+    job.roots.push_back({kernel.item(), unique_entry(kernel.name(), taken), kernel.name().str(), true,
+                         kernel.closure_size(), kernel.closure_alignment(), kernel.sub_group_size()});
+  }
+  if (!kernels.empty())
+    pending_.reset(new Pending{job, kernels, places, Lowerings(job), hold_for_images(job, kernels)});
+  embed_exports(exports);
+}
+
+void GpuImages::finish() {
+  const std::unique_ptr<Pending> pending = std::move(pending_);
+  if (!pending) return;
+  const Job& job = pending->job;
+  pending->table->eraseFromParent();
+  const std::vector<Outcome> outcomes = pending->lowerings.finish();
+  if (outcomes.empty()) return;
+
+  llvm::GlobalVariable* image = ImageBuilder(job).build(outcomes);
+  llvm::StringMap<Objections> objections = objections_by_root(outcomes);
+  note_architectures(*job.host, outcomes);
+  llvm::StringSet<> asserting;
+  for (const Outcome& outcome : outcomes) asserting.insert_range(outcome.lowered.asserting);
+
+  for (auto [kernel, root, place] : llvm::zip_equal(pending->kernels, job.roots, pending->places)) {
+    kernel.set_image(image);
+    kernel.set_entry(root.symbol);
+    if (asserting.contains(root.symbol)) kernel.add_flags(detail::kernel_record::may_assert);
+    const Objections& against = objections[root.symbol];
+    for (const Outcome& outcome : outcomes) {
+      if (!against.come_from(outcome.target->name())) kernel.add_format(outcome.target->format);
+    }
+    if (against.empty()) continue;
+    kernel.set_unsupported(against.text());
+    report_late(against, root, place, *job.host);
+  }
 }
 
 void register_gpu_passes(llvm::PassBuilder& builder) {

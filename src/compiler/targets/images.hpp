@@ -4,13 +4,27 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Passes/PassBuilder.h>
 
+#include <memory>
+
 #include "compiler/kernel_records.hpp"
 
 namespace sheaf::compiler {
 
-// It needs the kernels as the front end wrote them, and leaves their functions as they are. What a target cannot run
-// becomes a diagnostic.
-void embed_gpu_images(llvm::Module& module, llvm::ArrayRef<KernelRecord> kernels);
+// The images are made in other processes, while this one optimises the module.
+class GpuImages {
+ public:
+  GpuImages();
+  ~GpuImages();
+
+  // It needs the kernels as the front end wrote them, and leaves their functions as they are.
+  void start(llvm::Module& module, llvm::ArrayRef<KernelRecord> records);
+  // Completes the records. What a target cannot run becomes a diagnostic.
+  void finish();
+
+ private:
+  struct Pending;
+  std::unique_ptr<Pending> pending_;
+};
 
 // Lets `opt` run each pass of each lowering alone.
 void register_gpu_passes(llvm::PassBuilder& builder);

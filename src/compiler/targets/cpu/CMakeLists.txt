@@ -3,6 +3,7 @@ sheaf_plugin_sources(
   fiber_items.cpp fiber_regions.cpp fiber_steps.cpp finish_kernels.cpp finish_vectors.cpp fixed_values.cpp flatten.cpp
   group_loops.cpp guard_divisions.cpp halves.cpp idle_items.cpp ir.cpp isolate_lockstep.cpp isolate_waits.cpp
   lane_masks.cpp lockstep.cpp math_calls.cpp
-  memory.cpp merge_accesses.cpp pack_lanes.cpp pass_names.cpp prefetch.cpp prepare_kernels.cpp prepare_lanes.cpp
-  private_arrays.cpp row_axis.cpp schedule.cpp shapes.cpp split_values.cpp vectorize.cpp versions.cpp waits.cpp
+  memory.cpp merge_accesses.cpp object_text.cpp pack_lanes.cpp pass_names.cpp prefetch.cpp prepare_kernels.cpp
+  prepare_lanes.cpp private_arrays.cpp row_axis.cpp schedule.cpp shapes.cpp shards.cpp
+  split_values.cpp vectorize.cpp versions.cpp waits.cpp
   widen_calls.cpp widen_memory.cpp widen_reciprocals.cpp widen_rows.cpp widen_values.cpp)

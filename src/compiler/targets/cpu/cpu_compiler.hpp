@@ -22,10 +22,15 @@ struct WriteSpans : llvm::PassInfoMixin<WriteSpans> {
   static bool isRequired() { return true; }
 };
 
-// At the pipeline's end, before the sanitizers: gives local variables and stacks their memory.
+// At the pipeline's end, before the sanitizers: gives local variables and stacks their memory, and large files' kernels
+// their machine code.
 struct FinishKernels : llvm::PassInfoMixin<FinishKernels> {
-  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
+  explicit FinishKernels(llvm::OptimizationLevel given = llvm::OptimizationLevel::O2) : level(given) {}
+
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
   static bool isRequired() { return true; }
+
+  llvm::OptimizationLevel level;
 };
 
 // For `opt`: each of the steps, and each pass within them.

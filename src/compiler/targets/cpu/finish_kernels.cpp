@@ -80,6 +80,7 @@ class StackMeter {
     return bytes_[&function] = own + deepest;
   }
 
+  bool has_measured(Function& function) const { return bytes_.contains(&function); }
   auto measured_functions() const { return make_first_range(bytes_); }
 
  private:
@@ -88,7 +89,7 @@ class StackMeter {
 
 }  // namespace
 
-PreservedAnalyses FinishKernels::run(Module& module, ModuleAnalysisManager& /*analyses*/) {
+PreservedAnalyses FinishKernels::run(Module& module, ModuleAnalysisManager& analyses) const {
   StackMeter meter;
   bool changed = false;
   for (GlobalVariable* variable : to_vector(make_pointer_range(module.globals()))) {
@@ -113,6 +114,9 @@ PreservedAnalyses FinishKernels::run(Module& module, ModuleAnalysisManager& /*an
     if (function->hasFnAttribute(vector_code_attribute)) finish_vectors(*function);
   }
   if (!changed) return PreservedAnalyses::all();
+  const auto is_for_kernels = [&](Function& function) { return meter.has_measured(function); };
+  analyses.invalidate(module, PreservedAnalyses::none());
+  generate_in_shards(module, is_for_kernels, level);
   verify_after("cpu-finish-kernels", module);
   return PreservedAnalyses::none();
 }

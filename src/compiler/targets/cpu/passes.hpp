@@ -184,4 +184,10 @@ void finish_vectors(Function& version);
 // guard_divisions.cpp. Has an integer division by zero divide by one. False if the function has none that could.
 bool guard_divisions(Function& function);
 
+// shards.cpp. Has other processes make the machine code of those functions that `is_chosen`, if there is much of it.
+void generate_in_shards(Module& module, function_ref<bool(Function&)> is_chosen, OptimizationLevel level);
+
+// object_text.cpp. Assembly for an ELF object's code and data. `name` sets its labels apart from those of others.
+std::string as_assembly(StringRef object, StringRef name);
+
 }  // namespace sheaf::compiler::cpu
