@@ -1,5 +1,5 @@
 // From SYCL's objects to a driver's and back. Sheaf works in each device's primary context, as the CUDA runtime does.
-// For Level Zero, include <sycl/ext/oneapi/backend/level_zero.hpp> too.
+// Level Zero's types are in <sycl/ext/oneapi/backend/level_zero.hpp>.
 #pragma once
 
 #include <sycl/interop_handle.hpp>

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include <sycl/ext/oneapi/backend/level_zero.hpp>
+#include <sycl/sycl.hpp>
 
 #include "level_zero/process.hpp"
 
