@@ -224,6 +224,28 @@ TEST_P(Commands, LaunchesThatRepeatEachKeepTheirOwnArguments) {
   EXPECT_EQ(values.values(), expected);
 }
 
+// A sequence that takes several chains, with copies whose places and sizes change.
+TEST_P(Commands, CopiesThatRepeatKeepTheirPlacesAmongLaunches) {
+  constexpr unsigned width = 64, layers = 60;
+  const sycl::queue queue = in_order();
+  unsigned* data = sycl::malloc_device<unsigned>(width, queue);
+  std::vector<unsigned> expected(width), found(width);
+  queue.copy(expected.data(), data, width).wait();
+  for (unsigned layer = 0; layer < layers; ++layer) {
+    for (unsigned step = 0; step < 18; ++step) {
+      queue.parallel_for(width, [=](std::size_t index) { data[index] = data[index] * 3 + index + layer; });
+      for (unsigned index = 0; index < width; ++index) expected[index] = expected[index] * 3 + index + layer;
+      if (step != 4 && step != 11) continue;
+      const unsigned from = layer % 16, to = 32 + step, count = 1 + layer % 13;
+      queue.copy(data + from, data + to, count);
+      std::copy_n(expected.begin() + from, count, expected.begin() + to);
+    }
+  }
+  queue.copy(data, found.data(), width).wait();
+  EXPECT_EQ(found, expected);
+  sycl::free(data, queue);
+}
+
 TEST_P(Commands, ThreadsShareAQueue) {
   for (const sycl::queue& queue : {in_order(), out_of_order()}) {
     const HostArray<unsigned> values(queue, 4);

@@ -2,6 +2,8 @@
 #include <functional>
 #include <thread>
 
+#include <sheaf/detail/libraries/commands.hpp>
+
 #include "core/launch_window.hpp"
 #include "core/process/shutdown.hpp"
 #include "support/fixtures.hpp"
@@ -79,6 +81,75 @@ TEST_F(Chains, CarryASequenceOfKernelsWithChangingArguments) {
   for (int round = 0; round < 9; ++round) step();
   EXPECT_EQ(controls.chains_sent - before, 3U);
   EXPECT_TRUE(loop.is_right());
+}
+
+TEST_F(Chains, TakeALongSequenceInPieces) {
+  Loop loop;
+  const auto layer = [&] {
+    loop.launch<1>();
+    loop.launch(21);
+  };
+  loop.launch_until_chained(layer);
+  EXPECT_EQ(controls.live_chains, 3U);
+  for (int index = 0; index < 5 * 22; ++index) {
+    if (index % 22 == 0)
+      loop.launch<1>();
+    else
+      loop.launch();
+    ASSERT_LT(loop.gathered(), 8U);
+  }
+  EXPECT_TRUE(loop.is_right());
+
+  // It is known again before it has run twice, though other launches come first.
+  const std::size_t before = controls.chains_sent;
+  loop.launch<2>();
+  layer();
+  layer();
+  EXPECT_GT(controls.chains_sent, before);
+  EXPECT_TRUE(loop.is_right());
+  EXPECT_EQ(controls.live_chains, 3U);
+}
+
+TEST_F(Chains, GoOnRoundALibrarysBriefCalls) {
+  Loop loop;
+  const auto call = [&] {
+    const detail::native_work work{.name = "call",
+                                   .on_stream = [](void*, void*) {},
+                                   .parts = 1,
+                                   .size = 1,
+                                   .move = [](void*, void*) noexcept {},
+                                   .is_brief = true};
+    loop.queue.submit([&](sycl::handler& group) { set_native_work(group, work, nullptr); });
+    EXPECT_EQ(loop.gathered(), 0U);
+  };
+  const auto layer = [&] {
+    loop.launch(3);
+    call();
+    loop.launch<1>();
+    call();
+    loop.launch(4);
+  };
+  loop.launch_until_chained(layer);
+  const std::size_t before = controls.chains_sent;
+  for (int round = 0; round < 6; ++round) layer();
+  EXPECT_EQ(controls.chains_sent - before, 6U);
+  call();  // Where a launch was due.
+  EXPECT_TRUE(loop.is_right());
+}
+
+TEST_F(Chains, CarryCopiesWithinTheDevice) {
+  const sycl::queue queue(in_order);
+  unsigned* cells = sycl::malloc_device<unsigned>(2, queue);
+  queue.single_task([=] { cells[0] = 0; });
+  const std::size_t before = controls.chains_sent;
+  unsigned rounds = 0, result = 0;
+  for (; controls.chains_sent < before + 2; ++rounds) {
+    queue.single_task([=] { cells[1] = cells[0] + 1; });
+    queue.copy(cells + 1, cells, 1);
+  }
+  queue.copy(cells, &result, 1).wait();
+  EXPECT_EQ(result, rounds);
+  sycl::free(cells, queue);
 }
 
 TEST_F(Chains, OfOneSequenceAreSharedWhereverItStarts) {

@@ -259,6 +259,26 @@ TEST(CudaChains, RunEachLaunchWithItsOwnShapeAndAreReleasedAtExit) {
   });
 }
 
+TEST(CudaChains, GiveEachCopyItsOwnAddresses) {
+  expect_clean_exit([] {
+    set_window("5000");
+    const sycl::queue queue = in_order();
+    constexpr int most = 1 << 20;
+    int* cells = sycl::malloc_device<int>(most + 1, queue);
+    int value = 7, count = 0;
+    queue.copy(&value, cells, 1).wait();
+    for (; count < most && controls.graphs_launched < 3; ++count) {
+      launch(queue);
+      queue.copy(cells + count, cells + count + 1, 1);
+    }
+    value = 0;
+    queue.copy(cells + count, &value, 1).wait();
+    EXPECT_LT(count, most);
+    EXPECT_EQ(value, 7);
+    sycl::free(cells, queue);
+  });
+}
+
 TEST(CudaChains, ReportAFaultOnce) {
   expect_clean_exit([] {
     set_window("5000");

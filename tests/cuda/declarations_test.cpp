@@ -42,6 +42,11 @@ TEST(CudaDeclarations, StructuresHaveTheSameLayout) {
   EXPECT_EQ(offsetof(Side, pitch), offsetof(CUDA_MEMCPY2D, srcPitch));
   EXPECT_EQ(offsetof(RowCopy, destination), offsetof(CUDA_MEMCPY2D, dstXInBytes));
   EXPECT_EQ(offsetof(RowCopy, row_bytes), offsetof(CUDA_MEMCPY2D, WidthInBytes));
+  EXPECT_EQ(sizeof(VolumeCopy), sizeof(CUDA_MEMCPY3D));
+  EXPECT_EQ(offsetof(VolumeCopy::Side, memory_type), offsetof(CUDA_MEMCPY3D, srcMemoryType));
+  EXPECT_EQ(offsetof(VolumeCopy::Side, address), offsetof(CUDA_MEMCPY3D, srcDevice));
+  EXPECT_EQ(offsetof(VolumeCopy, destination), offsetof(CUDA_MEMCPY3D, dstXInBytes));
+  EXPECT_EQ(offsetof(VolumeCopy, planes), offsetof(CUDA_MEMCPY3D, Depth));
   EXPECT_EQ(sizeof(BlockProperties), sizeof(CUmemAllocationProp));
   EXPECT_EQ(offsetof(BlockProperties, location), offsetof(CUmemAllocationProp, location));
   EXPECT_EQ(sizeof(MemoryAccess), sizeof(CUmemAccessDesc));
@@ -87,6 +92,7 @@ TEST(CudaDeclarations, ConstantsHaveTheSameValues) {
   EXPECT_TRUE(same(FunctionAttribute::max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
   EXPECT_TRUE(same(PointerAttribute::memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE));
   EXPECT_TRUE(same(PointerAttribute::is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED));
+  EXPECT_TRUE(same(PointerAttribute::device_ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL));
   EXPECT_TRUE(same(MemoryType::host, CU_MEMORYTYPE_HOST));
   EXPECT_TRUE(same(MemoryType::device, CU_MEMORYTYPE_DEVICE));
   EXPECT_TRUE(same(ContextLimit::stack, CU_LIMIT_STACK_SIZE));

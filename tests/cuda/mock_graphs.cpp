@@ -1,4 +1,6 @@
 // The mock driver's captures and graphs.
+#include <cstring>
+
 #include "cuda/mock_state.hpp"
 
 using namespace mock;
@@ -10,6 +12,10 @@ Result add_node(NodeHandle* node, GraphHandle graph, Step step) {
   std::vector<Step>& steps = Call::object(graph).steps;
   steps.push_back(std::move(step));
   return answer(node, reinterpret_cast<NodeHandle>(steps.size()));
+}
+
+Step copy_step(const VolumeCopy& copy) {
+  return {[copy] { std::memcpy(pointer(copy.destination.address), pointer(copy.source.address), copy.row_bytes); }};
 }
 
 }  // namespace
@@ -64,6 +70,17 @@ Result cuGraphExecKernelNodeSetParams(ExecutableHandle executable, NodeHandle no
   Object& changed = call.object(executable);
   call.object(changed.source);  // Nodes go with their graph.
   changed.steps.at(address_of(node) - 1) = launch_step(kernel->function, kernel->block[0]);
+  return call.result();
+}
+Result cuGraphAddMemcpyNode(NodeHandle* node, GraphHandle graph, const NodeHandle*, std::size_t, const VolumeCopy* copy,
+                            ContextHandle) {
+  const Call call;
+  return add_node(node, graph, copy_step(*copy));
+}
+Result cuGraphExecMemcpyNodeSetParams(ExecutableHandle executable, NodeHandle node, const VolumeCopy* copy,
+                                      ContextHandle) {
+  const Call call;
+  call.object(executable).steps.at(address_of(node) - 1) = copy_step(*copy);
   return call.result();
 }
 Result cuGraphNodeSetEnabled(ExecutableHandle executable, NodeHandle node, unsigned is_enabled) {

@@ -12,9 +12,10 @@ namespace sheaf::detail::backend {
 
 // What is the same each time that a chain runs one of its launches.
 struct ChainLink {
-  const Function* function = nullptr;
+  const Function* function = nullptr;  // Null for a copy.
   std::size_t closure_size = 0;
   bool is_timed = false;
+  bool is_call = false;  // It stands for a library's call, between chains. No back end is given one.
 
   static ChainLink of(const Operation& launch) {
     return {launch.function, launch.closure_size, launch.timing != nullptr};
@@ -32,6 +33,7 @@ class Chain {
 // One thread at a time calls these and `Lane::enqueue`. None of them reports to the lane's observer.
 class Chains {
  public:
+  // A copy that does not block is offered too, and counts as a launch below.
   virtual bool can_chain(const Operation& launch) noexcept = 0;
   virtual std::unique_ptr<Chain> make_chain(std::span<const ChainLink> links) = 0;
 

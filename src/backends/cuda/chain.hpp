@@ -12,7 +12,7 @@ namespace sheaf::detail::cuda {
 // All but the destructor are called inside a `Gpu::Call`.
 class Chain final : public backend::Chain {
  public:
-  Chain(Batches& batches, std::span<const backend::ChainLink> links, Marks& marks);
+  Chain(Gpu& gpu, Batches& batches, std::span<const backend::ChainLink> links, Marks& marks);
 
   // Gives the nodes these launches' arguments and shapes, and events from `marks` to those that are timed.
   // The nodes that are left over do nothing.
@@ -22,7 +22,7 @@ class Chain final : public backend::Chain {
 
  private:
   struct Node {
-    NodeHandle kernel = nullptr;
+    NodeHandle work = nullptr;
     NodeHandle start = nullptr;  // This and `end` are null unless it is timed.
     NodeHandle end = nullptr;
     // What the executable graph has.

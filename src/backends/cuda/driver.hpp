@@ -62,7 +62,7 @@ enum class FunctionAttribute {
   registers = 4,
   max_dynamic_shared_bytes = 8,
 };
-enum class PointerAttribute { memory_type = 2, is_managed = 8 };
+enum class PointerAttribute { memory_type = 2, is_managed = 8, device_ordinal = 9 };
 enum class MemoryType : unsigned { unknown, host, device };
 enum class ContextLimit { stack, print_buffer, heap };
 enum class JitOption { error_log = 5, error_log_bytes = 6 };
@@ -92,6 +92,25 @@ struct RowCopy {
   Side destination;
   std::size_t row_bytes;
   std::size_t rows;
+};
+
+// The same in three dimensions, which is how a graph has any copy.
+struct VolumeCopy {
+  struct Side {
+    std::size_t origin[3]{};
+    std::size_t level = 0;
+    MemoryType memory_type = MemoryType::device;
+    const void* host = nullptr;
+    Address address = 0;
+    void* unused[2]{};
+    std::size_t pitch = 0;
+    std::size_t height = 0;
+  };
+  Side source;
+  Side destination;
+  std::size_t row_bytes;
+  std::size_t rows = 1;
+  std::size_t planes = 1;
 };
 
 // Where virtual memory is, and who may use it how.
@@ -213,6 +232,9 @@ struct alignas(8) Resource {
     const KernelNode*)                                                                                                 \
   X(add_record_node, cuGraphAddEventRecordNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, EventHandle) \
   X(set_kernel_node, cuGraphExecKernelNodeSetParams, ExecutableHandle, NodeHandle, const KernelNode*)                  \
+  X(add_copy_node, cuGraphAddMemcpyNode, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t, const VolumeCopy*,  \
+    ContextHandle)                                                                                                     \
+  X(set_copy_node, cuGraphExecMemcpyNodeSetParams, ExecutableHandle, NodeHandle, const VolumeCopy*, ContextHandle)     \
   X(enable_node, cuGraphNodeSetEnabled, ExecutableHandle, NodeHandle, unsigned)                                        \
   X(set_record_node, cuGraphExecEventRecordNodeSetEvent, ExecutableHandle, NodeHandle, EventHandle)                    \
   X(graph_destroy, cuGraphDestroy, GraphHandle)                                                                        \

@@ -72,6 +72,12 @@ assert_record* Gpu::asserts() {
   return asserts_;
 }
 
+Address Gpu::spare_memory() {
+  const std::lock_guard lock(mutex_);
+  if (spare_ == 0) check(driver.allocate_device(&spare_, spare_bytes), "allocate memory for a graph");
+  return spare_;
+}
+
 Result Gpu::fault() const noexcept {
   const Result result = driver.stream_query(stream_);
   return result == not_ready ? success : result;
@@ -111,6 +117,7 @@ void Gpu::finish_closing(bool keep_context) noexcept {
   for (ModuleHandle module : modules_) driver.module_unload(module);
   if (epoch_ != nullptr) driver.event_destroy(epoch_);
   if (assert_record* record = asserts_.exchange(nullptr)) driver.free_host(record);
+  if (spare_ != 0) driver.free_device(spare_);
   driver.stream_destroy(stream_);
   if (!keep_context) driver.context_release(handle_);
 }

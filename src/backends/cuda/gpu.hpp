@@ -59,6 +59,9 @@ class Gpu {
   void write(Address destination, const void* source, std::size_t bytes);
   // Where kernels report a failed `assert`.
   assert_record* asserts();
+  // For a graph's copies to name until they get their own addresses.
+  static constexpr std::size_t spare_bytes = 512;
+  Address spare_memory();
   // An earlier kernel's fault, or success.
   Result fault() const noexcept;
   // After a kernel's fault: prints and aborts if it was an `assert`.
@@ -84,7 +87,8 @@ class Gpu {
   int handle_ = 0;
   backend::Capabilities capabilities_;
   backend::DriverGate gate_;
-  std::atomic<ContextHandle> context_{nullptr};   // Set once, under the mutex; releases `stream_`.
+  std::atomic<ContextHandle> context_{nullptr};  // Set once, under the mutex; releases `stream_`.
+  Address spare_ = 0;
   std::atomic<assert_record*> asserts_{nullptr};  // Set once, under the mutex.
 
   std::mutex mutex_;

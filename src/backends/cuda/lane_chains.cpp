@@ -4,9 +4,28 @@
 #include "backends/cuda/lane.hpp"
 
 namespace sheaf::detail::cuda {
+namespace {
+
+// A node's copy can only be changed to one between memory of the same kind.
+bool is_own_memory(const Gpu& gpu, const void* address) {
+  MemoryType type = MemoryType::unknown;
+  unsigned is_managed = 0;
+  int device = -1;
+  PointerAttribute asked[] = {PointerAttribute::memory_type, PointerAttribute::is_managed,
+                              PointerAttribute::device_ordinal};
+  void* answers[] = {&type, &is_managed, &device};
+  driver.pointer_attributes(std::size(asked), asked, answers, address_of(address));
+  return type == MemoryType::device && is_managed == 0 && device == gpu.handle();
+}
+
+}  // namespace
 
 // A node is one ordinary grid, and the lane's scratch memory may be outgrown.
 bool Lane::can_chain(const backend::Operation& launch) noexcept {
+  if (launch.kind == backend::Operation::Kind::copy) {
+    const Gpu::Call call(gpu_);
+    return call && launch.bytes != 0 && is_own_memory(gpu_, launch.destination) && is_own_memory(gpu_, launch.source);
+  }
   if (launch.shape.scratch_bytes != 0 || launch.is_cooperative) return false;
   const backend::Function& function = *launch.function;
   return (function.record.flags & kernel_record::one_item) == 0 ||
@@ -18,7 +37,7 @@ std::unique_ptr<backend::Chain> Lane::make_chain(std::span<const backend::ChainL
   const Gpu::Call call(gpu_);
   call.require();
   const std::lock_guard lock(mutex_);
-  return std::make_unique<Chain>(batches_, links, marks_);
+  return std::make_unique<Chain>(gpu_, batches_, links, marks_);
 }
 
 void Lane::enqueue_chain(backend::Chain& chain, std::span<backend::Operation* const> launches) {

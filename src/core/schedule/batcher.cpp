@@ -48,21 +48,42 @@ void Batcher::enqueue(backend::Operation& launch) {
     return enqueue_singly(launch);
   }
   const auto link = backend::ChainLink::of(launch);
-  if (sequence_ != nullptr && sequence_->links[position_] != link) end_sequence();
-  if (sequence_ == nullptr) {
+  if (!is_expected(link)) {
     enqueue_singly(launch);
-    history_.push(link);
-    if (pause_ != 0) --pause_;
-    if (pause_ == 0 && history_.count() % search_interval == 0) look_for_sequence();
-    return;
+    return remember(link);
   }
-  if (gathered_count_ != 0 || (position_ == 0 && may_start_gathering())) {
+  const LaunchSequence::Piece& piece = sequence_->piece_at(position_);
+  if (gathered_count_ != 0 || (piece.chain != nullptr && position_ == piece.start && may_start_gathering())) {
     gather(launch);
   } else {
     enqueue_singly(launch);
   }
-  position_ = (position_ + 1) % sequence_->links.size();
-  if (!send_chain(sequence_->links.size()) && gathered_count_ == 2 * sequence_->links.size()) end_sequence();
+  position_ = (position_ + 1) % sequence_->links().size();
+  send_whole_pieces();
+  if (gathered_count_ == 2 * sequence_->longest_chain()) end_sequence();
+}
+
+void Batcher::make_way_for_call() noexcept {
+  const std::lock_guard lock(mutex_);
+  if (!is_enabled_ || device_.is_closed()) return end_sequence();
+  const backend::ChainLink link{.is_call = true};
+  if (!is_expected(link)) return remember(link);
+  position_ = (position_ + 1) % sequence_->links().size();
+}
+
+// Ends the sequence if not. Nothing stays gathered before a link that goes singly.
+bool Batcher::is_expected(const backend::ChainLink& link) noexcept {
+  if (sequence_ == nullptr) return false;
+  const bool goes_singly = sequence_->piece_at(position_).chain == nullptr;
+  if (goes_singly) send_whole_pieces();
+  if (sequence_->links()[position_] != link || (goes_singly && gathered_count_ != 0)) end_sequence();
+  return sequence_ != nullptr;
+}
+
+void Batcher::remember(const backend::ChainLink& link) noexcept {
+  history_.push(link);
+  if (pause_ != 0) --pause_;
+  if (pause_ == 0 && history_.count() % search_interval == 0) look_for_sequence();
 }
 
 void Batcher::enqueue_singly(backend::Operation& launch) {
@@ -73,8 +94,15 @@ void Batcher::enqueue_singly(backend::Operation& launch) {
 // Making a chain takes as long as 30 launches, so it is done while nothing is gathered and the device has work.
 void Batcher::look_for_sequence() noexcept {
   try {
-    std::vector<backend::ChainLink> period = history_.period();
-    if (!period.empty() && chains_.is_busy()) follow(std::move(period));
+    if (const std::size_t period = history_.period()) {
+      if (chains_.is_busy() && !resume(history_.latest(period))) follow(history_.latest(period));
+      return;
+    }
+    // A long sequence that is known need not be seen twice again.
+    for (const LaunchSequence& known : sequences_) {
+      const bool is_long = known.period() > LaunchSequence::longest_cut_piece && known.period() <= history_.count();
+      if (is_long && resume(history_.latest(known.period()))) return;
+    }
   } catch (const std::exception&) {
     back_off();  // The launches go on singly.
   }
@@ -85,32 +113,26 @@ void Batcher::back_off() noexcept {
   pause_ = last_pause_;
 }
 
-void Batcher::follow(std::vector<backend::ChainLink> period) {
-  const std::size_t length = period.size();
-  // A known sequence may start anywhere in this one.
-  std::size_t start = 0;
-  auto known = sequences_.end();
-  const auto is_same = [&](const Sequence& each) {
-    return each.period == length && std::ranges::equal(std::span(each.links).first(length), period);
-  };
-  for (; start < length; ++start) {
-    known = std::ranges::find_if(sequences_, is_same);
-    if (known != sequences_.end()) break;
-    std::ranges::rotate(period, period.begin() + 1);
-  }
-  if (known != sequences_.end()) {
+// Follows a known sequence, which may start anywhere in this period. Returns whether there is one.
+bool Batcher::resume(std::span<const backend::ChainLink> period) noexcept {
+  for (auto known = sequences_.begin(); known != sequences_.end(); ++known) {
+    const std::optional<std::size_t> position = known->position_after(period);
+    if (!position) continue;
     sequences_.splice(sequences_.begin(), sequences_, known);
-  } else {
-    start = 0;
-    std::vector<backend::ChainLink> links;
-    while (links.size() < shortest_chain) links.insert(links.end(), period.begin(), period.end());
-    std::unique_ptr<backend::Chain> chain = chains_.make_chain(links);
-    sequences_.push_front({length, std::move(links), std::move(chain)});
-    if (sequences_.size() > most_sequences) sequences_.pop_back();
+    sequence_ = &sequences_.front();
+    position_ = *position;
+    join_timer();
+    return true;
   }
-  sequence_ = &sequences_.front();
-  position_ = (sequence_->links.size() - start) % sequence_->links.size();
-  join_timer();
+  return false;
+}
+
+void Batcher::follow(std::span<const backend::ChainLink> period) {
+  LaunchSequence made(period, chains_);
+  if (made.longest_chain() == 0) return back_off();
+  sequences_.push_front(std::move(made));
+  if (sequences_.size() > most_sequences) sequences_.pop_back();
+  resume(period);
 }
 
 bool Batcher::may_start_gathering() noexcept {
@@ -125,9 +147,21 @@ void Batcher::join_timer() noexcept {
 }
 
 void Batcher::gather(backend::Operation& launch) noexcept {
-  if (position_ == 0) due_[gathered_count_] = Clock::now() + window().load(std::memory_order_relaxed);
+  if (position_ == sequence_->piece_at(position_).start)
+    due_[gathered_count_] = Clock::now() + window().load(std::memory_order_relaxed);
   if (gathered_count_ == 0) deadline_.store(due_.front(), std::memory_order_relaxed);
   gathered_[gathered_count_++] = &launch;
+}
+
+// That of the first launch that has been gathered. It has a chain.
+const LaunchSequence::Piece& Batcher::gathered_piece() const noexcept {
+  const std::size_t length = sequence_->links().size();
+  return sequence_->piece_at((position_ + length - gathered_count_ % length) % length);
+}
+
+void Batcher::send_whole_pieces() noexcept {
+  while (gathered_count_ != 0 && send_chain(gathered_piece().length)) {
+  }
 }
 
 // Returns whether it has.
@@ -139,12 +173,12 @@ bool Batcher::send_chain(std::size_t length) noexcept {
   launches.front()->follows_observed = observed_.contains(launches.front()->ticket - 1);
   set_chain_length(launches, length);
   try {
-    chains_.enqueue_chain(*sequence_->chain, launches);
+    chains_.enqueue_chain(*gathered_piece().chain, launches);
   } catch (const std::exception&) {
     set_chain_length(launches, 0);
     return false;  // If the fault is a launch's own, sending it singly brings that out.
   }
-  if (length == sequence_->links.size()) {
+  if (length == gathered_piece().length) {
     has_sent_chain_ = true;
     last_pause_ = 0;
   }
@@ -168,17 +202,17 @@ void Batcher::send_singly() noexcept {
 // The launches may have ended, and been destroyed.
 void Batcher::note_sent(std::size_t count) noexcept {
   std::shift_left(gathered_.begin(), gathered_.begin() + gathered_count_, static_cast<std::ptrdiff_t>(count));
+  std::shift_left(due_.begin(), due_.begin() + gathered_count_, static_cast<std::ptrdiff_t>(count));
   gathered_count_ -= count;
-  if (gathered_count_ != 0) due_.front() = due_[count];
   deadline_.store(gathered_count_ != 0 ? due_.front() : end_of_lingering(), std::memory_order_relaxed);
   if (observer_.awaited() != Progress::nothing_awaited) lane_.watch();
 }
 
 void Batcher::end_sequence() noexcept {
   if (gathered_count_ != 0) {
-    send_chain(sequence_->links.size());
-    const bool is_timed = std::ranges::any_of(sequence_->links, &backend::ChainLink::is_timed);
-    if (!is_timed && gathered_count_ >= shortest_part && gathered_count_ < sequence_->links.size())
+    send_whole_pieces();
+    const bool is_timed = std::ranges::any_of(sequence_->links(), &backend::ChainLink::is_timed);
+    if (!is_timed && gathered_count_ >= LaunchSequence::shortest_piece && gathered_count_ < gathered_piece().length)
       send_chain(gathered_count_);
     send_singly();
     if (!has_sent_chain_) back_off();

@@ -55,7 +55,7 @@ class Command final : public blocks::Pooled, public Waiter, public HostJob {
   Place place = Place::lane;
   // How many will keep its point, and may wait for it. Each may call `Timeline::forget` once.
   std::uint16_t observers = 0;
-  bool is_chainable = false;   // It is a launch whose times no user has asked for.
+  bool is_chainable = false;   // It is a launch or a copy whose times no user has asked for.
   bool is_in_order = false;    // It follows its timeline's earlier commands by right, not by chance.
   bool is_unreleased = false;  // It is in the timeline's list of closures to destroy.
   // If issuing it may block: its submitter calls `Timeline::issue_blocking` or waits for it, so no thread need be

@@ -19,19 +19,22 @@ class LaunchHistory {
   void clear() { count_ = 0; }
   std::size_t count() const { return count_; }
 
-  // The shortest sequence that all the launches in memory repeat, at least twice, starting with the one that would come
-  // next. It is empty if there is none.
-  std::vector<backend::ChainLink> period() const {
+  // The length of the shortest sequence that all the launches in memory repeat, at least twice. Zero if there is none.
+  std::size_t period() const {
     const std::size_t first = count_ - std::min(count_, links_.size());
     for (std::size_t length = 1; first + 2 * length <= count_; ++length) {
       std::size_t index = first + length;
       while (index < count_ && at(index) == at(index - length)) ++index;
-      if (index < count_) continue;
-      std::vector<backend::ChainLink> sequence;
-      for (index -= length; index < count_; ++index) sequence.push_back(at(index));
-      return sequence;
+      if (index == count_) return length;
     }
-    return {};
+    return 0;
+  }
+
+  std::vector<backend::ChainLink> latest(std::size_t length) const {
+    std::vector<backend::ChainLink> sequence;
+    sequence.reserve(length);
+    for (std::size_t index = count_ - length; index < count_; ++index) sequence.push_back(at(index));
+    return sequence;
   }
 
  private:

@@ -152,7 +152,8 @@ void Timeline::hand_over(backend::Lane& lane, Command& command) {
   }
   observed_.add(operation.ticket, command.observers);
   if (batcher != nullptr && command.is_chainable) return batcher->enqueue(operation);
-  if (batcher != nullptr) batcher->interrupt();
+  if (batcher != nullptr && operation.is_brief) batcher->make_way_for_call();
+  if (batcher != nullptr && !operation.is_brief) batcher->interrupt();
   operation.follows_observed = observed_.contains(operation.ticket - 1);
   lane.enqueue(operation);
 }

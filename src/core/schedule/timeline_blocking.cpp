@@ -13,6 +13,7 @@ void Timeline::classify(Command& command) const noexcept {
   command.is_chainable = operation.kind == Kind::launch && operation.timing == nullptr;
   if (operation.kind == Kind::launch || operation.kind == Kind::marker) return;
   operation.may_block = operation.kind == Kind::native || device_.native().issuing_blocks(operation);
+  command.is_chainable = operation.kind == Kind::copy && !operation.may_block && operation.timing == nullptr;
 }
 
 void Timeline::offer_blocking(Command& command) noexcept {
