@@ -6,6 +6,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/PostDominators.h>
 
+#include "compiler/targets/cpu/lane_masks.hpp"
 #include "compiler/targets/cpu/passes.hpp"
 #include "compiler/targets/cpu/shapes.hpp"
 
@@ -41,6 +42,7 @@ class Stretches {
       if (any_of(block, is_joint)) before_joint_.insert(&block);
     }
     for (unsigned i = 0; i < before_joint_.size(); ++i) before_joint_.insert_range(predecessors(before_joint_[i]));
+    find_ways_of_late_lanes();
   }
 
   // The first instruction of each, and the one that follows it.
@@ -52,6 +54,25 @@ class Stretches {
   }
 
  private:
+  // Lanes at an operation wait for those of its mask that get to one later, which a barrier on their way would stop.
+  void find_ways_of_late_lanes() {
+    const Schedule& schedule = shapes_.schedule();
+    const LateLanes late(item_);
+    for (Instruction& call : instructions(item_)) {
+      for (const unsigned step : late.steps_for(call, schedule)) {
+        Instruction& first = schedule.steps()[step].block->front();
+        if (has_mask(first) || (!is_barrier(first) && follows(&first, has_mask, is_barrier)))
+          awaited_.insert(first.getParent());
+      }
+    }
+    for (unsigned i = 0; i < awaited_.size(); ++i) {
+      if (any_of(*awaited_[i], is_barrier)) continue;
+      for (const BasicBlock* next : successors(awaited_[i])) {
+        if (before_joint_.contains(next)) awaited_.insert(next);
+      }
+    }
+  }
+
   unsigned weight_of(const Instruction& instruction) const {
     if (isa<PHINode>(instruction) || is_invariant_load(instruction) || instruction.isLifetimeStartOrEnd()) return 0;
     const Value* address = getLoadStorePointerOperand(&instruction);
@@ -61,7 +82,8 @@ class Stretches {
 
   bool is_common(const BasicBlock& block) const {
     const Schedule& schedule = shapes_.schedule();
-    return none_of(schedule.steps()[schedule.step_of(&block)].waiting.set_bits(),
+    return !awaited_.contains(&block) &&
+           none_of(schedule.steps()[schedule.step_of(&block)].waiting.set_bits(),
                    [&](unsigned step) { return before_joint_.contains(schedule.steps()[step].block); });
   }
 
@@ -124,6 +146,7 @@ class Stretches {
   const PostDominatorTree post_dominators_;
   const SetVector<const Value*> by_row_;
   SetVector<const BasicBlock*> before_joint_;  // The blocks from which a work-item can get to meet others.
+  SetVector<const BasicBlock*> awaited_;       // Those in which others may be waiting for it.
   SmallPtrSet<const BasicBlock*, 32> seen_;
   SmallVector<std::pair<Instruction*, Instruction*>> found_;
   Instruction* first_ = nullptr;
