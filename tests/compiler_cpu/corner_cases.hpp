@@ -32,6 +32,7 @@ inline constexpr u32 approximations = 6;
 extern detail::kernel_record along_y, along_z_with_barrier, by_columns, by_rows, group_rows, column_assert, leavers,
     late_flag, chained_flags, tickets, leader_waits, halves, approximate_floats, approximate_doubles, narrow_tables,
     long_recurrence, chunk_of_exponentials, partial_updates, bessel, sines, common_divisor, twins, counted_twins,
-    stretch_between_shuffles, gapped_stores, extremes, nested_barriers, swapped_records, turned_records, narrow_sums;
+    stretch_between_shuffles, gapped_stores, extremes, nested_barriers, swapped_records, turned_records, narrow_sums,
+    powers, guarded_twice, shuffles_in_different_rounds;
 
 }  // namespace sheaf::test

@@ -78,6 +78,13 @@ GROUP_KERNEL(copied, Args) {
   reinterpret_cast<Record*>(tile())[local_x()] = reinterpret_cast<const Record*>(k.counts)[global_x()];
 }
 
+// Vectors that pass a guard as a whole have no masks.
+// IR-LABEL: define {{.*}}guarded_body{{.*}}.avx512(
+// IR: store <16 x float>
+GROUP_KERNEL(guarded, Args) {
+  if (global_x() < static_cast<u64>(k.n)) k.data[global_x()] *= 2;
+}
+
 // IR-LABEL: define {{.*}}bytes_body{{.*}}.avx2(
 // IR: load <16 x i8>
 GROUP_KERNEL(bytes, Args) { reinterpret_cast<char*>(k.counts)[global_x()] ^= 5; }

@@ -17,6 +17,11 @@ void await(const u32* flag) {
   }
 }
 
+float quick_power(float x, float y) {
+#pragma float_control(precise, off)
+  return __builtin_elementwise_pow(x, y);
+}
+
 struct Record {
   u32 fields[4];
 };
@@ -77,6 +82,31 @@ GROUP_KERNEL(swapped_records, Arrays) {
 GROUP_KERNEL(turned_records, Arrays) {
   const Record given = k.in<Record>()[global_x()];
   k.out<Record>()[global_x()] = {{given.fields[1], given.fields[0], given.fields[2], given.fields[3]}};
+}
+
+RANGE_KERNEL(powers, Arrays) {
+  const float x = k.in<float>()[2 * global_x()], y = k.in<float>()[2 * global_x() + 1];
+  k.out<float>()[global_x()] = k.number == 0 ? __builtin_powf(x, y) : quick_power(x, y);
+}
+
+// Each lane offers the values in its row that are not zero.
+GROUP_KERNEL(shuffles_in_different_rounds, Arrays) {
+  const u32 me = local_x() + __sheaf_local_size(0) * __sheaf_local_id(1);
+  u32 sum = 0;
+  for (u32 round = 0, offered = 0; offered < k.number; ++round) {
+    const u32 value = k.in<u32>()[me * 8 + round];
+    if (value == 0) continue;
+    sum += __sheaf_shuffle(~0U, value, me % 32 ^ 1);
+    ++offered;
+  }
+  k.out<u32>()[me] = sum;
+}
+
+GROUP_KERNEL(guarded_twice, Arrays) {
+  const u32 i = global_x();
+  if (i >= k.number) return;
+  if (k.in<u32>()[i] == 0) return;
+  k.out<u32>()[i] += k.in<u32>()[i];
 }
 
 GROUP_KERNEL(narrow_sums, Arrays) {

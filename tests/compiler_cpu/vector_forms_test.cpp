@@ -53,6 +53,17 @@ TEST(Axes, WorkItemsThatAreAlikeUpdateAVariableOnceUnlessAtomically) {
   expect_output<u32>(counted_twins, shape, {}, 3, [](u32) { return 40; });
 }
 
+TEST(Guards, EachLaneRunsOnceWhetherAllOfItsVectorPassOrSomeOrNone) {
+  std::vector<u32> in(300);
+  for (u32 i = 0; i < in.size(); ++i) in[i] = i / 32 % 3 == 0 || (i / 32 % 3 == 1 && i % 5 != 0) ? i + 1 : 0;
+  for (const u32 size : {64, 75}) {
+    for (const u32 count : {0, 21, 203, 224}) {
+      expect_output<u32>(guarded_twice, groups(4, size), {in.data(), nullptr, count}, std::size_t{4} * size,
+                         [&](u32 i) { return i < count ? in[i] : 0; });
+    }
+  }
+}
+
 TEST(Copies, StructuresKeepTheirFieldsInOrder) {
   std::vector<u32> in(400);
   std::iota(in.begin(), in.end(), 1);
@@ -79,6 +90,13 @@ TEST(Copies, RunsOfBytesEndWhereTheirGuardDoes) {
     expect_output<unsigned char>(narrow_sums, groups(3, size), {in.data(), nullptr, count}, std::size_t{3} * size,
                                  [&](u32 i) { return i < count ? 2 * i + 1 : 0; });
   }
+}
+
+TEST(Lockstep, NoAddedBarrierKeepsALaneFromTheShuffleThatWaitsForIt) {
+  std::vector<u32> in(64 * 8);
+  for (u32 i = 0; i < in.size(); ++i) in[i] = i % 8 < i / 8 % 3 ? 0 : i / 8 + 1;
+  expect_output<u32>(shuffles_in_different_rounds, {{1, 1, 1}, {32, 2, 1}}, {in.data(), nullptr, 2}, 64,
+                     [](u32 i) { return 2 * ((i ^ 1) + 1); });
 }
 
 TEST(Lockstep, LanesKeepTheirValuesThroughAStretchThatRunsAlongRows) {
@@ -153,6 +171,32 @@ void expect_close(Real got, long double exact, double ulps) {
   const long double ulp =
       std::max<long double>(std::abs(exact) * std::numeric_limits<Real>::epsilon(), std::numeric_limits<Real>::min());
   EXPECT_TRUE(got == rounded || std::abs(got - exact) <= ulps * ulp) << got << " for " << exact;
+}
+
+TEST(Powers, AreAccurateAndHaveTheirSpecialValues) {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  std::vector<float> in;
+  // Whole vectors of usual arguments come first, among them zeros, and results that overflow or underflow.
+  for (int i = 0; i < 6400; ++i) {
+    in.push_back(i % 37 == 0 ? 0 : std::ldexp(1 + static_cast<float>(i) / 6397, i % 9 == 0 ? i % 250 - 125 : -1));
+    in.push_back(static_cast<float>(i % 41 - 20) * (i % 7 == 0 ? 9.7F : 0.13F));
+  }
+  const std::size_t usual = in.size() / 2;
+  for (const float x : {-0.F, -2.F, 1.F, 1e-42F, infinity, -infinity, std::nanf("")}) {
+    for (const float y : {0.F, 3.F, -3.F, 0.5F, infinity, -infinity, std::nanf("")}) in.insert(in.end(), {x, y});
+  }
+  for (const bool is_quick : {false, true}) {
+    const std::size_t count = is_quick ? usual : in.size() / 2;
+    check_output<float>(
+        powers, items(count), {in.data(), nullptr, is_quick}, count, [&](const std::vector<float>& out) {
+          for (std::size_t i = 0; i < count && !testing::Test::HasFailure(); ++i) {
+            const double exact = std::pow(double{in[2 * i]}, double{in[2 * i + 1]});
+            if (std::isnan(exact) ? std::isnan(out[i]) : is_quick && !std::isnormal(static_cast<float>(exact)))
+              continue;
+            expect_close(out[i], exact, is_quick ? 4 + 3 * std::abs(std::log2(exact)) : 1);
+          }
+        });
+  }
 }
 
 template <class Real>

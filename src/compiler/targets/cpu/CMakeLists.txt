@@ -1,5 +1,6 @@
 sheaf_plugin_sources(
-  accurate_math.cpp atomics.cpp calls.cpp copy_kernels.cpp costs.cpp cpu_compiler.cpp cut_barriers.cpp early_returns.cpp
+  accurate_math.cpp assume_guards.cpp atomics.cpp calls.cpp closure_copies.cpp copy_kernels.cpp costs.cpp
+  cpu_compiler.cpp cut_barriers.cpp early_returns.cpp equal_choices.cpp
   fiber_items.cpp fiber_regions.cpp fiber_steps.cpp finish_kernels.cpp finish_vectors.cpp fixed_values.cpp flatten.cpp
   group_loops.cpp guard_divisions.cpp halves.cpp idle_items.cpp ir.cpp isolate_lockstep.cpp isolate_waits.cpp
   lane_masks.cpp lockstep.cpp math_calls.cpp

@@ -87,9 +87,13 @@ double ln2_remainder(Real x) {
   return x.is_float() ? std::numbers::ln2 - std::numbers::ln2_v<float> : of_double;
 }
 
-// log(x) + shift * ln 2 + correction, for a positive normal x and a small correction.
-Real logarithm(Real x, Real shift, Real correction) {
-  // x = 2^k (1 + f), with 1 + f between the roots of 1/2 and of 2.
+// x = 2^k (1 + f), with 1 + f between the roots of 1/2 and of 2.
+struct Logarithm {
+  Real k;
+  Real f;
+};
+
+Logarithm split_logarithm(Real x) {
   Builder& builder = x.builder();
   Value* lowest = x.constant(std::numbers::sqrt2 / 2).bits();
   Value* raised = builder.CreateAdd(x.bits(), builder.CreateSub(x.constant(1).bits(), lowest));
@@ -98,7 +102,13 @@ Real logarithm(Real x, Real shift, Real correction) {
   // The last bit of this number stands for 1, so an integer in its fraction is converted by a subtraction.
   const double whole = std::ldexp(1, x.fraction_bits());
   Value* exponent = builder.CreateOr(builder.CreateLShr(raised, x.fraction_bits()), x.constant(whole).bits());
-  const Real k = x.from_bits(exponent) - (whole + x.bias()) + shift;
+  return {x.from_bits(exponent) - (whole + x.bias()), f};
+}
+
+// log(x) + shift * ln 2 + correction, for a positive normal x and a small correction.
+Real logarithm(Real x, Real shift, Real correction) {
+  const auto [exponent, f] = split_logarithm(x);
+  const Real k = exponent + shift;
 
   // log(1 + f) = 2 atanh(s) = f - f^2/2 + s (f^2/2 + 2/3 s^2 + 2/5 s^4 + ...)
   const Real s = f / (f + 2);
@@ -107,6 +117,15 @@ Real logarithm(Real x, Real shift, Real correction) {
   const Real tail = fused(z, series(z, x.is_float() ? 4 : 10, [](int n) { return 2.0 / (2 * n + 3); }), half_square);
   const Real small = fused(s, tail, fused(k, ln2_remainder(x), correction)) - half_square;
   return fused(k, std::numbers::ln2, small + f);
+}
+
+// Of a positive normal x, to the precision of a `float`, or in `double` to 2^-35. That of zero is huge but finite.
+Real binary_logarithm(Real x) {
+  const auto [k, f] = split_logarithm(x);
+  const Real s = f / (f + 2);
+  const auto coefficient = [](int n) { return 2 * std::numbers::log2e / (2 * n + 1); };
+  const Real usual = fused(s, series(s * s, x.is_float() ? 4 : 6, coefficient), k);
+  return where(x.equals(0), x.constant(-std::ldexp(1, x.bias())), usual);
 }
 
 // `usual`, unless `x` is not a positive finite number. Then its logarithm.
@@ -213,6 +232,26 @@ Value* emit_expm1(Builder& builder, Value* argument) {
   const Real half_power = power_of_two(k + (rounder(x) - 1));
   const Real result = fused(half_power, excess, half_power - 0.5) * 2;
   return where(x.abs() < std::ldexp(1, negligible), x, result).value();
+}
+
+Value* emit_pow(Builder& builder, Value* base, Value* exponent, bool is_quick, function_ref<Value*()> other) {
+  const Real x(builder, base), y(builder, exponent);
+  const auto quickly = [&] { return emit_quick_power(builder, (binary_logarithm(x) * y).value(), 1); };
+  // In `double` the product with y loses nothing.
+  const auto accurately = [&] {
+    Type* doubles = base->getType()->getWithNewType(builder.getDoubleTy());
+    const auto widened = [&](Real narrow) { return narrow.with(builder.CreateFPExt(narrow.value(), doubles)); };
+    const Real power = clamped(binary_logarithm(widened(x)) * widened(y), -200, 200);
+    const Real rounded = power + rounder(power);
+    const auto coefficient = [](int n) { return std::pow(std::numbers::ln2, n) / std::tgamma(n + 1); };
+    const Real result = series(power - (rounded - rounder(power)), 8, coefficient) * power_of_two(rounded);
+    return builder.CreateFPTrunc(result.value(), base->getType());
+  };
+  Value* is_normal = builder.CreateAnd(x > std::numeric_limits<float>::min(), x < infinity);
+  Value* is_plain = builder.CreateOr(is_normal, builder.CreateIsNull(x.bits()));
+  Value* is_usual = builder.CreateFreeze(builder.CreateAnd(is_plain, y.abs() < infinity));
+  return either(
+      builder, builder.CreateAndReduce(is_usual), [&] { return is_quick ? quickly() : accurately(); }, other, true);
 }
 
 // The sine and the cosine of one angle differ only in their last steps, and LLVM shares the rest.

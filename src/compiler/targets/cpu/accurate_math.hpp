@@ -18,6 +18,9 @@ Value* emit_expm1(Builder& builder, Value* x);
 Value* emit_quick_power(Builder& builder, Value* x, double factor);
 // The sine of a `float` angle plus some quarter turns, within 2 ulp. `far` gives it if any lane's angle is large.
 Value* emit_sine(Builder& builder, Value* x, unsigned quarters, function_ref<Value*()> far);
+// x^y of `float`, within 0.6 ulp, or if quick as GPUs approximate it. `other` gives it if any lane has a negative or
+// subnormal x, or a number that is not finite.
+Value* emit_pow(Builder& builder, Value* x, Value* y, bool is_quick, function_ref<Value*()> other);
 // Brings `root`, which is near the cube root of `x`, to within 1.2 ulp.
 Value* refine_cube_root(Builder& builder, Value* x, Value* root);
 

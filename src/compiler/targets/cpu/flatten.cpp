@@ -181,6 +181,8 @@ Fallback flatten(Function& copy, Kernel& kernel, const Passes& passes) {
       return "it waits for other work-items, but has no work-group";
     }
   }
+  read_closure_in_place(item);
+  verify_after("cpu-closure-copies", item);
   split_values(item, passes);
   verify_after("cpu-split-values", item);
 
@@ -191,6 +193,8 @@ Fallback flatten(Function& copy, Kernel& kernel, const Passes& passes) {
       instruction.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(item.getContext(), {}));
     }
   }
+  merge_equal_choices(item);
+  verify_after("cpu-equal-choices", item);
   if (kernel.lockstep) kernel.frame.block_items = kernel.sub_group_size;
   return {};
 }

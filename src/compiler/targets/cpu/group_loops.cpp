@@ -79,18 +79,33 @@ class LoopBuilder {
     Function* function;
     unsigned width;  // 1 for a single work-item.
     bool packed;
+    Function* unguarded = nullptr;  // For whole vectors, if there is a form for them.
   };
+
+  Function* vector_form(Function& scalar, unsigned width, bool packed) {
+    Function* vector =
+        vectors_.emplace_back(vectorize(kernel_, scalar, {target_->level, target_->assumed, packed}, width));
+    verify_after("cpu-vectorize", *vector);
+    passes_.run(*vector, "mem2reg,instsimplify,adce,simplifycfg");
+    return vector;
+  }
 
   Body body_of(const Region& region, bool packed) {
     if (target_ == nullptr || region.lanes == nullptr) return {region.function, 1, false};
     const unsigned width = target_->lanes(kernel_, region);
     Function* scalar = packed ? pack_lanes(kernel_, *region.lanes) : region.lanes;
-    Function* vector =
-        vectors_.emplace_back(vectorize(kernel_, *scalar, {target_->level, target_->assumed, packed}, width));
+    Body body{vector_form(*scalar, width, packed), width, packed};
     if (packed) passes_.erase(*scalar);
-    verify_after("cpu-vectorize", *vector);
-    passes_.run(*vector, "mem2reg,instsimplify,adce,simplifycfg");
-    return {vector, width, packed};
+    if (kernel_.lockstep || !is_duplicated(body)) return body;
+    if (Function* unguarded = assume_guards(kernel_, *region.lanes, passes_)) {
+      body.unguarded = vector_form(*unguarded, width, false);
+      passes_.erase(*unguarded);
+    }
+    return body;
+  }
+
+  static bool is_duplicated(const Body& body) {
+    return !body.packed && body.function->getInstructionCount() <= max_duplicated_instructions;
   }
 
   void read_parameters(Function& loops) {
@@ -158,9 +173,9 @@ class LoopBuilder {
           reciprocal(builder_, builder_.CreateTrunc(arguments_[param::group_count], builder_.getInt32Ty()));
     }
     const Body body = body_of(kernel_.regions[0], is_packed());
-    for_each_piece(body, length, [&](Value* offset, Value* mask) {
+    for_each_piece(body, length, [&](Function* function, Value* offset, Value* mask) {
       arguments_[param::group_id] = builder_.CreateAdd(x, offset);
-      call(body.function, mask);
+      call(function, mask);
     });
     Value* next = builder_.CreateAdd(unit, length);
     unit->addIncoming(begin, before);
@@ -180,26 +195,37 @@ class LoopBuilder {
     return calls_.emplace_back(builder_.CreateCall(callee, arguments));
   }
 
-  // Calls `visit(offset, mask)` for each of the pieces in which a region takes a row.
-  void for_each_piece(const Body& body, Value* length, function_ref<void(Value*, Value*)> visit,
+  // Calls `visit(function, offset, mask)` for each of the pieces in which a region takes a row.
+  void for_each_piece(const Body& body, Value* length, function_ref<void(Function*, Value*, Value*)> visit,
                       function_ref<Value*(Value*)> goes_on = {}) {
     Value* zero = Constant::getNullValue(length->getType());
-    if (body.width == 1) return repeat(builder_, zero, length, 1, [&](Value* x) { visit(x, nullptr); }, goes_on);
+    if (body.width == 1)
+      return repeat(builder_, zero, length, 1, [&](Value* x) { visit(body.function, x, nullptr); }, goes_on);
     const unsigned width = body.width;
     const auto visit_masked = [&](Value* x) {
       Value* count = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(length, x),
                                                     ConstantInt::get(length->getType(), width));
       Value* lanes = builder_.CreateStepVector(FixedVectorType::get(builder_.getInt32Ty(), width));
-      visit(x, builder_.CreateICmpULT(
-                   lanes, builder_.CreateVectorSplat(width, builder_.CreateTrunc(count, builder_.getInt32Ty()))));
+      visit(body.function, x,
+            builder_.CreateICmpULT(
+                lanes, builder_.CreateVectorSplat(width, builder_.CreateTrunc(count, builder_.getInt32Ty()))));
     };
-    const auto visit_whole = [&](Value* x) { visit(x, builder_.getAllOnesMask(ElementCount::getFixed(width))); };
+    Value* all_lanes = builder_.getAllOnesMask(ElementCount::getFixed(width));
+    const auto visit_whole = [&](Value* x) { visit(body.function, x, all_lanes); };
     if (!body.packed && kernel_.has_sub_group_vectors())
       return repeat(builder_, zero, length, width, visit_whole, goes_on);
-    if (body.packed || body.function->getInstructionCount() > max_duplicated_instructions) {
-      return repeat(builder_, zero, length, width, visit_masked, goes_on);
-    }
+    if (!is_duplicated(body)) return repeat(builder_, zero, length, width, visit_masked, goes_on);
     Value* whole = builder_.CreateSub(length, builder_.CreateAnd(length, width - 1));
+    if (body.unguarded != nullptr) {
+      const auto visit_either = [&](Value* x) {
+        Value* needs_masks = offset_by(builder_, arguments_[param::shared_out], shared::needs_masks);
+        builder_.CreateStore(builder_.CreateZExt(builder_.CreateICmpEQ(x, whole), builder_.getInt32Ty()), needs_masks);
+        only_if(builder_, builder_.CreateICmpNE(x, whole), [&] { visit(body.unguarded, x, all_lanes); });
+        only_if(builder_, builder_.CreateIsNotNull(builder_.CreateLoad(builder_.getInt32Ty(), needs_masks)),
+                [&] { visit_masked(x); });
+      };
+      return repeat(builder_, zero, length, width, visit_either, goes_on);
+    }
     only_if(builder_, builder_.CreateIsNotNull(whole),
             [&] { repeat(builder_, zero, whole, width, visit_whole, goes_on); });
     only_if(builder_, builder_.CreateICmpNE(whole, length), [&] { visit_masked(whole); });
@@ -251,10 +277,11 @@ class LoopBuilder {
     for (const unsigned axis : {0, 1}) {
       arguments_[param::local_id + axis + 1] = reciprocal(builder_, arguments_[param::local_size + axis]);
     }
-    for_each_piece(body, builder_.CreateMul(arguments_[param::local_size], row_count()), [&](Value* x, Value* mask) {
-      place_item(builder_.getInt32(0), x);
-      call(body.function, mask);
-    });
+    for_each_piece(body, builder_.CreateMul(arguments_[param::local_size], row_count()),
+                   [&](Function* function, Value* x, Value* mask) {
+                     place_item(builder_.getInt32(0), x);
+                     call(function, mask);
+                   });
   }
 
   // Whether the work-item or a later one of its row has to run. One that has not returned must say what follows.
@@ -283,13 +310,14 @@ class LoopBuilder {
   void run_by_rows(const Region& region) {
     const Body body = body_of(region, false);
     Value* length = arguments_[param::local_size];
-    const auto run = [&](Value* row, Value* x, Value* mask) {
+    const auto run = [&](Function* function, Value* row, Value* x, Value* mask) {
       place_item(row, x);
-      call(body.function, mask);
+      call(function, mask);
     };
     if (body.width != 1 && region.is_busy == nullptr && rows_share_loads(*region.function)) {
-      return for_each_piece(body, length,
-                            [&](Value* x, Value* mask) { for_each_row([&](Value* row) { run(row, x, mask); }); });
+      return for_each_piece({body.function, body.width, false}, length, [&](Function* function, Value* x, Value* mask) {
+        for_each_row([&](Value* row) { run(function, row, x, mask); });
+      });
     }
     for_each_row([&](Value* row) {
       const auto goes_on = [&](Value* x) -> Value* {
@@ -297,7 +325,8 @@ class LoopBuilder {
         place_item(row, x);
         return is_needed(region);
       };
-      for_each_piece(body, length, [&](Value* x, Value* mask) { run(row, x, mask); }, goes_on);
+      for_each_piece(
+          body, length, [&](Function* function, Value* x, Value* mask) { run(function, row, x, mask); }, goes_on);
     });
   }
 

@@ -80,6 +80,8 @@ std::optional<Limit> limit_of(BasicBlock* block, const DominatorTree& dominators
   return {};
 }
 
+}  // namespace
+
 // Every work-item stores the same in `param::shared_out`, and the loop goes on until one has.
 bool has_own_effect(Instruction& instruction) {
   if (instruction.isLifetimeStartOrEnd()) return false;
@@ -87,8 +89,6 @@ bool has_own_effect(Instruction& instruction) {
   if (store == nullptr) return instruction.mayHaveSideEffects();
   return !is_parameter(getUnderlyingObject(store->getPointerOperand()), param::shared_out);
 }
-
-}  // namespace
 
 void find_idle_items(Region& region) {
   const DominatorTree dominators(*region.function);

@@ -181,6 +181,12 @@ VectorMath vector_math_function(const CallInst& call, const Target& target, unsi
       return emit_sine(builder, arguments[0], quarters, [&] { return builder.CreateCall(function, arguments); });
     };
   }
+  if (type->isFloatTy() && stem == "pow") {
+    return [function, must_be_accurate](Builder& builder, ArrayRef<Value*> arguments) {
+      return emit_pow(builder, arguments[0], arguments[1], !must_be_accurate,
+                      [&] { return builder.CreateCall(function, arguments); });
+    };
+  }
   // `sycl::cbrt` refines a `double` itself, as the scalar function needs that too.
   const bool is_refined = must_be_accurate && stem == "cbrt" && type->isFloatTy();
   return [function, is_refined](Builder& builder, ArrayRef<Value*> arguments) {

@@ -117,6 +117,16 @@ void run_group_loops(Kernel& kernel, const Passes& passes) { build_loops(kernel,
 
 void run_versions(Kernel& kernel, const Passes& passes) { build_span(kernel, passes); }
 
+void run_closure_copies(Kernel& kernel, const Passes& /*passes*/) { read_closure_in_place(*kernel.item); }
+
+void run_equal_choices(Kernel& kernel, const Passes& /*passes*/) { merge_equal_choices(*kernel.item); }
+
+void run_assume_guards(Kernel& kernel, const Passes& passes) {
+  passes.normalize(*kernel.item);
+  split_off_variables(*kernel.item);
+  assume_guards(kernel, *kernel.item, passes);
+}
+
 void run_finish_vectors(Kernel& kernel, const Passes& /*passes*/) { finish_vectors(*kernel.item); }
 
 template <class Pass>
@@ -136,7 +146,9 @@ ArrayRef<NamedPass> named_passes() {
       {"cpu-fiber-items", run_fiber_items},
       {"cpu-write-spans", run_step<WriteSpans>},
       {"cpu-flatten", on_each_function<run_flatten>},
+      {"cpu-closure-copies", on_each_function<run_closure_copies>},
       {"cpu-split-values", on_each_function<run_split_values>},
+      {"cpu-equal-choices", on_each_function<run_equal_choices>},
       {"cpu-row-axis", on_each_function<run_row_axis>},
       {"cpu-atomics", on_each_function<run_atomics>},
       {"cpu-isolate-lockstep", on_each_function<isolate_lockstep>},
@@ -147,6 +159,7 @@ ArrayRef<NamedPass> named_passes() {
       {"cpu-fiber-regions", on_each_function<run_fiber_regions>},
       {"cpu-merge-accesses", on_each_function<run_merge_accesses>},
       {"cpu-prepare-lanes", on_each_function<run_prepare_lanes>},
+      {"cpu-assume-guards", on_each_function<run_assume_guards>},
       {"cpu-vectorize", on_each_function<run_vectorize>},
       {"cpu-group-loops", on_each_function<run_group_loops>},
       {"cpu-versions", on_each_function<run_versions>},

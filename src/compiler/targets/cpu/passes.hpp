@@ -101,8 +101,14 @@ void hold_half_conversions(Module& module);
 void use_half_instructions(Function& function);
 void inline_half_conversions(Module& module);
 
+// closure_copies.cpp
+void read_closure_in_place(Function& item);
+
 // split_values.cpp
 void split_values(Function& function, const Passes& passes);
+
+// equal_choices.cpp
+void merge_equal_choices(Function& item);
 
 // row_axis.cpp. Sets `packs_short_rows`, and `row_axis` and `has_twins` if work-items may run in any order.
 void choose_row_axis(Kernel& kernel, bool may_reorder, const Passes& passes);
@@ -139,12 +145,18 @@ Fallback cut_barriers(Kernel& kernel, const Passes& passes);
 
 // idle_items.cpp. Sets `region.is_busy` and `region.has_one_worker`.
 void find_idle_items(Region& region);
+// Whether a work-item that left the instruction out would be missed.
+bool has_own_effect(Instruction& instruction);
 
 // merge_accesses.cpp
 void merge_accesses(const Kernel& kernel, Function& lanes, const Passes& passes);
 
 // prepare_lanes.cpp. Sets `region.lanes`, or says why not.
 Fallback prepare_lanes(Kernel& kernel, Region& region, const Passes& passes);
+
+// assume_guards.cpp. A copy of `region.lanes` for whole vectors, which sets `shared::needs_masks` if it has not done
+// one's work. Null if the region has no guard.
+Function* assume_guards(const Kernel& kernel, Function& lanes, const Passes& passes);
 
 // pack_lanes.cpp. A copy of `region.lanes` for a packed target. In place of its local ids it takes the linear id, and
 // then the `reciprocal` of the group's size along the first axis and along the second. Without groups the first id

@@ -36,13 +36,32 @@ bool creeps(Value* value, const Loop& loop) {
   return all_of(cast<Instruction>(value)->operand_values(), [&](Value* operand) { return creeps(operand, loop); });
 }
 
+// Whether the address comes of taking an id apart into three indices or more, so that its runs are short.
+bool has_short_runs(Value* address, const Shapes& shapes) {
+  SetVector<Value*> sources, divisors;
+  sources.insert(address);
+  for (unsigned i = 0; i < sources.size(); ++i) {
+    auto* source = dyn_cast<Instruction>(sources[i]);
+    if (source == nullptr || shapes.of(source).is_uniform() || source->mayReadFromMemory()) continue;
+    if (source->isIntDivRem()) divisors.insert(source->getOperand(1));
+    sources.insert_range(source->operand_values());
+  }
+  return divisors.size() >= 2;
+}
+
 }  // namespace
 
-bool is_streaming(LoadInst& load, const LoopInfo& loops) {
+bool is_streaming(Instruction& access, const LoopInfo& loops) {
+  Value* address = getLoadStorePointerOperand(&access);
   // The rest is private, local or kept across a barrier, and so in the cache.
-  if (isa<Argument, AllocaInst, GlobalVariable>(getUnderlyingObject(load.getPointerOperand(), 0))) return false;
-  const Loop* loop = loops.getLoopFor(load.getParent());
-  return loop == nullptr || creeps(load.getPointerOperand(), *loop);
+  if (isa<Argument, AllocaInst, GlobalVariable>(getUnderlyingObject(address, 0))) return false;
+  const Loop* loop = loops.getLoopFor(access.getParent());
+  return loop == nullptr || creeps(address, *loop);
+}
+
+bool is_worth_prefetching(Instruction& access, const Shapes& shapes) {
+  return is_streaming(access, shapes.schedule().loops()) &&
+         !has_short_runs(getLoadStorePointerOperand(&access), shapes);
 }
 
 void prefetch_beyond(Builder& builder, Value* start, std::uint64_t bytes) {

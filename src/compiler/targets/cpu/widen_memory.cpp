@@ -111,7 +111,7 @@ Value* Widener::load_run(Instruction& load, Value* start, Value* mask) {
   const std::uint64_t size = load.getDataLayout().getTypeStoreSize(element);
   Type* type = mask->getType()->getWithNewType(element);
   const bool ascends = shapes_.of(load.getOperand(0)).stride > 0;
-  if (ascends && is_streaming(cast<LoadInst>(load), shapes_.schedule().loops())) {
+  if (ascends && is_worth_prefetching(load, shapes_)) {
     prefetch_beyond(builder_, start, cast<FixedVectorType>(type)->getNumElements() * size);
   }
   CallInst* memory = builder_.CreateMaskedLoad(type, start, commonAlignment(getLoadStoreAlignment(&load), size), mask);

@@ -30,8 +30,9 @@ std::optional<int> dense_pitch(const Instruction& access, const Shape& address);
 // instruction does not train the processor's prefetcher, and takes several times as long there as a load for each lane.
 bool walks_through_memory(Instruction& access, const Shapes& shapes);
 
-// prefetch.cpp. The second asks for the memory that comes some way after a run of `bytes` at `start`.
-bool is_streaming(LoadInst& load, const LoopInfo& loops);
+// prefetch.cpp. The last asks for the memory that comes some way after a run of `bytes` at `start`.
+bool is_streaming(Instruction& access, const LoopInfo& loops);
+bool is_worth_prefetching(Instruction& access, const Shapes& shapes);
 void prefetch_beyond(Builder& builder, Value* start, std::uint64_t bytes);
 
 class Widener {

@@ -79,6 +79,8 @@ namespace shared {
 inline constexpr unsigned next = 0;
 // 32 bits, out of step only: how many barriers have been passed, modulo 2.
 inline constexpr unsigned parity = 8;
+// 32 bits, for `assume_guards`.
+inline constexpr unsigned needs_masks = 12;
 inline constexpr unsigned values = 16;
 }  // namespace shared
 
