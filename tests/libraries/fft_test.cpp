@@ -157,5 +157,22 @@ TEST(Fft, MisuseIsRefused) {
               ThrowsMessage<mkl::invalid_argument>(HasSubstr("PLACEMENT")));
 }
 
+TEST(Fft, AsksTheProgramForNoWorkspace) {
+  if (!has_ffts()) GTEST_SKIP() << "the device has no transforms";
+  using namespace mkl::dft;
+  descriptor<precision::SINGLE, domain::COMPLEX> transform(2);
+  transform.set_value(config_param::WORKSPACE, config_value::WORKSPACE_EXTERNAL);
+  EXPECT_THROW(transform.set_value(config_param::WORKSPACE, config_value::INPLACE), mkl::invalid_argument);
+  transform.commit(test_queue());
+  std::size_t bytes = 1;
+  transform.get_value(config_param::WORKSPACE_BYTES, &bytes);
+  EXPECT_EQ(bytes, 0U);
+  transform.set_workspace(static_cast<float*>(nullptr));
+  const Array data(element::c32, 2);
+  data.set(1, 1);
+  compute_forward(transform, data).wait_and_throw();
+  EXPECT_TRUE(data.has({1, -1}));
+}
+
 }  // namespace
 }  // namespace sheaf::testing

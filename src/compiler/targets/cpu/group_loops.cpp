@@ -1,13 +1,10 @@
 // Turns a kernel's regions into a function that runs a range of work-groups, with a loop over the group's work-items
 // around each region. For a kernel without groups it runs a range of work-items, row by row.
 #include "compiler/targets/cpu/memory.hpp"
-#include "compiler/targets/cpu/passes.hpp"
+#include "compiler/targets/cpu/row_body.hpp"
 
 namespace sheaf::compiler::cpu {
 namespace {
-
-// Below this size a region is also inlined for whole vectors, which need no masks.
-constexpr unsigned max_duplicated_instructions = 400;
 
 // Whether every row reads the same several vectors from local memory, as in a product of tiles. They can then stay in
 // registers, if the loop over the rows is the inner one.
@@ -74,38 +71,15 @@ class LoopBuilder {
  private:
   bool is_packed() const { return target_ != nullptr && target_->packed; }
 
-  // How a region's work-items are taken.
-  struct Body {
-    Function* function;
-    unsigned width;  // 1 for a single work-item.
-    bool packed;
-    Function* unguarded = nullptr;  // For whole vectors, if there is a form for them.
-  };
-
-  Function* vector_form(Function& scalar, unsigned width, bool packed) {
-    Function* vector =
-        vectors_.emplace_back(vectorize(kernel_, scalar, {target_->level, target_->assumed, packed}, width));
-    verify_after("cpu-vectorize", *vector);
-    passes_.run(*vector, "mem2reg,instsimplify,adce,simplifycfg");
-    return vector;
-  }
-
-  Body body_of(const Region& region, bool packed) {
-    if (target_ == nullptr || region.lanes == nullptr) return {region.function, 1, false};
-    const unsigned width = target_->lanes(kernel_, region);
-    Function* scalar = packed ? pack_lanes(kernel_, *region.lanes) : region.lanes;
-    Body body{vector_form(*scalar, width, packed), width, packed};
-    if (packed) passes_.erase(*scalar);
-    if (kernel_.lockstep || !is_duplicated(body)) return body;
-    if (Function* unguarded = assume_guards(kernel_, *region.lanes, passes_)) {
-      body.unguarded = vector_form(*unguarded, width, false);
-      passes_.erase(*unguarded);
-    }
+  RowBody body_of(const Region& region, bool packed, bool has_one_call = false) {
+    const RowBody body(kernel_, region, target_, packed, has_one_call, passes_);
+    vectors_.append(body.vector_forms());
     return body;
   }
 
-  static bool is_duplicated(const Body& body) {
-    return !body.packed && body.function->getInstructionCount() <= max_duplicated_instructions;
+  void for_each_piece(const RowBody& body, Value* length, RowBody::Visit visit,
+                      function_ref<Value*(Value*)> goes_on = {}) {
+    body.for_each_piece(builder_, length, arguments_[param::shared_out], visit, goes_on);
   }
 
   void read_parameters(Function& loops) {
@@ -172,7 +146,7 @@ class LoopBuilder {
       arguments_[param::local_id + 1] =
           reciprocal(builder_, builder_.CreateTrunc(arguments_[param::group_count], builder_.getInt32Ty()));
     }
-    const Body body = body_of(kernel_.regions[0], is_packed());
+    const RowBody body = body_of(kernel_.regions[0], is_packed());
     for_each_piece(body, length, [&](Function* function, Value* offset, Value* mask) {
       arguments_[param::group_id] = builder_.CreateAdd(x, offset);
       call(function, mask);
@@ -193,42 +167,6 @@ class LoopBuilder {
       arguments.push_back(mask);
     }
     return calls_.emplace_back(builder_.CreateCall(callee, arguments));
-  }
-
-  // Calls `visit(function, offset, mask)` for each of the pieces in which a region takes a row.
-  void for_each_piece(const Body& body, Value* length, function_ref<void(Function*, Value*, Value*)> visit,
-                      function_ref<Value*(Value*)> goes_on = {}) {
-    Value* zero = Constant::getNullValue(length->getType());
-    if (body.width == 1)
-      return repeat(builder_, zero, length, 1, [&](Value* x) { visit(body.function, x, nullptr); }, goes_on);
-    const unsigned width = body.width;
-    const auto visit_masked = [&](Value* x) {
-      Value* count = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(length, x),
-                                                    ConstantInt::get(length->getType(), width));
-      Value* lanes = builder_.CreateStepVector(FixedVectorType::get(builder_.getInt32Ty(), width));
-      visit(body.function, x,
-            builder_.CreateICmpULT(
-                lanes, builder_.CreateVectorSplat(width, builder_.CreateTrunc(count, builder_.getInt32Ty()))));
-    };
-    Value* all_lanes = builder_.getAllOnesMask(ElementCount::getFixed(width));
-    const auto visit_whole = [&](Value* x) { visit(body.function, x, all_lanes); };
-    if (!body.packed && kernel_.has_sub_group_vectors())
-      return repeat(builder_, zero, length, width, visit_whole, goes_on);
-    if (!is_duplicated(body)) return repeat(builder_, zero, length, width, visit_masked, goes_on);
-    Value* whole = builder_.CreateSub(length, builder_.CreateAnd(length, width - 1));
-    if (body.unguarded != nullptr) {
-      const auto visit_either = [&](Value* x) {
-        Value* needs_masks = offset_by(builder_, arguments_[param::shared_out], shared::needs_masks);
-        builder_.CreateStore(builder_.CreateZExt(builder_.CreateICmpEQ(x, whole), builder_.getInt32Ty()), needs_masks);
-        only_if(builder_, builder_.CreateICmpNE(x, whole), [&] { visit(body.unguarded, x, all_lanes); });
-        only_if(builder_, builder_.CreateIsNotNull(builder_.CreateLoad(builder_.getInt32Ty(), needs_masks)),
-                [&] { visit_masked(x); });
-      };
-      return repeat(builder_, zero, length, width, visit_either, goes_on);
-    }
-    only_if(builder_, builder_.CreateIsNotNull(whole),
-            [&] { repeat(builder_, zero, whole, width, visit_whole, goes_on); });
-    only_if(builder_, builder_.CreateICmpNE(whole, length), [&] { visit_masked(whole); });
   }
 
   Value* row_count() {
@@ -273,7 +211,7 @@ class LoopBuilder {
   }
 
   void run_packed(const Region& region) {
-    const Body body = body_of(region, true);
+    const RowBody body = body_of(region, true);
     for (const unsigned axis : {0, 1}) {
       arguments_[param::local_id + axis + 1] = reciprocal(builder_, arguments_[param::local_size + axis]);
     }
@@ -308,14 +246,16 @@ class LoopBuilder {
   }
 
   void run_by_rows(const Region& region) {
-    const Body body = body_of(region, false);
+    const bool goes_by_columns = target_ != nullptr && region.lanes != nullptr && region.is_busy == nullptr &&
+                                 rows_share_loads(*region.function);
+    const RowBody body = body_of(region, false, goes_by_columns);
     Value* length = arguments_[param::local_size];
     const auto run = [&](Function* function, Value* row, Value* x, Value* mask) {
       place_item(row, x);
       call(function, mask);
     };
-    if (body.width != 1 && region.is_busy == nullptr && rows_share_loads(*region.function)) {
-      return for_each_piece({body.function, body.width, false}, length, [&](Function* function, Value* x, Value* mask) {
+    if (goes_by_columns) {
+      return for_each_piece(body, length, [&](Function* function, Value* x, Value* mask) {
         for_each_row([&](Value* row) { run(function, row, x, mask); });
       });
     }

@@ -97,12 +97,9 @@ Value* Widener::widen_access(Instruction& access) {
   const auto in_memory_order = [&] {
     return builder_.CreateShuffleVector(joined_elements(otherwise(), *pitch), createInterleaveMask(width_, *pitch));
   };
-  Value* run = runs_[&access] = either(
-      builder_, dense,
-      [&] {
-        return load_run(access, first(address), builder_.getAllOnesMask(ElementCount::getFixed(width_ * *pitch)));
-      },
-      in_memory_order, true);
+  Value* all_elements = builder_.getAllOnesMask(ElementCount::getFixed(width_ * *pitch));
+  const auto as_one_run = [&] { return load_run(access, first(address), all_elements); };
+  Value* run = runs_[&access] = either(builder_, dense, as_one_run, in_memory_order, true);
   return pick_elements(access, run, *pitch);
 }
 
