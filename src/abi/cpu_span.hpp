@@ -19,6 +19,9 @@ extern "C" {
 // The best that this processor runs, or what SHEAF_CPU_LEVEL lowers that to.
 SHEAF_API extern sheaf::detail::cpu_level __sheaf_cpu_level;
 
+// A launch that moves more than twice this may store past the cache. It is set before the first launch.
+SHEAF_API extern std::uint64_t __sheaf_cache_bytes;
+
 // At least `bytes` of page-aligned memory, which the calling thread has until its next call. Throws std::bad_alloc.
 SHEAF_API void* __sheaf_frame(std::uint64_t bytes);
 

@@ -30,12 +30,13 @@ foreach(language cpp hip)
   compile_kernels(unoptimised_${language}.o ${source} -DMODE=unoptimised -O0 -g -w -ffp-contract=off)
   list(APPEND generated optimised_${language}.o unoptimised_${language}.o)
 endforeach()
-foreach(name corner_cases vector_forms)
+foreach(name corner_cases large_launches vector_forms vector_math)
   compile_kernels(${name}.o ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp -O3 -g -Wall -Wextra -Werror)
 endforeach()
+compile_kernels(fast_math.o ${CMAKE_CURRENT_SOURCE_DIR}/fast_math.cpp -O2 -ffp-model=fast -Wall -Wextra -Werror)
 sheaf_add_test(compiler_cpu INTERNAL
-  SOURCES corner_cases_test.cpp differential_test.cpp model.cpp vector_forms_test.cpp corner_cases.o vector_forms.o
-          ${generated})
+  SOURCES corner_cases_test.cpp differential_test.cpp large_launches_test.cpp model.cpp vector_forms_test.cpp
+          vector_math_test.cpp corner_cases.o fast_math.o large_launches.o vector_forms.o vector_math.o ${generated})
 
 # Has FileCheck match the lines of emitted_code.cpp that have `prefix` against what the compiler prints for it.
 function(check_output name prefix)
@@ -84,6 +85,8 @@ check_passes(barriers idle-items flatten cut-barriers idle-items)
 foreach(pass split-values atomics private-arrays fiber-regions merge-accesses prepare-lanes vectorize group-loops versions)
   check_passes(region ${pass} ${pass})
 endforeach()
+check_passes(roots cubed-roots cubed-roots)
+check_passes(indices bound-indices bound-indices)
 foreach(pass closure-copies equal-choices assume-guards)
   check_passes(guards ${pass} ${pass})
 endforeach()

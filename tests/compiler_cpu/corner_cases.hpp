@@ -27,12 +27,19 @@ extern detail::kernel_record wrapping_index, spin_lock, one_reader, volatile_red
     racing_exit, locked_read, kept_pointer, two_lock_sites, chosen_writer, chosen_counter, retyped_tile;
 
 // Those of vector_forms.cpp, which vector_forms_test.cpp checks.
+extern detail::kernel_record along_y, along_z_with_barrier, by_columns, by_rows, group_rows, column_assert, leavers,
+    late_flag, chained_flags, tickets, leader_waits, halves, narrow_tables, long_recurrence, chunk_of_exponentials,
+    partial_updates, bessel, common_divisor, twins, counted_twins, stretch_between_shuffles, gapped_stores, extremes,
+    nested_barriers, swapped_records, turned_records, narrow_sums, guarded_twice, shuffles_in_different_rounds;
+
+// Those of vector_math.cpp and fast_math.cpp.
 inline constexpr u32 approximations = 6;
 
-extern detail::kernel_record along_y, along_z_with_barrier, by_columns, by_rows, group_rows, column_assert, leavers,
-    late_flag, chained_flags, tickets, leader_waits, halves, approximate_floats, approximate_doubles, narrow_tables,
-    long_recurrence, chunk_of_exponentials, partial_updates, bessel, sines, common_divisor, twins, counted_twins,
-    stretch_between_shuffles, gapped_stores, extremes, nested_barriers, swapped_records, turned_records, narrow_sums,
-    powers, guarded_twice, shuffles_in_different_rounds;
+extern detail::kernel_record approximate_floats, approximate_doubles, powers, double_powers, sines, double_sines,
+    fast_floats, fast_doubles;
+
+// Those of large_launches.cpp.
+extern detail::kernel_record signed_index, unsigned_index, pitched_index, long_comparisons, streamed_rows,
+    streamed_doubles;
 
 }  // namespace sheaf::test

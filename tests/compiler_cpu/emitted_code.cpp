@@ -85,6 +85,26 @@ GROUP_KERNEL(guarded, Args) {
   if (global_x() < static_cast<u64>(k.n)) k.data[global_x()] *= 2;
 }
 
+// Narrow indices need no other way to their elements, and the result of a large launch goes past the cache.
+// IR-LABEL: define {{.*}}stencil_body{{.*}}.avx2(
+// IR-NOT: gather
+// IR: store <8 x i32> {{.*}} !nontemporal
+// IR-NOT: gather
+// IR-LABEL: define {{.*}}stencil_body{{.*}}.scalar(
+GROUP_KERNEL(stencil, Args) {
+  const auto i = static_cast<int>(global_x());
+  k.counts[i] = static_cast<int>(k.data[i - k.n] + k.data[i + k.n]);
+}
+
+// Another thread may read this one's as soon as it sees the flag.
+// IR-LABEL: define {{.*}}published_body{{.*}}.span(
+// IR-NOT: !nontemporal
+GROUP_KERNEL(published, Args) {
+  k.data[global_x()] = 1;
+  __sheaf_group_barrier();
+  if (local_x() == 0) __atomic_store_n(k.counts + __sheaf_group_id(0), 1, __ATOMIC_RELEASE);
+}
+
 // IR-LABEL: define {{.*}}bytes_body{{.*}}.avx2(
 // IR: load <16 x i8>
 GROUP_KERNEL(bytes, Args) { reinterpret_cast<char*>(k.counts)[global_x()] ^= 5; }

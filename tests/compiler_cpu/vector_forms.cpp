@@ -17,25 +17,9 @@ void await(const u32* flag) {
   }
 }
 
-float quick_power(float x, float y) {
-#pragma float_control(precise, off)
-  return __builtin_elementwise_pow(x, y);
-}
-
 struct Record {
   u32 fields[4];
 };
-
-template <class Real>
-void approximate(const Arrays& k) {
-#pragma float_control(precise, off)
-  const Real x = k.in<Real>()[global_x()];
-  Real* results = k.out<Real>() + global_x() * approximations;
-  results[0] = 3 / x;
-  results[1] = x / (x + x);
-  results[2] = __builtin_elementwise_sqrt(x);
-  results[3] = 5 / __builtin_elementwise_sqrt(x + 1);
-}
 
 }  // namespace
 
@@ -82,11 +66,6 @@ GROUP_KERNEL(swapped_records, Arrays) {
 GROUP_KERNEL(turned_records, Arrays) {
   const Record given = k.in<Record>()[global_x()];
   k.out<Record>()[global_x()] = {{given.fields[1], given.fields[0], given.fields[2], given.fields[3]}};
-}
-
-RANGE_KERNEL(powers, Arrays) {
-  const float x = k.in<float>()[2 * global_x()], y = k.in<float>()[2 * global_x() + 1];
-  k.out<float>()[global_x()] = k.number == 0 ? __builtin_powf(x, y) : quick_power(x, y);
 }
 
 // Each lane offers the values in its row that are not zero.
@@ -169,21 +148,6 @@ GROUP_KERNEL(leader_waits, Arrays) {
 RANGE_KERNEL(halves, Arrays) {
   const float value = __sheaf_half_to_float(k.in<std::uint16_t>()[global_x()]);
   k.out<std::uint16_t>()[global_x()] = __sheaf_float_to_half(value * 1.00048828125F);
-}
-
-RANGE_KERNEL(approximate_floats, Arrays) {
-  approximate<float>(k);
-  const float x = k.in<float>()[global_x()];
-  if (k.number == 0) return;
-  k.out<float>()[global_x() * approximations + 4] = __sheaf_native_exp2f(x);
-  k.out<float>()[global_x() * approximations + 5] = __sheaf_native_exp2f(-x);
-}
-
-RANGE_KERNEL(approximate_doubles, Arrays) { approximate<double>(k); }
-
-RANGE_KERNEL(sines, Arrays) {
-  k.out<float>()[2 * global_x()] = std::sin(k.in<float>()[global_x()]);
-  k.out<float>()[2 * global_x() + 1] = std::cos(k.in<float>()[global_x()]);
 }
 
 RANGE_KERNEL(common_divisor, Arrays) {

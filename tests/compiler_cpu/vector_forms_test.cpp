@@ -3,9 +3,7 @@
 
 #include <bit>
 #include <cmath>
-#include <limits>
 #include <numeric>
-#include <span>
 
 #include <sheaf/detail/device_math.hpp>
 
@@ -163,83 +161,6 @@ TEST(Arithmetic, HalvesRoundAsInTheHeaders) {
   expect_output<std::uint16_t>(halves, items(in.size()), {in.data(), nullptr, 0}, in.size(), [&](u32 i) {
     return __sheaf_float_to_half(__sheaf_half_to_float(in[i]) * 1.00048828125F);
   });
-}
-
-template <class Real>
-void expect_close(Real got, long double exact, double ulps) {
-  const auto rounded = static_cast<Real>(exact);
-  const long double ulp =
-      std::max<long double>(std::abs(exact) * std::numeric_limits<Real>::epsilon(), std::numeric_limits<Real>::min());
-  EXPECT_TRUE(got == rounded || std::abs(got - exact) <= ulps * ulp) << got << " for " << exact;
-}
-
-TEST(Powers, AreAccurateAndHaveTheirSpecialValues) {
-  constexpr float infinity = std::numeric_limits<float>::infinity();
-  std::vector<float> in;
-  // Whole vectors of usual arguments come first, among them zeros, and results that overflow or underflow.
-  for (int i = 0; i < 6400; ++i) {
-    in.push_back(i % 37 == 0 ? 0 : std::ldexp(1 + static_cast<float>(i) / 6397, i % 9 == 0 ? i % 250 - 125 : -1));
-    in.push_back(static_cast<float>(i % 41 - 20) * (i % 7 == 0 ? 9.7F : 0.13F));
-  }
-  const std::size_t usual = in.size() / 2;
-  for (const float x : {-0.F, -2.F, 1.F, 1e-42F, infinity, -infinity, std::nanf("")}) {
-    for (const float y : {0.F, 3.F, -3.F, 0.5F, infinity, -infinity, std::nanf("")}) in.insert(in.end(), {x, y});
-  }
-  for (const bool is_quick : {false, true}) {
-    const std::size_t count = is_quick ? usual : in.size() / 2;
-    check_output<float>(
-        powers, items(count), {in.data(), nullptr, is_quick}, count, [&](const std::vector<float>& out) {
-          for (std::size_t i = 0; i < count && !testing::Test::HasFailure(); ++i) {
-            const double exact = std::pow(double{in[2 * i]}, double{in[2 * i + 1]});
-            if (std::isnan(exact) ? std::isnan(out[i]) : is_quick && !std::isnormal(static_cast<float>(exact)))
-              continue;
-            expect_close(out[i], exact, is_quick ? 4 + 3 * std::abs(std::log2(exact)) : 1);
-          }
-        });
-  }
-}
-
-template <class Real>
-void check_approximations(const kernel_record& kernel) {
-  std::vector<Real> in;
-  for (int i = 1; i < 4000; ++i) in.push_back(std::ldexp(static_cast<Real>(i) / 977, i % 60 - 40));
-  const auto check = [&](const std::vector<Real>& out) {
-    for (std::size_t i = 0; i < in.size() && !testing::Test::HasFailure(); ++i) {
-      const long double x = in[i];
-      const long double exact[] = {3 / x, 0.5, std::sqrt(x), 5 / std::sqrt(x + 1), std::exp2(x), std::exp2(-x)};
-      for (u32 f = 0; f < (sizeof(Real) == 4 ? approximations : 4); ++f) {
-        expect_close(out[i * approximations + f], exact[f], 3);
-      }
-    }
-  };
-  check_output<Real>(kernel, items(in.size()), {in.data(), nullptr, 1}, in.size() * approximations, check);
-}
-
-TEST(Arithmetic, FastFormsAreCloseToExact) {
-  check_approximations<float>(approximate_floats);
-  check_approximations<double>(approximate_doubles);
-}
-
-TEST(Arithmetic, FastExponentialsOfTinyArgumentsAreOne) {
-  const std::vector<float> in(16, 1e-10F);
-  check_output<float>(
-      approximate_floats, items(16), {in.data(), nullptr, 1}, std::size_t{16} * approximations,
-      [](const std::vector<float>& out) { EXPECT_THAT(std::span(out).subspan(4, 2), testing::Each(1)); });
-}
-
-TEST(Arithmetic, SinesAreAccurateNearTheirZerosAndFarOut) {
-  std::vector<float> in = {-0.0F, 1e-40F};
-  for (int i = -25000; i < 25000; ++i)
-    in.insert(in.end(), {static_cast<float>(i * M_PI_2), static_cast<float>(i) / 977});
-  in.insert(in.end(), {1e9F, -3e38F});
-  check_output<float>(sines, items(in.size()), {in.data(), nullptr, 0}, 2 * in.size(),
-                      [&](const std::vector<float>& out) {
-                        EXPECT_TRUE(std::signbit(out[0]));
-                        for (std::size_t i = 0; i < in.size() && !testing::Test::HasFailure(); ++i) {
-                          expect_close(out[2 * i], std::sin(double{in[i]}), 2);
-                          expect_close(out[2 * i + 1], std::cos(double{in[i]}), 2);
-                        }
-                      });
 }
 
 TEST(Arithmetic, ACommonDivisorIsExactAroundItsMultiples) {

@@ -1,4 +1,4 @@
-target_sources(sheaf_objects PRIVATE device.cpp lane.cpp memory.cpp partitions.cpp pool.cpp team.cpp witness.cpp work.cpp)
+target_sources(sheaf_objects PRIVATE caches.cpp device.cpp lane.cpp memory.cpp partitions.cpp pool.cpp team.cpp witness.cpp work.cpp)
 target_sources(sheaf_objects PRIVATE gang.cpp virtual_memory.cpp)
 
 # Fibers. Boost.Context's switch is linked in and hidden, so that users need no Boost and may have their own.

@@ -11,6 +11,8 @@
 #include <map>
 #include <mutex>
 
+#include "abi/cpu_span.hpp"
+#include "backends/cpu/caches.hpp"
 #include "backends/cpu/executor.hpp"
 #include "backends/cpu/lane.hpp"
 #include "backends/cpu/memory.hpp"
@@ -101,7 +103,9 @@ class Device final : public backend::Device {
         pool_(workers, Pool::Choice::warmest),
         witnesses_(sanitizers::watch_order() ? std::make_unique<Pool>(witness_count, Pool::Choice::coldest) : nullptr),
         gang_(workers),
-        partitions_(workers) {}
+        partitions_(workers) {
+    __sheaf_cache_bytes = reachable_cache_bytes(workers).value_or(UINT64_MAX);
+  }
 
   const backend::Capabilities& capabilities() const override { return capabilities_; }
 

@@ -72,6 +72,8 @@ using namespace sheaf::detail;
 // Until this is initialised it is the baseline, which is always right.
 cpu_level __sheaf_cpu_level = std::min(cpu::processor_level(), cpu::allowed_level());
 
+std::uint64_t __sheaf_cache_bytes = UINT64_MAX;
+
 void* __sheaf_frame(std::uint64_t bytes) {
   if (bytes > cpu::frame_bytes) cpu::grow_frame(bytes);
   return cpu::frame;

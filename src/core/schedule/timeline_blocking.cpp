@@ -10,10 +10,11 @@ namespace sheaf::detail {
 void Timeline::classify(Command& command) const noexcept {
   using Kind = backend::Operation::Kind;
   backend::Operation& operation = command.operation;
-  command.is_chainable = operation.kind == Kind::launch && operation.timing == nullptr;
-  if (operation.kind == Kind::launch || operation.kind == Kind::marker) return;
-  operation.may_block = operation.kind == Kind::native || device_.native().issuing_blocks(operation);
-  command.is_chainable = operation.kind == Kind::copy && !operation.may_block && operation.timing == nullptr;
+  if (operation.kind != Kind::launch && operation.kind != Kind::marker) {
+    operation.may_block = operation.kind == Kind::native || device_.native().issuing_blocks(operation);
+  }
+  const bool has_node = operation.kind == Kind::launch || (operation.kind == Kind::copy && !operation.may_block);
+  command.is_chainable = has_node && operation.timing == nullptr;
 }
 
 void Timeline::offer_blocking(Command& command) noexcept {

@@ -5,81 +5,12 @@
 #include <limits>
 #include <numbers>
 
+#include "compiler/targets/cpu/real.hpp"
+
 namespace sheaf::compiler::cpu {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-// A vector of numbers with C++'s operators, which emit instructions that are rounded as written.
-class Real {
- public:
-  Real(Builder& builder, Value* value) : builder_(&builder), value_(value) {}
-
-  Value* value() const { return value_; }
-  Builder& builder() const { return *builder_; }
-  bool is_float() const { return value_->getType()->getScalarType()->isFloatTy(); }
-  int fraction_bits() const { return is_float() ? 23 : 52; }
-  int bias() const { return is_float() ? 127 : 1023; }
-
-  // These give a vector of this one's type.
-  Real with(Value* value) const { return {*builder_, value}; }
-  Real constant(double number) const { return with(ConstantFP::get(value_->getType(), number)); }
-  Real from_bits(Value* bits) const { return with(builder_->CreateBitCast(bits, value_->getType())); }
-
-  Value* bits() const {
-    return builder_->CreateBitCast(value_, VectorType::getInteger(cast<VectorType>(value_->getType())));
-  }
-  Real abs() const { return with(builder_->CreateUnaryIntrinsic(Intrinsic::fabs, value_)); }
-
-  Real operator+(Real other) const { return with(builder_->CreateFAdd(value_, other.value_)); }
-  Real operator-(Real other) const { return with(builder_->CreateFSub(value_, other.value_)); }
-  Real operator*(Real other) const { return with(builder_->CreateFMul(value_, other.value_)); }
-  Real operator/(Real other) const { return with(builder_->CreateFDiv(value_, other.value_)); }
-  Real operator+(double other) const { return *this + constant(other); }
-  Real operator-(double other) const { return *this - constant(other); }
-  Real operator*(double other) const { return *this * constant(other); }
-
-  Value* operator<(double other) const { return builder_->CreateFCmpOLT(value_, constant(other).value_); }
-  Value* operator>(double other) const { return builder_->CreateFCmpOGT(value_, constant(other).value_); }
-  Value* equals(double other) const { return builder_->CreateFCmpOEQ(value_, constant(other).value_); }
-
- private:
-  Builder* builder_;
-  Value* value_;
-};
-
-Real fused(Real x, Real y, Real z) { return x.with(x.builder().CreateFMA(x.value(), y.value(), z.value())); }
-Real fused(Real x, double y, Real z) { return fused(x, x.constant(y), z); }
-
-Real where(Value* condition, Real chosen, Real other) {
-  return chosen.with(chosen.builder().CreateSelect(condition, chosen.value(), other.value()));
-}
-
-// NaN stays.
-Real clamped(Real x, double least, double most) {
-  const Real raised = where(x < least, x.constant(least), x);
-  return where(raised > most, x.constant(most), raised);
-}
-
-// The sum of `coefficient(n) * x^n` for n below `terms`, which is even. The even and the odd powers are summed apart,
-// which halves the chain of dependent instructions.
-Real series(Real x, int terms, function_ref<double(int)> coefficient) {
-  const Real square = x * x;
-  Real even = x.constant(coefficient(terms - 2));
-  Real odd = x.constant(coefficient(terms - 1));
-  for (int n = terms - 4; n >= 0; n -= 2) {
-    even = fused(even, square, x.constant(coefficient(n)));
-    odd = fused(odd, square, x.constant(coefficient(n + 1)));
-  }
-  return fused(odd, x, even);
-}
-
-// The highest power comes first.
-Real polynomial(Real x, ArrayRef<double> coefficients) {
-  Real sum = x.constant(coefficients[0]);
-  for (const double coefficient : coefficients.drop_front()) sum = fused(sum, x, x.constant(coefficient));
-  return sum;
-}
 
 // What ln 2 loses when it is rounded to the type of `x`.
 double ln2_remainder(Real x) {
@@ -134,9 +65,6 @@ Real with_special_logarithms(Real x, Real usual) {
   return where(x < infinity, where(x > 0, usual, not_positive), x);
 }
 
-// The last bit of a sum with this stands for 1, so the sum is rounded to an integer, which its low bits hold.
-double rounder(Real x) { return std::ldexp(1.5, x.fraction_bits()); }
-
 // 2^k, from k + rounder.
 Real power_of_two(Real rounded) {
   Builder& builder = rounded.builder();
@@ -154,6 +82,11 @@ Real scaled(Real x, Real k) {
   return x.with(builder.CreateIntrinsic(id, {x.value(), k.value(), x.value(), all, current_rounding}));
 }
 
+// (e^r - 1 - r) / r^2, for r up to half of ln 2.
+Real exponential_tail(Real r) {
+  return series(r, r.is_float() ? 6 : 12, [](int n) { return 1 / std::round(std::tgamma(n + 3)); });
+}
+
 // e^x = 2^k (1 + excess)
 struct Exponential {
   Real k;
@@ -163,16 +96,65 @@ struct Exponential {
 Exponential split_exponential(Real x) {
   const Real k = fused(x, std::numbers::log2e, x.constant(rounder(x))) - rounder(x);
   const Real r = fused(k, -ln2_remainder(x), fused(k, -std::numbers::ln2, x));
-  const auto coefficient = [](int n) {
-    double factorial = 1;
-    for (int factor = 2; factor <= n + 2; ++factor) factorial *= factor;
-    return 1 / factorial;
-  };
-  return {k, fused(r * r, series(r, x.is_float() ? 6 : 12, coefficient), r)};
+  return {k, fused(r * r, exponential_tail(r), r)};
 }
 
 // Above this e^x overflows.
 double overflow_bound(Real x) { return (x.bias() + 1.25) * std::numbers::ln2; }
+
+// The sum of a number and a much smaller one, which is not to be rounded.
+struct Pair {
+  Real high;
+  Real low;
+};
+
+// `large` is zero, or has the greater exponent.
+Pair exact_sum(Real large, Real small) {
+  const Real sum = large + small;
+  return {sum, (large - sum) + small};
+}
+
+// Of a positive normal `double`, to within 2^-59.
+Pair long_logarithm(Real x) {
+  // Its product with any exponent is exact.
+  constexpr double short_ln2 = 0x1.62e42fefa38p-1;
+  const auto [k, f] = split_logarithm(x);
+  // log(1 + f) = 2 atanh(s), where s = f / (2 + f)
+  const Real inverse = x.constant(1) / (f + 2);
+  const Real s = f * inverse;
+  const Real s_low = fused(-s, f, fused(s, -2, f)) * inverse;
+  const Real z = s * s;
+  const Real tail =
+      z * series(z, {0x1.0f62556c572b0p-3, 0x1.0f5cdda5fa13ap-3, 0x1.3b20aaa67a14bp-3, 0x1.745cde3aecc7dp-3,
+                     0x1.c71c7258ecccep-3, 0x1.249249242b4f8p-2, 0x1.9999999999dfep-2, 0x1.5555555555555p-1});
+  const Pair start = exact_sum(k * short_ln2, s + s);
+  const Real rest = fused(k, std::numbers::ln2 - short_ln2 + ln2_remainder(x), start.low);
+  return exact_sum(start.high, fused(s, tail, fused(s_low, fused(z, 2, x.constant(2)), rest)));
+}
+
+// Only its last addition loses much, so a power that a `double` can hold comes out exactly. It must be normal.
+Real long_exponential(Pair x) {
+  const Real rounded = fused(x.high, std::numbers::log2e, x.high.constant(rounder(x.high)));
+  const Real k = rounded - rounder(rounded);
+  const Real r = fused(k, -std::numbers::ln2, x.high);
+  const Real r_low = fused(k, -ln2_remainder(r), x.low);
+  const Real tail = r * r * exponential_tail(r);
+  const Pair start = exact_sum(r.constant(1), r);
+  return (start.high + (fused(r_low, start.high + tail, start.low) + tail)) * power_of_two(rounded);
+}
+
+// The error of the logarithm grows with the exponent.
+Value* pow_of_doubles(Real x, Real y, function_ref<Value*()> other) {
+  Builder& builder = x.builder();
+  const Pair logarithm = long_logarithm(x);
+  const Real product = logarithm.high * y;
+  Value* is_normal = builder.CreateAnd(x > std::numeric_limits<double>::min(), x < infinity);
+  Value* is_usual = builder.CreateAnd({is_normal, y.abs() < 36, product.abs() < 700});
+  const auto usual = [&] {
+    return long_exponential({product, fused(logarithm.low, y, fused(logarithm.high, y, -product))}).value();
+  };
+  return if_all(builder, is_usual, usual, other);
+}
 
 }  // namespace
 
@@ -192,11 +174,11 @@ Value* emit_log1p(Builder& builder, Value* argument) {
   return where(x.equals(0), x, result).value();
 }
 
-Value* emit_exp(Builder& builder, Value* argument) {
+Value* emit_exp(Builder& builder, Value* argument, bool has_avx512) {
   const Real x(builder, argument);
   const double underflow_bound = -(x.bias() + x.fraction_bits() + 1) * std::numbers::ln2;
   const auto [k, excess] = split_exponential(clamped(x, underflow_bound, overflow_bound(x)));
-  if (argument->getType()->getPrimitiveSizeInBits() == 512) return scaled(excess + 1, k).value();
+  if (has_avx512) return scaled(excess + 1, k).value();
   // 2^k may be out of range, but its halves are not.
   const Real half = fused(k, 0.5, x.constant(rounder(x)));
   const Real first = power_of_two(half);
@@ -204,14 +186,14 @@ Value* emit_exp(Builder& builder, Value* argument) {
   return (fused(excess, first, first) * second).value();
 }
 
-Value* emit_quick_power(Builder& builder, Value* argument, double factor) {
+Value* emit_quick_power(Builder& builder, Value* argument, double factor, bool has_avx512) {
   // The least greatest relative error on [0, 1], which is 9e-8, of those that are exact at both ends. Otherwise factors
   // just below 1 would all be too small, and a long product of them would drift.
   const auto of_fraction = [](Real f) {
     return polynomial(f, {0.00187931862, 0.00899099559, 0.0558186769, 0.240159273, 0.693151712, 1});
   };
   const Real x = Real(builder, argument) * factor;
-  if (argument->getType()->getPrimitiveSizeInBits() == 512) {
+  if (has_avx512) {
     Value *round_down = builder.getInt32(9), *current_rounding = builder.getInt32(4);
     Value* fraction =
         builder.CreateIntrinsic(Intrinsic::x86_avx512_mask_reduce_ps_512,
@@ -234,9 +216,11 @@ Value* emit_expm1(Builder& builder, Value* argument) {
   return where(x.abs() < std::ldexp(1, negligible), x, result).value();
 }
 
-Value* emit_pow(Builder& builder, Value* base, Value* exponent, bool is_quick, function_ref<Value*()> other) {
+Value* emit_pow(Builder& builder, Value* base, Value* exponent, bool is_quick, bool has_avx512,
+                function_ref<Value*()> other) {
   const Real x(builder, base), y(builder, exponent);
-  const auto quickly = [&] { return emit_quick_power(builder, (binary_logarithm(x) * y).value(), 1); };
+  if (!x.is_float()) return pow_of_doubles(x, y, other);
+  const auto quickly = [&] { return emit_quick_power(builder, (binary_logarithm(x) * y).value(), 1, has_avx512); };
   // In `double` the product with y loses nothing.
   const auto accurately = [&] {
     Type* doubles = base->getType()->getWithNewType(builder.getDoubleTy());
@@ -249,30 +233,18 @@ Value* emit_pow(Builder& builder, Value* base, Value* exponent, bool is_quick, f
   };
   Value* is_normal = builder.CreateAnd(x > std::numeric_limits<float>::min(), x < infinity);
   Value* is_plain = builder.CreateOr(is_normal, builder.CreateIsNull(x.bits()));
-  Value* is_usual = builder.CreateFreeze(builder.CreateAnd(is_plain, y.abs() < infinity));
-  return either(
-      builder, builder.CreateAndReduce(is_usual), [&] { return is_quick ? quickly() : accurately(); }, other, true);
+  Value* is_usual = builder.CreateAnd(is_plain, y.abs() < infinity);
+  return if_all(builder, is_usual, [&] { return is_quick ? quickly() : accurately(); }, other);
 }
 
-// The sine and the cosine of one angle differ only in their last steps, and LLVM shares the rest.
-Value* emit_sine(Builder& builder, Value* argument, unsigned quarters, function_ref<Value*()> far) {
+Value* emit_tanh(Builder& builder, Value* argument) {
   const Real x(builder, argument);
-  const Real rounded = fused(x, 2 / std::numbers::pi, x.constant(rounder(x)));
-  const Real k = rounded - rounder(x);
-  Real r = x;
-  for (const double part_of_half_pi : {0x1.921fb6p+0, -0x1.777a5cp-25, -0x1.ee59dap-50})
-    r = fused(k, -part_of_half_pi, r);
-  // The least greatest relative errors up to pi / 4, which are 4e-9 and 4e-8.
-  const Real z = r * r;
-  const Real sine = fused(r * z, polynomial(z, {-0.000195139649, 0.00833215122, -0.166666545}), r);
-  const Real cosine = polynomial(z, {-0.00135906353, 0.0416556869, -0.499998833, 1});
-
-  Value* quadrant = builder.CreateAdd(rounded.bits(), ConstantInt::get(rounded.bits()->getType(), quarters));
-  const Real size = where(builder.CreateIsNull(builder.CreateAnd(quadrant, 1)), sine, cosine);
-  Real result = x.from_bits(builder.CreateXor(size.bits(), builder.CreateShl(builder.CreateAnd(quadrant, 2), 30)));
-  if (quarters == 0) result = where(x.equals(0), x, result);
-  Value* is_large = builder.CreateOrReduce(builder.CreateFreeze(x.abs() > 32768));
-  return either(builder, builder.CreateNot(is_large), [&] { return result.value(); }, far, true);
+  // Beyond it the result rounds to one.
+  const double flat = x.is_float() ? 10 : 20;
+  const Real size = where(x.abs() > flat, x.constant(flat), x.abs());
+  const auto [k, excess] = split_exponential(size + size);
+  const Real power = power_of_two(k + rounder(x));
+  return builder.CreateCopySign((fused(power, excess, power - 1) / fused(power, excess, power + 1)).value(), argument);
 }
 
 Value* refine_cube_root(Builder& builder, Value* argument, Value* estimate) {

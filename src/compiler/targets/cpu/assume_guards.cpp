@@ -46,13 +46,9 @@ SmallVector<Guard, 2> find_guards(Function& lanes, const Shapes& shapes) {
 void assume(const Guard& guard) {
   Builder builder(guard.branch);
   Function& lanes = *guard.branch->getFunction();
-  auto* type = FunctionType::get(builder.getInt32Ty(), {builder.getInt32Ty(), builder.getInt1Ty()}, false);
-  Function* ballot = marker_for(*lanes.getParent(), Builtin::ballot, type);
-  const auto in_any_lane = [&](Value* condition) {
-    return builder.CreateIsNotNull(builder.CreateCall(ballot, {builder.getInt32(~0U), condition}));
-  };
   Value* taken = guard.branch->getCondition();
-  Value *any_takes = in_any_lane(taken), *any_leaves = in_any_lane(builder.CreateNot(taken));
+  Value* any_takes = in_any_lane(builder, ~0U, taken);
+  Value* any_leaves = in_any_lane(builder, ~0U, builder.CreateNot(taken));
   builder.CreateStore(builder.CreateZExt(builder.CreateAnd(any_takes, any_leaves), builder.getInt32Ty()),
                       offset_by(builder, lanes.getArg(param::shared_out), shared::needs_masks));
   guard.branch->setCondition(guard.passes_if ? builder.CreateNot(any_leaves) : any_takes);

@@ -18,7 +18,7 @@ std::optional<Builtin> replaced_builtin(const Function& function) {
 bool calls_any(const BasicBlock* block, const FunctionSet& functions) {
   return any_of(*block, [&](const Instruction& instruction) {
     const auto* call = dyn_cast<CallBase>(&instruction);
-    return call != nullptr && functions.contains(call->getCalledFunction());
+    return call != nullptr && functions.contains(callee_of(*call));
   });
 }
 
@@ -53,6 +53,12 @@ void add_barrier(Instruction* before) {
   Builder builder(before);
   builder.CreateCall(
       marker_for(*before->getModule(), Builtin::group_barrier, FunctionType::get(builder.getVoidTy(), false)));
+}
+
+Value* in_any_lane(Builder& builder, std::uint32_t mask, Value* condition) {
+  auto* type = FunctionType::get(builder.getInt32Ty(), {builder.getInt32Ty(), builder.getInt1Ty()}, false);
+  Function* ballot = marker_for(*builder.GetInsertBlock()->getModule(), Builtin::ballot, type);
+  return builder.CreateIsNotNull(builder.CreateCall(ballot, {builder.getInt32(mask), condition}));
 }
 
 // A bare `#pragma unroll` is meant for a GPU, which has no other way to keep an array in registers. Here each

@@ -219,6 +219,24 @@ bool is_latency_bound(Function& lanes, const Shapes& shapes, const Passes& passe
   return idle > busy / 3;
 }
 
+bool mostly_computes(Function& lanes, const Shapes& shapes, const Passes& passes) {
+  constexpr double least_ratio = 3;
+  constexpr unsigned most_instructions = 1000;
+  if (lanes.getInstructionCount() > most_instructions) return false;
+  const Loops loops(lanes, passes);
+  double computing = 0, moving = 0;
+  for (BasicBlock& block : lanes) {
+    const double weight = loops.weight(block);
+    for (Instruction& instruction : block) {
+      if (shapes.of(&instruction).is_linear() && !instruction.mayReadOrWriteMemory()) continue;
+      const Value* address = address_of(instruction);
+      if (address != nullptr && shapes.of(address).is_uniform()) continue;
+      (address != nullptr ? moving : computing) += weight * cycles_in_vector(instruction, shapes);
+    }
+  }
+  return computing > least_ratio * moving;
+}
+
 bool moves_narrow_values(Function& lanes, const Shapes& shapes) {
   bool found = false;
   for (Instruction& instruction : instructions(lanes)) {

@@ -16,6 +16,10 @@ double vector_cost(Function& lanes, const Shapes& shapes, const Passes& passes);
 // Whether the vector form spends most of its time in loops whose rounds wait for the results of the one before.
 bool is_latency_bound(Function& lanes, const Shapes& shapes, const Passes& passes);
 
+// Whether it is of moderate size, and spends far more on arithmetic than on memory. Its instructions then mostly wait
+// for the ones before.
+bool mostly_computes(Function& lanes, const Shapes& shapes, const Passes& passes);
+
 // Whether all that its lanes load and store are runs of values of one or two bytes.
 bool moves_narrow_values(Function& lanes, const Shapes& shapes);
 

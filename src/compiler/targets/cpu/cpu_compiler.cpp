@@ -139,7 +139,7 @@ void write_span(const KernelRecord& record, Function* copy, const Passes& passes
     Function* flat = internal_copy(*copy);
     remark(record, place, *copy, compile(kernel, *flat, record, passes));
     for (const Region& region : kernel.regions) {
-      for (Function* part : {region.function, region.lanes, region.is_busy, region.never_waits}) {
+      for (Function* part : {region.function, region.lanes, region.is_busy, region.never_waits, region.indices_fit}) {
         if (part != nullptr) passes.erase(*part);
       }
     }

@@ -76,57 +76,47 @@ class Fallbacks {
   DenseMap<const BasicBlock*, BasicBlock*> starts_;  // Of the innermost unlikely code that each block is in.
 };
 
-// AVX2 has no registers for masks. One that leaves its block would be packed into narrow lanes there, and unpacked
-// for each use.
-class WideMasks {
- public:
-  void run(Function& function) {
-    SmallVector<Use*> uses;
-    SmallVector<PHINode*> phis;
-    for (Instruction& mask : instructions(function)) {
-      const auto* type = dyn_cast<FixedVectorType>(mask.getType());
-      if (type == nullptr || !type->isIntOrIntVectorTy(1) || type->getNumElements() > most_lanes) continue;
-      if (auto* phi = dyn_cast<PHINode>(&mask)) phis.push_back(phi);
-      for (Use& use : mask.uses()) {
-        const auto* user = cast<Instruction>(use.getUser());
-        if (!isa<PHINode>(user) && (isa<PHINode>(mask) || user->getParent() != mask.getParent())) uses.push_back(&use);
+// Neighbouring loads, as of a stencil, ask for the same line.
+void drop_repeated_prefetches(Function& function) {
+  constexpr std::int64_t near = 32;
+  for (BasicBlock& block : function) {
+    SmallVector<std::pair<const Value*, std::int64_t>> asked;
+    for (Instruction& instruction : make_early_inc_range(block)) {
+      const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+      if (call == nullptr || call->getIntrinsicID() != Intrinsic::prefetch) continue;
+      std::int64_t offset = 0;
+      const Value* base = GetPointerBaseWithConstantOffset(call->getArgOperand(0), offset, block.getDataLayout());
+      if (any_of(asked,
+                 [&](const auto& other) { return other.first == base && std::abs(other.second - offset) <= near; })) {
+        instruction.eraseFromParent();
+      } else {
+        asked.emplace_back(base, offset);
       }
     }
-    for (PHINode* phi : phis) wide_[phi] = PHINode::Create(wide_type(*phi), 0, "", phi->getIterator());
-    for (PHINode* phi : phis) {
-      for (const auto [value, block] : zip(phi->incoming_values(), phi->blocks())) {
-        cast<PHINode>(wide_.lookup(phi))->addIncoming(wide(value), block);
-      }
-    }
-    for (Use* use : uses) {
-      Value* lanes = wide(use->get());
-      use->set(Builder(cast<Instruction>(use->getUser())).CreateIsNeg(lanes));
-    }
-    for (PHINode* phi : phis) phi->dropAllReferences();
-    for (PHINode* phi : phis) phi->eraseFromParent();
   }
+}
 
- private:
-  static constexpr unsigned most_lanes = 16;
-
-  static Type* wide_type(const Value& mask) { return mask.getType()->getWithNewBitWidth(32); }
-
-  Value* wide(Value* mask) {
-    Value*& known = wide_[mask];
-    if (known != nullptr) return known;
-    Builder builder(mask->getContext());
-    if (auto* instruction = dyn_cast<Instruction>(mask)) builder.SetInsertPoint(instruction->getNextNode());
-    return known = builder.CreateSExt(mask, wide_type(*mask));
+// The code generator would turn a load, a blend and a store back into a masked store.
+void keep_blended_stores(Function& function) {
+  for (StoreInst* store : all<StoreInst>(function)) {
+    const auto* blend = dyn_cast<SelectInst>(store->getValueOperand());
+    const auto is_old_value = [&](const Value* value) {
+      return isa<LoadInst>(value) && getLoadStorePointerOperand(value) == store->getPointerOperand();
+    };
+    if (blend != nullptr && blend->getType()->isVectorTy() && any_of(blend->operand_values(), is_old_value)) {
+      store->setVolatile(true);
+    }
   }
-
-  DenseMap<const Value*, Value*> wide_;
-};
+}
 
 }  // namespace
 
 void finish_vectors(Function& version) {
   Fallbacks(version).take_their_operands();
-  if (version.getFnAttribute("prefer-vector-width").getValueAsString() == "256") WideMasks().run(version);
+  drop_repeated_prefetches(version);
+  if (version.getFnAttribute("prefer-vector-width").getValueAsString() != "256") return;
+  widen_masks(version);
+  keep_blended_stores(version);
 }
 
 }  // namespace sheaf::compiler::cpu

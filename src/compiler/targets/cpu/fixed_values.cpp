@@ -11,6 +11,8 @@ bool is_fixed(Value* value, Within within, unsigned depth) {
   if (instruction == nullptr) {
     const bool is_row = is_parameter(value, param::local_id + 1) || is_parameter(value, param::local_id + 2);
     if (is_row) return within == Within::row;
+    const auto* argument = dyn_cast<Argument>(value);
+    if (argument != nullptr && argument->getArgNo() - param::group_id < 3) return within != Within::launch;
     return !is_parameter(value, param::local_id) && !is_parameter(value, param::slot) &&
            !is_parameter(value, param::block);
   }
@@ -18,8 +20,9 @@ bool is_fixed(Value* value, Within within, unsigned depth) {
     APInt offset(64, 0);
     const Value* base =
         load->getPointerOperand()->stripAndAccumulateConstantOffsets(load->getDataLayout(), offset, true);
-    return is_parameter(base, param::shared_in) || is_parameter(base, param::closure);
+    return is_parameter(base, param::closure) || (is_parameter(base, param::shared_in) && within != Within::launch);
   }
+  if (isa<PtrToIntInst>(instruction) && within == Within::launch) return false;
   return depth < max_depth && isa<BinaryOperator, CastInst>(instruction) && !instruction->isIntDivRem() &&
          all_of(instruction->operands(), [&](Value* operand) { return is_fixed(operand, within, depth + 1); });
 }

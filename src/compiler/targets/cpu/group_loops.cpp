@@ -35,6 +35,7 @@ class LoopBuilder {
     Function& loops = *function_like(*kernel_.item, type,
                                      kernel_.item->getName() + "." + (target_ != nullptr ? target_->name() : "scalar"));
     loops.addFnAttr(Attribute::NoInline);
+    loops.addFnAttr("reciprocal-estimates", "none");  // LLVM's give NaN for zero and infinity.
     loops.addParamAttrs(0,
                         AttrBuilder(loops.getContext(), kernel_.item->getAttributes().getParamAttrs(param::closure)));
     loops.removeParamAttr(0, Attribute::Captures);  // Regions on fibers get it through memory.
@@ -48,16 +49,14 @@ class LoopBuilder {
     }
     builder_.CreateRetVoid();
 
-    for (CallInst* call : calls_) {
-      InlineFunctionInfo info;
-      static_cast<void>(InlineFunction(*call, info));
-    }
+    inline_each(calls_);
     for (Function* vector : vectors_) passes_.erase(*vector);
     // Type-based alias tags hold within a work-item and between barriers, and the loops have neither.
     for (Instruction& instruction : instructions(loops)) {
       if (!kernel_.free) instruction.setAAMetadata(AAMDNodes());
     }
     lower_marked_atomics(loops);
+    if (!vectors_.empty()) fence_streaming_stores(loops);
     if (target_ != nullptr) compile_for(loops, *target_);
     verify_after("cpu-group-loops", loops);
     passes_.run(loops,

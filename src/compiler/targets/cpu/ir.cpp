@@ -2,6 +2,7 @@
 #include "compiler/targets/cpu/ir.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 
@@ -222,6 +223,26 @@ bool precedes(Instruction* to, function_ref<bool(Instruction&)> found, function_
 Value* address_of(Instruction& instruction) {
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return instruction.getOperand(0);
   return getLoadStorePointerOperand(&instruction);
+}
+
+Value* in_parts(Builder& builder, ArrayRef<Value*> vectors, unsigned length,
+                function_ref<Value*(ArrayRef<Value*>)> operation) {
+  const unsigned width = cast<FixedVectorType>(vectors[0]->getType())->getNumElements();
+  if (width == length) return operation(vectors);
+  SmallVector<Value*> results;
+  for (unsigned start = 0; start < width; start += length) {
+    results.push_back(operation(map_to_vector(vectors, [&](Value* vector) {
+      return builder.CreateShuffleVector(vector, createSequentialMask(start, length, 0));
+    })));
+  }
+  return results.size() == 1 ? results[0] : concatenateVectors(builder, results);
+}
+
+void inline_each(ArrayRef<CallInst*> calls) {
+  for (CallInst* call : calls) {
+    InlineFunctionInfo info;
+    static_cast<void>(InlineFunction(*call, info));
+  }
 }
 
 Function* internal_copy(Function& original) {

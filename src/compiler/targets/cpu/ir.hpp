@@ -97,6 +97,10 @@ void only_if(Builder& builder, Value* condition, function_ref<void()> then);
 void repeat(Builder& builder, Value* begin, Value* end, unsigned step, function_ref<void(Value*)> body,
             function_ref<Value*(Value*)> goes_on = {});
 
+// Applies `operation` to `length` elements of the vectors at a time, and joins the results.
+Value* in_parts(Builder& builder, ArrayRef<Value*> vectors, unsigned length,
+                function_ref<Value*(ArrayRef<Value*>)> operation);
+
 inline bool may_hold_pointer(const Type* type) { return type->isPointerTy() || type->isAggregateType(); }
 
 // Where a value is needed. For a phi that is the end of the block that it comes from.
@@ -118,6 +122,7 @@ bool follows(Instruction* from, function_ref<bool(Instruction&)> found, function
 bool precedes(Instruction* to, function_ref<bool(Instruction&)> found, function_ref<bool(Instruction&)> stop);
 
 Function* internal_copy(Function& original);
+void inline_each(ArrayRef<CallInst*> calls);
 CallInst* call_runtime(Builder& builder, StringRef name, Type* result, ArrayRef<Value*> arguments);
 // The address of a thread-local pointer of the runtime's.
 Value* thread_variable(Builder& builder, StringRef name);

@@ -119,11 +119,7 @@ void add_step(Instruction* before, const DebugLoc& place) {
   builder.CreateCall(marker_for(*before->getModule(), Builtin::sub_group_barrier, type), builder.getInt32(0));
 }
 
-Value* opaque_false(Builder& builder) {
-  auto* type = FunctionType::get(builder.getInt32Ty(), {builder.getInt32Ty(), builder.getInt1Ty()}, false);
-  Function* ballot = marker_for(*builder.GetInsertBlock()->getModule(), Builtin::ballot, type);
-  return builder.CreateIsNotNull(builder.CreateCall(ballot, {builder.getInt32(0), builder.getFalse()}));
-}
+Value* opaque_false(Builder& builder) { return in_any_lane(builder, 0, builder.getFalse()); }
 
 // LLVM would move a step that only a `break` can follow out of its loop. An edge back to the header keeps it in.
 void keep_steps_in_loops(Function& function) {

@@ -83,13 +83,23 @@ double binary_exponent_factor(StringRef stem) {
       .Default(0);
 }
 
+// In `double`, ours gain on libmvec's only where they share their work.
+bool has_both_sine_and_cosine(const Value& angle) {
+  const auto has = [&](StringRef stem) {
+    return angle.hasUseList() && any_of(angle.users(), [&](const User* user) {
+             const auto* call = dyn_cast<CallInst>(user);
+             return call != nullptr && is_math_call(*call) && stem_of(*call->getCalledFunction()) == stem;
+           });
+  };
+  return has("sin") && has("cos");
+}
+
 using Emitter = Value* (*)(Builder&, Value*);
 
-// For the functions whose error in libmvec passes SYCL's limit, or comes within a tenth of an ulp of it. And `exp` is
-// no longer than a call, which has to save every vector register.
+// For the functions whose error in libmvec passes SYCL's limit, or comes within a tenth of an ulp of it. Its `tanh` is
+// slow.
 Emitter replacement_for(StringRef stem, bool is_float, bool must_be_accurate) {
-  if (stem == "exp") return emit_exp;
-  if (!must_be_accurate) return nullptr;
+  if (!must_be_accurate) return stem == "tanh" ? emit_tanh : nullptr;
   if (stem == "log1p") return emit_log1p;
   if (stem == "log" && is_float) return emit_log;
   if (stem == "expm1" && !is_float) return emit_expm1;
@@ -148,55 +158,55 @@ bool purify_math_calls(Function& function) {
   return changed;
 }
 
-VectorMath vector_math_function(const CallInst& call, const Target& target, unsigned lanes) {
+VectorMath vector_math_function(const CallInst& call, const Target& target) {
   Function* callee = call.getCalledFunction();
   Type* type = call.getType();
   if (callee == nullptr || !callee->isDeclaration() || !(type->isFloatTy() || type->isDoubleTy())) return nullptr;
   if (!all_equal(callee->getFunctionType()->subtypes())) return nullptr;
   const StringRef stem = stem_of(*callee);
   if (stem.empty()) return nullptr;
-  const bool must_be_accurate = !call.hasApproxFunc();
+  const bool must_be_accurate = !call.hasApproxFunc(), has_avx512 = target.level == detail::cpu_level::avx512;
   if (const double factor = must_be_accurate || !type->isFloatTy() ? 0 : binary_exponent_factor(stem); factor != 0) {
-    return [factor](Builder& builder, ArrayRef<Value*> arguments) {
-      return emit_quick_power(builder, arguments[0], factor);
+    return [=](Builder& builder, ArrayRef<Value*> arguments) {
+      return emit_quick_power(builder, arguments[0], factor, has_avx512);
     };
+  }
+  // It is no longer than a call, which has to save every vector register.
+  if (stem == "exp") {
+    return [=](Builder& builder, ArrayRef<Value*> arguments) { return emit_exp(builder, arguments[0], has_avx512); };
   }
   if (const Emitter emit = replacement_for(stem, type->isFloatTy(), must_be_accurate)) {
     return [emit](Builder& builder, ArrayRef<Value*> arguments) { return emit(builder, arguments[0]); };
   }
   // For AVX-512, glibc's float exp10 errs by 3 ulp and its log10 by more. Their forms for AVX2 are within the limit.
-  const bool is_loose = (stem == "exp10" || stem == "log10") && type->isFloatTy() && target.vector_bits() == 512;
-  const bool in_halves = must_be_accurate && is_loose;
-  Function* function = libmvec_function(call, stem, in_halves ? lanes / 2 : lanes);
+  const bool is_loose = (stem == "exp10" || stem == "log10") && type->isFloatTy() && has_avx512;
+  const unsigned lanes = target.lanes_of(type) / (must_be_accurate && is_loose ? 2 : 1);
+  Function* function = libmvec_function(call, stem, lanes);
   if (function == nullptr) return nullptr;
-  if (in_halves) {
-    return [function, half = lanes / 2](Builder& builder, ArrayRef<Value*> arguments) {
-      Value* low = builder.CreateShuffleVector(arguments[0], createSequentialMask(0, half, 0));
-      Value* high = builder.CreateShuffleVector(arguments[0], createSequentialMask(half, half, 0));
-      return concatenateVectors(builder, {builder.CreateCall(function, low), builder.CreateCall(function, high)});
+  const auto library = [=](Builder& builder, ArrayRef<Value*> arguments) {
+    return in_parts(builder, arguments, lanes,
+                    [&](ArrayRef<Value*> parts) { return builder.CreateCall(function, parts); });
+  };
+  if ((stem == "sin" || stem == "cos") && (type->isFloatTy() || has_both_sine_and_cosine(*call.getArgOperand(0)))) {
+    return [=, quarters = stem == "cos" ? 1U : 0U](Builder& builder, ArrayRef<Value*> arguments) {
+      return emit_sine(builder, arguments[0], quarters, [&] { return library(builder, arguments); });
     };
   }
-  if (type->isFloatTy() && (stem == "sin" || stem == "cos")) {
-    return [function, quarters = stem == "cos" ? 1U : 0U](Builder& builder, ArrayRef<Value*> arguments) {
-      return emit_sine(builder, arguments[0], quarters, [&] { return builder.CreateCall(function, arguments); });
-    };
-  }
-  if (type->isFloatTy() && stem == "pow") {
-    return [function, must_be_accurate](Builder& builder, ArrayRef<Value*> arguments) {
-      return emit_pow(builder, arguments[0], arguments[1], !must_be_accurate,
-                      [&] { return builder.CreateCall(function, arguments); });
+  if (stem == "pow") {
+    return [=](Builder& builder, ArrayRef<Value*> arguments) {
+      return emit_pow(builder, arguments[0], arguments[1], !must_be_accurate, has_avx512,
+                      [&] { return library(builder, arguments); });
     };
   }
   // `sycl::cbrt` refines a `double` itself, as the scalar function needs that too.
-  const bool is_refined = must_be_accurate && stem == "cbrt" && type->isFloatTy();
-  return [function, is_refined](Builder& builder, ArrayRef<Value*> arguments) {
-    Value* result = builder.CreateCall(function, arguments);
-    return is_refined ? refine_cube_root(builder, arguments[0], result) : result;
+  if (!must_be_accurate || stem != "cbrt" || !type->isFloatTy()) return library;
+  return [=](Builder& builder, ArrayRef<Value*> arguments) {
+    return refine_cube_root(builder, arguments[0], library(builder, arguments));
   };
 }
 
 bool has_vector_math(const CallInst& call, const Target& target) {
-  return is_math_call(call) && vector_math_function(call, target, target.lanes_of(call.getType())) != nullptr;
+  return is_math_call(call) && vector_math_function(call, target) != nullptr;
 }
 
 void offer_vector_math(Function& function, const Target& target) {
@@ -218,7 +228,7 @@ void offer_vector_math(Function& function, const Target& target) {
     form->setWillReturn();
     Builder builder(BasicBlock::Create(function.getContext(), "", form));
     builder.CreateRet(
-        vector_math_function(*call, target, lanes)(builder, SmallVector<Value*>(make_pointer_range(form->args()))));
+        vector_math_function(*call, target)(builder, SmallVector<Value*>(make_pointer_range(form->args()))));
     const std::string parameters(call->arg_size(), 'v');
     VFABI::setVectorVariantNames(
         call, ("_ZGV_LLVM_N" + Twine(lanes) + parameters + "_" + scalar + "(" + form->getName() + ")").str());

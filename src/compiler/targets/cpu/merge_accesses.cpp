@@ -50,6 +50,20 @@ void join_copy(StoreInst& store) {
   RecursivelyDeleteTriviallyDeadInstructions(pieces);
 }
 
+// LLVM merges pointers as integers, which hides the arrays that addresses are in.
+void restore_pointers(Function& lanes) {
+  for (IntToPtrInst* pointer : all<IntToPtrInst>(lanes)) {
+    auto* number = dyn_cast<LoadInst>(pointer->getOperand(0));
+    if (number == nullptr || !number->hasOneUse() || !number->getType()->isIntegerTy(64) ||
+        !is_fixed(number, Within::launch)) {
+      continue;
+    }
+    number->mutateType(pointer->getType());
+    pointer->replaceAllUsesWith(number);
+    pointer->eraseFromParent();
+  }
+}
+
 }  // namespace
 
 void merge_accesses(const Kernel& kernel, Function& lanes, const Passes& passes) {
@@ -79,6 +93,7 @@ void merge_accesses(const Kernel& kernel, Function& lanes, const Passes& passes)
     if (store->getValueOperand()->getType()->isVectorTy()) join_copy(*store);
   }
   passes.run(lanes, "instsimplify");
+  restore_pointers(lanes);
   passes.normalize(lanes);
 }
 

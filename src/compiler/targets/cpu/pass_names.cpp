@@ -102,6 +102,14 @@ void run_merge_accesses(Kernel& kernel, const Passes& passes) {
   merge_accesses(kernel, *kernel.item, passes);
 }
 
+void run_cubed_roots(Kernel& kernel, const Passes& /*passes*/) { merge_cubed_roots(*kernel.item); }
+
+void run_bound_indices(Kernel& kernel, const Passes& passes) {
+  split_off_variables(*kernel.item);
+  passes.normalize(*kernel.item);
+  bound_indices(kernel, *kernel.item, passes);
+}
+
 void run_prepare_lanes(Kernel& kernel, const Passes& passes) {
   report(kernel, prepare_lanes(kernel, kernel.regions[0], passes));
 }
@@ -157,7 +165,9 @@ ArrayRef<NamedPass> named_passes() {
       {"cpu-private-arrays", on_each_function<run_private_arrays>},
       {"cpu-idle-items", on_each_function<run_idle_items>},
       {"cpu-fiber-regions", on_each_function<run_fiber_regions>},
+      {"cpu-cubed-roots", on_each_function<run_cubed_roots>},
       {"cpu-merge-accesses", on_each_function<run_merge_accesses>},
+      {"cpu-bound-indices", on_each_function<run_bound_indices>},
       {"cpu-prepare-lanes", on_each_function<run_prepare_lanes>},
       {"cpu-assume-guards", on_each_function<run_assume_guards>},
       {"cpu-vectorize", on_each_function<run_vectorize>},

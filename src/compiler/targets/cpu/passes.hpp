@@ -88,8 +88,8 @@ bool is_math_function(StringRef name);
 bool is_math_call(const CallInst& call);
 bool purify_math_calls(Function& function);
 using VectorMath = std::function<Value*(Builder&, ArrayRef<Value*>)>;
-// What emits `call` for `lanes` values at once, or null.
-VectorMath vector_math_function(const CallInst& call, const Target& target, unsigned lanes);
+// What emits `call` for a register of values, or with AVX2 for several. Null if there is none.
+VectorMath vector_math_function(const CallInst& call, const Target& target);
 
 bool has_vector_math(const CallInst& call, const Target& target);
 // Tells LLVM's loop vectoriser of the vector forms of what the function's own loops call.
@@ -121,8 +121,8 @@ void lower_marked_atomics(Function& span);
 void spread_array(AllocaInst& array, Value* base, Instruction* place, unsigned lanes);
 std::uint64_t padded_size(const AllocaInst& array);
 
-// fixed_values.cpp. Whether a region's value is the same within a row or a group, and can be computed outside it.
-enum class Within { row, group };
+// fixed_values.cpp. Whether a region's value is the same within one of these, and can be computed outside it.
+enum class Within { row, group, launch };
 bool is_fixed(Value* value, Within within);
 // Emits such a value, or one that also depends on the ids, in a test.
 Value* compute_again(Builder& builder, Value* value);
@@ -148,8 +148,19 @@ void find_idle_items(Region& region);
 // Whether a work-item that left the instruction out would be missed.
 bool has_own_effect(Instruction& instruction);
 
+// cubed_roots.cpp
+void merge_cubed_roots(Function& lanes);
+
 // merge_accesses.cpp
 void merge_accesses(const Kernel& kernel, Function& lanes, const Passes& passes);
+
+// bound_indices.cpp. Returns what `Region::indices_fit` is to be.
+Function* bound_indices(const Kernel& kernel, Function& lanes, const Passes& passes);
+
+// streaming_stores.cpp. The second has the function's non-temporal stores seen by all before it returns.
+class Shapes;
+void mark_streaming_stores(const Kernel& kernel, Function& lanes, const Shapes& shapes);
+void fence_streaming_stores(Function& loops);
 
 // prepare_lanes.cpp. Sets `region.lanes`, or says why not.
 Fallback prepare_lanes(Kernel& kernel, Region& region, const Passes& passes);
@@ -192,6 +203,9 @@ Function* multiply_span(Function& span, const Passes& passes);
 // finish_vectors.cpp. It is for the functions with the attribute, which `build_loops` gives to its vector code.
 inline constexpr StringLiteral vector_code_attribute = "sheaf-vector-code";
 void finish_vectors(Function& version);
+
+// wide_masks.cpp. It is for AVX2.
+void widen_masks(Function& version);
 
 // guard_divisions.cpp. Has an integer division by zero divide by one. False if the function has none that could.
 bool guard_divisions(Function& function);

@@ -38,6 +38,7 @@ Fallback prepare_lanes(Kernel& kernel, Region& region, const Passes& passes) {
   }
   verify_after("cpu-private-arrays", lanes);
   passes.normalize(lanes);
+  merge_cubed_roots(lanes);
   merge_accesses(kernel, lanes, passes);
   verify_after("cpu-merge-accesses", lanes);
   const Shapes shapes = Shapes::in_vector(lanes, kernel, kernel.frame.block_items);
@@ -46,11 +47,17 @@ Fallback prepare_lanes(Kernel& kernel, Region& region, const Passes& passes) {
     return fallback;
   }
   region.lanes = &lanes;
-  if (region.lockstep) return {};
-  region.is_doubled = is_latency_bound(lanes, shapes, passes) ||
-                      (kernel.has_one_axis && is_small(lanes) && moves_narrow_values(lanes, shapes));
+  region.is_doubled =
+      !region.lockstep && (is_latency_bound(lanes, shapes, passes) ||
+                           (kernel.has_one_axis && is_small(lanes) && moves_narrow_values(lanes, shapes)));
+  const bool is_busy_computing = !region.lockstep && kernel.has_one_axis && mostly_computes(lanes, shapes, passes);
+  mark_streaming_stores(kernel, lanes, shapes);
+  region.indices_fit = bound_indices(kernel, lanes, passes);
+  verify_after("cpu-bound-indices", lanes);
   const bool has_no_blocks = !kernel.keeps_items() && kernel.frame.block_bytes == 0 && all<AllocaInst>(lanes).empty();
   if (region.is_doubled && has_no_blocks) kernel.frame.block_items *= 2;
+  // A block holds two of AVX2's vectors anyway.
+  region.is_doubled |= is_busy_computing;
   return {};
 }
 

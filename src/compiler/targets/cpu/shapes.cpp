@@ -81,6 +81,21 @@ Shapes::Shapes(Function& function, unsigned lane_param, unsigned lanes, bool rac
           index, branch != nullptr && branch->isConditional() && !of(branch->getCondition()).is_uniform());
     }
   }
+  find_certain(function);
+}
+
+void Shapes::find_certain(Function& function) {
+  for (auto& [value, shape] : shapes_) shape.is_certain = shape.kind == Shape::strided && shape.test == Shape::operands;
+  const auto is_doubtful = [&](const Value* value) {
+    return isa<UndefValue>(value) || (!of(value).is_uniform() && !of(value).is_certain);
+  };
+  SmallVector<const User*> pending(make_pointer_range(instructions(function)));
+  while (!pending.empty()) {
+    const User* user = pending.pop_back_val();
+    if (!of(user).is_certain || none_of(user->operand_values(), is_doubtful)) continue;
+    shapes_[user].is_certain = false;
+    append_range(pending, user->users());
+  }
 }
 
 Shape Shapes::of(const Value* value) const {
@@ -89,7 +104,9 @@ Shape Shapes::of(const Value* value) const {
 }
 
 Shape Shapes::of_argument(unsigned index) const {
-  if (lanes_ != 0) return index == lane_param_ || index == param::slot ? Shape{Shape::strided, 1} : uniform_shape;
+  if (lanes_ != 0)
+    return index == lane_param_ || index == param::slot ? Shape{Shape::strided, 1, Shape::operands, true}
+                                                        : uniform_shape;
   const bool is_id = index >= param::local_id && index < param::local_id + 3;
   return is_id || index == param::block || index == param::slot ? varying_shape : uniform_shape;
 }
@@ -196,7 +213,10 @@ Shape Shapes::of_bit_field(Instruction& instruction, unsigned low, unsigned high
   const auto span_bits = static_cast<unsigned>(bit_width(static_cast<std::uint64_t>(std::abs(stride)) * (lanes_ - 1)));
   if (span_bits > high || span_bits >= bits_of(instruction.getOperand(0)->getType())) return varying_shape;
   if (countr_zero(static_cast<std::uint64_t>(stride)) >= static_cast<int>(low)) {
-    return strided(instruction.getType(), stride >> shift, Shape::ends);
+    // Ids within a group are far from wrapping round.
+    const bool is_small = isa<CastInst>(instruction) && isa<Argument>(instruction.getOperand(0));
+    const Shape::Test test = is_small || instruction.hasMetadata(no_wrap_mark) ? Shape::operands : Shape::ends;
+    return strided(instruction.getType(), stride >> shift, test);
   }
   return span_bits <= low && span_bits < high ? strided(instruction.getType(), 0, Shape::ends) : varying_shape;
 }

@@ -24,6 +24,7 @@ struct Shape {
   Kind kind = unknown;
   std::int64_t stride = 0;
   Test test = operands;
+  bool is_certain = false;  // A strided value that needs no test, as neither do those that it is made of.
 
   bool is_uniform() const { return kind == uniform; }
   bool is_linear() const { return kind == uniform || kind == strided; }
@@ -52,6 +53,7 @@ class Shapes {
 
   Shape of_argument(unsigned index) const;
   Shape compute(Instruction& instruction) const;
+  void find_certain(Function& function);
   Shape of_choice(Type* type, ArrayRef<Value*> choices, bool diverges) const;
   Shape of_load(LoadInst& load) const;
   bool is_overwritten(LoadInst& load) const;

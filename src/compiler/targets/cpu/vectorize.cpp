@@ -35,7 +35,7 @@ class Vectorizer {
         shapes_(Shapes::in_vector(scalar, kernel, width_)),
         schedule_(shapes_.schedule()),
         builder_(scalar.getContext()),
-        widener_(builder_, shapes_, target, width_),
+        widener_(builder_, kernel, shapes_, target, width_),
         mask_type_(FixedVectorType::get(builder_.getInt1Ty(), width_)) {}
 
   Function* run() {
@@ -83,6 +83,7 @@ class Vectorizer {
         const bool follows_stride = shape.kind == Shape::strided && shape.test != Shape::lanes;
         Wide& variables = phis_[&phi];
         if (shape.is_uniform() || follows_stride) variables.first = variable(builder_, phi.getType());
+        if (shape.is_certain) continue;
         if (follows_stride) variables.holds = variable(builder_, builder_.getInt1Ty());
         if (!shape.is_uniform()) variables.lanes = variable(builder_, widener_.wide_type(phi.getType()));
       }
@@ -111,8 +112,9 @@ class Vectorizer {
     widener_.set_mask(place.running);
     for (PHINode& phi : step.block->phis()) {
       const Wide variables = phis_.lookup(&phi);
-      const Wide wide{load(variables.first), load(variables.holds), load(variables.lanes)};
+      Wide wide{load(variables.first), load(variables.holds), load(variables.lanes)};
       const Shape shape = shapes_.of(&phi);
+      if (shape.is_certain) wide = {wide.first, builder_.getTrue(), widener_.spread(wide.first, shape.stride)};
       widener_.define(&phi, shape.test == Shape::lanes ? widener_.observe(wide.lanes, shape.stride) : wide);
     }
     for (const unsigned child : place.children) reset(child);

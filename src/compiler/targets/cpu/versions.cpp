@@ -69,6 +69,26 @@ Value* get_frame(Dispatcher& dispatcher, const Kernel& kernel, Value* length, Va
   return call_runtime(builder, "__sheaf_frame", builder.getPtrTy(), bytes);
 }
 
+// Whether no index can wrap round that the vector code counts on.
+Value* indices_fit(Dispatcher& dispatcher, const Kernel& kernel, SmallVectorImpl<CallInst*>& tests) {
+  Builder& builder = dispatcher.builder();
+  SmallVector<Value*> arguments = map_to_vector(kernel.item->getFunctionType()->params(),
+                                                [](Type* type) -> Value* { return Constant::getNullValue(type); });
+  arguments[param::closure] = dispatcher.arguments()[0];
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    for (const unsigned count : {param::group_count + axis, param::local_size + axis}) {
+      const bool is_one = kernel.free && count >= param::local_size;
+      arguments[count] = is_one ? builder.getInt32(1) : load_shape(builder, kernel, dispatcher.arguments()[1], count);
+    }
+  }
+  Value* all_fit = builder.getTrue();
+  for (const Region& region : kernel.regions) {
+    if (region.indices_fit == nullptr) continue;
+    all_fit = builder.CreateAnd(all_fit, tests.emplace_back(builder.CreateCall(region.indices_fit, arguments)));
+  }
+  return all_fit;
+}
+
 // Leaves the function as it is, with the code generator's quick way of choosing instructions.
 void compile_quickly(Function& function) {
   function.removeFnAttr(Attribute::OptimizeForSize);
@@ -154,6 +174,10 @@ Function* build_span(const Kernel& kernel, const Passes& passes) {
     is_packed = builder.CreateAnd(builder.CreateNot(is_above(length, max_packed_row)), is_above(rows, 1));
     fits = builder.CreateAnd(fits, builder.CreateNot(is_packed));
   }
+  SmallVector<CallInst*> tests;
+  Value* has_plain_indices = indices_fit(dispatcher, kernel, tests);
+  fits = builder.CreateAnd(fits, has_plain_indices);
+  is_packed = builder.CreateAnd(is_packed, has_plain_indices);
 
   Value* running = builder.CreateLoad(builder.getPtrTy(), thread_variable(builder, "__sheaf_item"));
   for (const std::size_t field :
@@ -173,13 +197,15 @@ Function* build_span(const Kernel& kernel, const Passes& passes) {
     dispatcher.when(builder.CreateAnd(is_packed, dispatcher.runs(packed)), build_loops(kernel, &packed, passes),
                     arguments);
   }
-  // With AVX2 these never run.
+  // With AVX2 these hardly ever run.
   Function* scalar = build_loops(kernel, nullptr, passes);
   if (has_lockstep) compile_quickly(*scalar);
   for (const Region& region : kernel.regions) {
     if (region.on_fiber != nullptr && region.lanes != nullptr && !region.waits) compile_quickly(*region.on_fiber);
   }
   dispatcher.otherwise(scalar, arguments);
+  inline_each(tests);
+  passes.run(*dispatcher.span(), "early-cse,dce");
   return dispatcher.span();
 }
 

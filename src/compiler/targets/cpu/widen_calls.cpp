@@ -9,14 +9,7 @@ namespace sheaf::compiler::cpu {
 
 // Applies `operation` to each register's worth of the vectors, and joins the results.
 Value* Widener::in_registers(ArrayRef<Value*> vectors, function_ref<Value*(ArrayRef<Value*>)> operation) {
-  const unsigned length = target_.vector_bits() / vectors[0]->getType()->getScalarSizeInBits();
-  SmallVector<Value*> results;
-  for (unsigned start = 0; start < width_; start += length) {
-    results.push_back(operation(map_to_vector(vectors, [&](Value* vector) {
-      return builder_.CreateShuffleVector(vector, createSequentialMask(start, length, 0));
-    })));
-  }
-  return results.size() == 1 ? results[0] : concatenateVectors(builder_, results);
+  return in_parts(builder_, vectors, target_.vector_bits() / vectors[0]->getType()->getScalarSizeInBits(), operation);
 }
 
 Value* Widener::widen_call(CallInst& call) {
@@ -26,12 +19,15 @@ Value* Widener::widen_call(CallInst& call) {
     if (shapes_.of(call.getArgOperand(0)).is_linear()) copy(call, [&](Value* operand) { return first(operand); });
     return nullptr;
   }
-  if (const VectorMath function = vector_math_function(call, target_, target_.lanes_of(call.getType()))) {
+  if (const VectorMath function = vector_math_function(call, target_)) {
     // What is left in an idle lane could send the library down its slow path.
     const auto arguments = map_to_vector(call.args(), [&](Value* argument) {
       return blend(mask_, lanes(argument), ConstantFP::get(wide_type(call.getType()), 1));
     });
-    return in_registers(arguments, [&](ArrayRef<Value*> parts) { return function(builder_, parts); });
+    // A polynomial waits for each of its terms, unless the instructions of several registers alternate.
+    const unsigned registers = target_.level == detail::cpu_level::avx2 ? 2 : 1;
+    return in_parts(builder_, arguments, std::min(registers * target_.lanes_of(call.getType()), width_),
+                    [&](ArrayRef<Value*> parts) { return function(builder_, parts); });
   }
   Value* vector = widen_intrinsic(call);
   return vector != nullptr ? vector : lane_by_lane(call);

@@ -9,13 +9,6 @@
 namespace sheaf::compiler::cpu {
 namespace {
 
-constexpr std::uint64_t spare_bytes = 64;
-
-unsigned element_count(const Instruction& access) {
-  const auto* vector = dyn_cast<FixedVectorType>(access.getAccessType());
-  return vector != nullptr ? vector->getNumElements() : 1;
-}
-
 // Whether it loads a structure of an array that is stored again, which needs no sorting of its fields into lanes.
 bool is_copied_whole(const Instruction& access, int pitch) {
   return isa<LoadInst>(access) && pitch > 1 && pitch == static_cast<int>(element_count(access)) &&
@@ -39,20 +32,6 @@ Intrinsic::ID reduction_for(AtomicRMWInst::BinOp operation) {
 }
 
 }  // namespace
-
-bool walks_through_memory(Instruction& access, const Shapes& shapes) {
-  auto* load = dyn_cast<LoadInst>(&access);
-  if (load == nullptr || !is_streaming(*load, shapes.schedule().loops())) return false;
-  SetVector<Value*> sources;
-  sources.insert(load->getPointerOperand());
-  for (unsigned i = 0; i < sources.size(); ++i) {
-    auto* source = dyn_cast<Instruction>(sources[i]);
-    if (source == nullptr || shapes.of(source).is_uniform()) continue;
-    if (source->mayReadFromMemory() || source->getType()->isFloatingPointTy()) return false;
-    sources.insert_range(source->operand_values());
-  }
-  return true;
-}
 
 std::optional<int> dense_pitch(const Instruction& access, const Shape& address) {
   const auto size = static_cast<std::int64_t>(
@@ -116,6 +95,12 @@ Value* Widener::load_run(Instruction& load, Value* start, Value* mask) {
   return memory;
 }
 
+// LLVM may hoist this to where no lane runs, and its code for a lane at a poison index reads outside the stack.
+Value* Widener::last_running_lane() {
+  Value* running = builder_.CreateOr(mask_bits(), 1);
+  return builder_.CreateXor(builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, running, builder_.getTrue()), 31);
+}
+
 // Of several stores to one address the last counts.
 Value* Widener::access_once(Instruction& access) {
   Instruction* scalar = access.clone();
@@ -126,10 +111,7 @@ Value* Widener::access_once(Instruction& access) {
   if (shapes_.of(value).is_uniform()) {
     scalar->setOperand(0, first(value));
   } else {
-    // LLVM may hoist this to where no lane runs, and its code for a lane at a poison index reads outside the stack.
-    Value* running = builder_.CreateOr(mask_bits(), 1);
-    Value* idle = builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, running, builder_.getTrue());
-    scalar->setOperand(0, lane_of(lanes(value), value->getType(), builder_.CreateXor(idle, 31)));
+    scalar->setOperand(0, lane_of(lanes(value), value->getType(), last_running_lane()));
   }
   builder_.Insert(scalar);
   return nullptr;
@@ -205,89 +187,13 @@ Value* Widener::access_run(Instruction& access, int pitch, bool all) {
     const auto masked = [&] {
       builder_.CreateMaskedStore(memory, start, align, mask)->copyMetadata(access, LLVMContext::MD_tbaa);
     };
-    if (target_.level == detail::cpu_level::avx2 && !all) {
+    store_streaming(access, start, memory, [&] {
+      if (target_.level != detail::cpu_level::avx2 || all) return masked();
       if_else(builder_, any(builder_.CreateNot(mask)), masked, whole);
-    } else {
-      masked();
-    }
+    });
     return nullptr;
   }
   return pick_elements(access, in_order(load_run(access, start, mask)), std::abs(pitch));
-}
-
-// An access for each lane, with no branch: the idle ones go to the stack. It serves where there is no gather
-// instruction, and for all stores: AVX2 cannot scatter, and AMD's processors do it in microcode.
-Value* Widener::access_each(Instruction& access) {
-  Type* type = getLoadStoreType(&access);
-  const unsigned count = element_count(access);
-  const std::uint64_t size = access.getDataLayout().getTypeStoreSize(type);
-  if (size > spare_bytes) return lane_by_lane(access);
-  if (spare_ == nullptr) {
-    spare_ = variable(builder_, ArrayType::get(builder_.getInt8Ty(), spare_bytes));
-    spare_->setAlignment(Align(spare_bytes));
-    addresses_ = variable(builder_, wide_type(builder_.getPtrTy()));
-    addresses_->setAlignment(Align(spare_bytes));
-  }
-  spill(blend(mask_, lanes(getLoadStorePointerOperand(&access)), splat(spare_)), addresses_);
-  const Align align = std::min(getLoadStoreAlignment(&access), Align(spare_bytes));
-  Value* values = isa<StoreInst>(access) ? joined_elements(access) : PoisonValue::get(wide_type(type));
-  SmallVector<Value*> loaded;
-  for (unsigned lane = 0; lane < width_; ++lane) {
-    Value* address = builder_.CreateLoad(builder_.getPtrTy(), offset_by(builder_, addresses_, lane * sizeof(void*)));
-    if (isa<LoadInst>(access)) {
-      loaded.push_back(builder_.CreateAlignedLoad(type, address, align));
-      if (!type->isVectorTy()) values = builder_.CreateInsertElement(values, loaded.back(), lane);
-    } else {
-      store_lane(access, values, lane, address, align);
-    }
-  }
-  if (isa<StoreInst>(access)) return nullptr;
-  return type->isVectorTy() ? pick_elements(access, concatenateVectors(builder_, loaded), static_cast<int>(count))
-                            : values;
-}
-
-Value* Widener::gather_words(Instruction& load, Value* addresses, Type* word) {
-  return builder_.CreateMaskedGather(wide_type(word), addresses, getLoadStoreAlignment(&load), mask_,
-                                     Constant::getNullValue(wide_type(word)));
-}
-
-// Null where there is no instruction for it, as LLVM would write a branch for each lane.
-Value* Widener::gather(Instruction& access) {
-  Type* type = getLoadStoreType(&access);
-  const std::uint64_t size = access.getDataLayout().getTypeStoreSize(type);
-  if (!isa<LoadInst>(access) || size > 8 || !isPowerOf2_64(size)) return nullptr;
-  Value* addresses = lanes(access.getOperand(0));
-  Value* values = nullptr;
-  if (size >= 4) {
-    values = gather_words(access, addresses, type->isVectorTy() ? builder_.getIntNTy(size * 8) : type);
-    cast<CallInst>(values)->copyMetadata(access, LLVMContext::MD_tbaa);
-  } else if (getLoadStoreAlignment(&access) >= size) {
-    // The aligned word that holds it lies in the same page. LLVM is not to know which object that is in.
-    Value* numbers = builder_.CreatePtrToInt(addresses, wide_type(builder_.getInt64Ty()));
-    Value* starts = builder_.CreateIntToPtr(builder_.CreateAnd(numbers, ~std::uint64_t{3}), addresses->getType());
-    Value* words = builder_.CreateFreeze(gather_words(access, starts, builder_.getInt32Ty()));
-    Value* shifts = builder_.CreateShl(builder_.CreateAnd(builder_.CreateTrunc(numbers, words->getType()), 3), 3);
-    values = builder_.CreateTrunc(builder_.CreateLShr(words, shifts), wide_type(builder_.getIntNTy(size * 8)));
-  } else {
-    return nullptr;
-  }
-  if (!type->isVectorTy()) return builder_.CreateBitCast(values, wide_type(type));
-  if (type->isPtrOrPtrVectorTy()) return nullptr;
-  const unsigned count = element_count(access);
-  Value* elements = builder_.CreateBitCast(values, FixedVectorType::get(type->getScalarType(), width_ * count));
-  return pick_elements(access, elements, static_cast<int>(count));
-}
-
-// Where its code is to be short.
-Value* Widener::scatter(Instruction& store) {
-  Type* type = getLoadStoreType(&store);
-  const std::uint64_t size = store.getDataLayout().getTypeStoreSize(type);
-  if (target_.level != detail::cpu_level::avx512 || type->isVectorTy() || size < 4 || size > 8)
-    return lane_by_lane(store);
-  builder_
-      .CreateMaskedScatter(lanes(store.getOperand(0)), lanes(store.getOperand(1)), getLoadStoreAlignment(&store), mask_)
-      ->copyMetadata(store, LLVMContext::MD_tbaa);
-  return nullptr;
 }
 
 Value* Widener::widen_update(AtomicRMWInst& update) {

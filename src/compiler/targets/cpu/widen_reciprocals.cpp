@@ -109,11 +109,29 @@ class Newton {
 
 }  // namespace
 
+Value* Widener::avx2_root_estimate(Value* x) {
+  return in_registers(
+      x, [&](ArrayRef<Value*> parts) { return builder_.CreateIntrinsic(Intrinsic::x86_avx_rsqrt_ps_256, parts); });
+}
+
+// x / y^1.5. The cube of the estimate is refined itself, which errs no more than cubing a refined one.
+Value* Widener::avx2_over_cubed_root(Value* x, Value* y, bool has_infinities) {
+  Value* estimate = avx2_root_estimate(y);
+  Value* square = builder_.CreateFMul(estimate, estimate);
+  Value* factor = builder_.CreateFMA(y, square, Newton::number(y, -5.0 / 3));
+  if (has_infinities) {
+    // Where the estimate is zero or infinite, so is the result.
+    Value* most = Newton::number(y, -0.5);
+    factor = builder_.CreateSelect(builder_.CreateFCmpOLT(factor, most), factor, most);
+  }
+  Value* cube = builder_.CreateFMul(builder_.CreateFMul(square, estimate), factor);
+  return builder_.CreateFMul(builder_.CreateFMul(x, Newton::number(x, -1.5)), cube);
+}
+
 // AVX2's estimate has 12 bits, so it needs a second term, and it takes subnormal numbers for zero. A rough result
 // may err by 4 ulp, and need not be right for those or for infinity.
 Value* Widener::avx2_reciprocal_root(Value* x, bool is_rough) {
-  Value* estimate = in_registers(
-      x, [&](ArrayRef<Value*> parts) { return builder_.CreateIntrinsic(Intrinsic::x86_avx_rsqrt_ps_256, parts); });
+  Value* estimate = avx2_root_estimate(x);
   if (is_rough) return Newton(builder_).refined_root(estimate, x);
   Value* error = Newton(builder_).root_error(estimate, x);
   Value* is_special = builder_.CreateFreeze(builder_.CreateFCmpULT(error, Newton::number(x, -1)));
@@ -154,6 +172,9 @@ Value* Widener::approximate(Instruction& operation) {
   // LLVM takes the reciprocal of such a divisor once, outside the loops.
   if (shapes_.of(y).is_uniform() && operation.hasAllowReciprocal()) return nullptr;
   const bool is_cubed = operation.hasAllowReassoc() && match(y, m_c_FMul(m_Sqrt(m_Value(square)), m_Deferred(square)));
+  if (is_cubed && !is_wide && type->isFloatTy() && operation.hasApproxFunc()) {
+    return avx2_over_cubed_root(lanes(x), lanes(square), !operation.hasNoInfs());
+  }
   if ((is_cubed || match(y, m_Sqrt(m_Value(square)))) && (is_wide || type->isFloatTy())) {
     const bool is_rough = operation.hasApproxFunc() && operation.hasNoInfs();
     const auto invert = [&](ArrayRef<Value*> parts) { return newton.reciprocal_root(parts[0]); };

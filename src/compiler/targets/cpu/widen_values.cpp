@@ -156,9 +156,7 @@ Wide Widener::follow_stride(Instruction& instruction, const Shape& shape) {
     return quotient ? builder_.CreateUDiv(left, right) : builder_.CreateURem(left, right);
   };
   wide.first = in_lane(0);
-  // Ids within a group are far from wrapping round.
-  const bool small = isa<ZExtInst, SExtInst>(instruction) && isa<Argument>(instruction.getOperand(0));
-  if (shape.test == Shape::ends && !small) {
+  if (shape.test == Shape::ends) {
     Value* last = in_lane(width_ - 1);
     wide.holds =
         both(wide.holds, builder_.CreateICmpEQ(last, advance(builder_, wide.first, (width_ - 1) * shape.stride)));
@@ -201,6 +199,9 @@ Value* Widener::widen_operation(Instruction& instruction) {
     return lane_by_lane(instruction);
   }
   if (instruction.isIntDivRem() && !isa<ConstantInt>(instruction.getOperand(1))) return divide(instruction);
+  if (auto* comparison = dyn_cast<ICmpInst>(&instruction)) {
+    if (Value* mask = compare_indices(*comparison)) return mask;
+  }
 
   if (auto* address = dyn_cast<GetElementPtrInst>(&instruction)) {
     // A gather is faster with a scalar base.
@@ -214,6 +215,33 @@ Value* Widener::widen_operation(Instruction& instruction) {
   vector->mutateType(wide_type(instruction.getType()));
   vector->dropUnknownNonDebugMetadata();
   return vector;
+}
+
+// AVX2 takes several times as long over integers of 64 bits, which indices seldom need. Null if these are no indices.
+Value* Widener::compare_indices(ICmpInst& comparison) {
+  constexpr std::int64_t largest_stride = 1 << 16, reach = 1 << 30;
+  const auto is_index = [&](const Value* value) {
+    return shapes_.of(value).is_linear() && std::abs(shapes_.of(value).stride) <= largest_stride;
+  };
+  if (target_.level != detail::cpu_level::avx2 || !comparison.getOperand(0)->getType()->isIntegerTy(64) ||
+      !all_of(comparison.operand_values(), is_index)) {
+    return nullptr;
+  }
+  Value *left = comparison.getOperand(0), *right = comparison.getOperand(1);
+  const auto raised = [&](Value* index) { return builder_.CreateAdd(first(index), builder_.getInt64(reach)); };
+  Value* raised_left = raised(left);
+  Value* are_short =
+      builder_.CreateICmpULT(builder_.CreateOr(raised_left, raised(right)), builder_.getInt64(2 * reach));
+  const auto compare = [&](function_ref<Value*(Value*)> operand) {
+    Value* left_lanes = operand(left);
+    return builder_.CreateICmp(comparison.getPredicate(), left_lanes, operand(right));
+  };
+  const auto shortened = [&](Value* index) {
+    return spread(builder_.CreateTrunc(first(index), builder_.getInt32Ty()), shapes_.of(index).stride);
+  };
+  return either(
+      builder_, builder_.CreateFreeze(both(both(holds(left), holds(right)), are_short)),
+      [&] { return compare(shortened); }, [&] { return compare([&](Value* index) { return lanes(index); }); }, true);
 }
 
 // The parts of an aggregate or vector have vectors of their own, so these only pick among them.

@@ -23,6 +23,11 @@ inline bool packs(Type* type) {
          (type->isIntegerTy() && is_contained({8U, 16U, 32U, 64U}, type->getIntegerBitWidth()));
 }
 
+inline unsigned element_count(const Instruction& access) {
+  const auto* vector = dyn_cast<FixedVectorType>(access.getAccessType());
+  return vector != nullptr ? vector->getNumElements() : 1;
+}
+
 // How many elements apart the lanes' accesses are, if that is close enough for them to be done as one.
 std::optional<int> dense_pitch(const Instruction& access, const Shape& address);
 
@@ -37,8 +42,8 @@ void prefetch_beyond(Builder& builder, Value* start, std::uint64_t bytes);
 
 class Widener {
  public:
-  Widener(Builder& builder, const Shapes& shapes, const Target& target, unsigned width)
-      : builder_(builder), shapes_(shapes), target_(target), width_(width) {}
+  Widener(Builder& builder, const Kernel& kernel, const Shapes& shapes, const Target& target, unsigned width)
+      : builder_(builder), kernel_(kernel), shapes_(shapes), target_(target), width_(width) {}
 
   void define(const Value* value, const Wide& wide) { values_[value] = wide; }
   void set_mask(Value* mask) { mask_ = mask; }
@@ -67,6 +72,7 @@ class Widener {
   Value* both(Value* left, Value* right);
   Wide follow_stride(Instruction& instruction, const Shape& shape);
   Value* widen_operation(Instruction& instruction);
+  Value* compare_indices(ICmpInst& comparison);
   Value* widen_part(Instruction& instruction);
   Value* divide(Instruction& division);
   Value* lane_by_lane(Instruction& instruction);
@@ -75,10 +81,7 @@ class Widener {
   Value* widen_access(Instruction& access);
   Value* access_once(Instruction& access);
   Value* access_run(Instruction& access, int pitch, bool all);
-  Value* access_each(Instruction& access);
-  Value* gather(Instruction& access);
-  Value* gather_words(Instruction& load, Value* addresses, Type* word);
-  Value* scatter(Instruction& store);
+  Value* last_running_lane();
   Value* load_run(Instruction& load, Value* start, Value* mask);
   Value* joined_elements(Value* value, unsigned count);
   Value* joined_elements(Instruction& store);
@@ -86,6 +89,18 @@ class Widener {
   Value* pick_elements(Instruction& load, Value* memory, int pitch);
   Value* widen_update(AtomicRMWInst& update);
   Value* update_once(AtomicRMWInst& update);
+
+  // widen_gathers.cpp
+  Value* without_idle_lanes(Value* value);
+  Value* base_of(Value* address, const Use& index);
+  Value* access_each(Instruction& access);
+  Value* access_at(Instruction& access, Value* stored, function_ref<Value*(unsigned)> address_of_lane);
+  Value* gather(Instruction& access);
+  Value* gather_words(Instruction& load, Value* addresses, Type* word);
+  Value* scatter(Instruction& store);
+
+  // streaming_stores.cpp. `memory` is what the lanes store from `start` on.
+  void store_streaming(Instruction& store, Value* start, Value* memory, function_ref<void()> otherwise);
 
   // widen_rows.cpp
   Value* access_by_rows(Instruction& access, function_ref<Value*()> otherwise);
@@ -99,17 +114,20 @@ class Widener {
 
   // widen_reciprocals.cpp. The first returns null where the exact operation is to be used.
   Value* approximate(Instruction& operation);
+  Value* avx2_root_estimate(Value* x);
+  Value* avx2_over_cubed_root(Value* x, Value* y, bool has_infinities);
   Value* avx2_reciprocal_root(Value* x, bool is_rough);
   // For `double`s that hold 32-bit integers: what truncates to their quotient. The divisor may be a scalar.
   Value* whole_quotient(Value* dividend, Value* divisor);
 
   Builder& builder_;
+  const Kernel& kernel_;
   const Shapes& shapes_;
   const Target& target_;
   unsigned width_;
   Value* mask_ = nullptr;
-  AllocaInst* spare_ = nullptr;  // What idle lanes access.
-  AllocaInst* addresses_ = nullptr;
+  AllocaInst* spare_ = nullptr;   // What idle lanes access.
+  AllocaInst* places_ = nullptr;  // The lanes' addresses or indices.
   DenseMap<const Value*, Wide> values_;
   DenseMap<const Value*, Value*> runs_;  // Some loads' structures, as they lie in memory.
 };

@@ -65,6 +65,8 @@ struct Region {
   Function* on_fiber = nullptr;
   // If not null, it takes a work-item's parameters and returns true if none of its group will wait after all.
   Function* never_waits = nullptr;
+  // Given the closure, the counts of groups and their sizes, it says whether the launch may use `lanes`.
+  Function* indices_fit = nullptr;
   double scalar_cycles = 0;  // The estimates for a work-item, if it has `lanes` and no lockstep.
   double vector_cycles = 0;
   bool is_doubled = false;      // It runs two vectors at once, as one would wait for itself, or fill half a register.
@@ -133,6 +135,8 @@ inline bool is_barrier(const Instruction& instruction) { return marker_of(instru
 // The declaration that stands for a built-in.
 Function* marker_for(Module& module, Builtin builtin, FunctionType* type);
 void add_barrier(Instruction* before);
+// Emits whether `condition` holds in any lane of `mask`.
+Value* in_any_lane(Builder& builder, std::uint32_t mask, Value* condition);
 
 // Whether the lanes of a sub-group do the instruction together.
 inline bool is_sub_group_operation(const Instruction& instruction) {
@@ -167,6 +171,8 @@ inline void hint_stride(Instruction& value, std::int64_t stride) {
 // On a store: where its lanes lie side by side, those of the idle ones are this thread's memory too.
 inline constexpr StringLiteral own_row_mark = "sheaf.own";
 inline void mark_own_row(Instruction& store) { store.setMetadata(own_row_mark, MDNode::get(store.getContext(), {})); }
+// On an extension, a shift or a mask: its operand does not wrap round from one lane to the next.
+inline constexpr StringLiteral no_wrap_mark = "sheaf.nowrap";
 // On a variable: it has room for all lanes of a vector.
 inline constexpr StringLiteral all_lanes_mark = "sheaf.lanes";
 
