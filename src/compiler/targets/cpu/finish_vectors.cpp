@@ -111,7 +111,22 @@ void keep_blended_stores(Function& function) {
 
 }  // namespace
 
+// The rest of LLVM's pipeline is mostly for scalar loops. Over a large version it takes as long as all that went
+// before.
+void mark_vector_code(Function& version, const Kernel& kernel) {
+  constexpr unsigned least_spared_instructions = 1500;
+  const auto has_scalar_loop = [](const Region& region) {
+    return region.lanes == nullptr && !LoopInfo(DominatorTree(*region.function)).empty();
+  };
+  version.addFnAttr(vector_code_attribute);
+  if (version.getInstructionCount() >= least_spared_instructions && !version.hasOptSize() &&
+      none_of(kernel.regions, has_scalar_loop)) {
+    version.addFnAttr(Attribute::OptimizeNone);
+  }
+}
+
 void finish_vectors(Function& version) {
+  version.removeFnAttr(Attribute::OptimizeNone);
   Fallbacks(version).take_their_operands();
   drop_repeated_prefetches(version);
   if (version.getFnAttribute("prefer-vector-width").getValueAsString() != "256") return;

@@ -63,7 +63,7 @@ class LoopBuilder {
                 "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce,sink,"
                 "loop-mssa(licm)");
     if (target_ != nullptr) offer_vector_math(loops, *target_);
-    if (!vectors_.empty()) loops.addFnAttr(vector_code_attribute);
+    if (!vectors_.empty()) mark_vector_code(loops, kernel_);
     return &loops;
   }
 

@@ -200,8 +200,9 @@ void compile_for(Function& function, const Target& target);
 Function* build_span(const Kernel& kernel, const Passes& passes);
 Function* multiply_span(Function& span, const Passes& passes);
 
-// finish_vectors.cpp. It is for the functions with the attribute, which `build_loops` gives to its vector code.
+// finish_vectors.cpp. The second function is for those to which the first has given the attribute.
 inline constexpr StringLiteral vector_code_attribute = "sheaf-vector-code";
+void mark_vector_code(Function& version, const Kernel& kernel);
 void finish_vectors(Function& version);
 
 // wide_masks.cpp. It is for AVX2.
