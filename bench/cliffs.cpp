@@ -228,6 +228,38 @@ double byte_stream(Bench& b) {
   return measure(b, length, commands, [](size_t i, u32 round) { return scramble(i) ^ round % 256 * 0x01010101; });
 }
 
+// Only some work-items of each vector fill their array.
+double masked_array(Bench& b) {
+  constexpr u32 entries = 48;
+  const auto look_up = [](u32 value, u32 round) {
+    u32 table[entries];
+    for (u32 k = 0; k < entries; ++k) table[k] = k * value + round;
+    return table[value % entries];
+  };
+  const auto commands = [=](sycl::handler& h, const u32* in, u32* out, u32 round) {
+    h.parallel_for(sycl::nd_range<1>{length, group_size}, [=](sycl::nd_item<1> item) {
+      const size_t i = item.get_global_id(0);
+      if (in[i] % 4 != 0) out[i] = look_up(in[i], round);
+    });
+  };
+  return measure(b, length, commands,
+                 [=](size_t i, u32 round) { return scramble(i) % 4 != 0 ? look_up(scramble(i), round) : 0; });
+}
+
+double double_power(Bench& b) {
+  if (!b.ordered.get_device().has(sycl::aspect::fp64)) throw Unsupported{"fp64"};
+  const auto commands = [](sycl::handler& h, const u32* in, u32* out, u32 round) {
+    const double power = round % 2 + 2;
+    h.parallel_for(sycl::range<1>{length}, [=](sycl::id<1> i) {
+      out[i] = static_cast<int>(sycl::rint(sycl::pow(static_cast<int>(in[i] % 256) + 1.0, power)));
+    });
+  };
+  return measure(b, length, commands, [](size_t i, u32 round) {
+    const u32 base = scramble(i) % 256 + 1;
+    return base * base * (round % 2 == 0 ? 1 : base);
+  });
+}
+
 const std::vector<Case> cases = {{"column_groups", column_groups, ms},
                                  {"short_rows", short_rows, ms},
                                  {"chunk_per_item", chunk_per_item, ms},
@@ -241,7 +273,9 @@ const std::vector<Case> cases = {{"column_groups", column_groups, ms},
                                  {"tile_shuffle", tile_shuffle, ms},
                                  {"shared_maximum", shared_maximum, ms},
                                  {"structure_copy", structure_copy, ms},
-                                 {"byte_stream", byte_stream, ms}};
+                                 {"byte_stream", byte_stream, ms},
+                                 {"masked_array", masked_array, ms},
+                                 {"double_power", double_power, ms}};
 
 }  // namespace yardstick
 

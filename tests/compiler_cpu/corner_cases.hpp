@@ -29,8 +29,9 @@ extern detail::kernel_record wrapping_index, spin_lock, one_reader, volatile_red
 // Those of vector_forms.cpp, which vector_forms_test.cpp checks.
 extern detail::kernel_record along_y, along_z_with_barrier, by_columns, by_rows, group_rows, column_assert, leavers,
     late_flag, chained_flags, tickets, leader_waits, halves, narrow_tables, long_recurrence, chunk_of_exponentials,
-    partial_updates, bessel, common_divisor, twins, counted_twins, stretch_between_shuffles, gapped_stores, extremes,
-    nested_barriers, swapped_records, turned_records, narrow_sums, guarded_twice, shuffles_in_different_rounds;
+    partial_updates, bessel, common_divisor, own_divisor, twins, counted_twins, stretch_between_shuffles, gapped_stores,
+    extremes, nested_barriers, swapped_records, turned_records, narrow_sums, guarded_twice,
+    shuffles_in_different_rounds;
 
 // Those of vector_math.cpp and fast_math.cpp.
 inline constexpr u32 approximations = 6;

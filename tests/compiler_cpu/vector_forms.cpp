@@ -150,6 +150,12 @@ RANGE_KERNEL(halves, Arrays) {
   k.out<std::uint16_t>()[global_x()] = __sheaf_float_to_half(value * 1.00048828125F);
 }
 
+RANGE_KERNEL(own_divisor, Arrays) {
+  const u32 x = k.in<u32>()[2 * global_x()], y = k.in<u32>()[2 * global_x() + 1];
+  k.out<u32>()[2 * global_x()] = x / y;
+  k.out<int>()[2 * global_x() + 1] = static_cast<int>(x) % static_cast<int>(y);
+}
+
 RANGE_KERNEL(common_divisor, Arrays) {
   const u32 x = k.in<u32>()[global_x()];
   k.out<u32>()[2 * global_x()] = x / k.number;

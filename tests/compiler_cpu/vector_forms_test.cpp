@@ -176,6 +176,19 @@ TEST(Arithmetic, ACommonDivisorIsExactAroundItsMultiples) {
   }
 }
 
+TEST(Arithmetic, SoIsADivisorOfEachLanesOwn) {
+  std::vector<u32> in;
+  for (const u32 limit : {1U << 22, (1U << 23) - 2, 1U << 24, 1U << 25, 0x7ffffffeU, -3U}) {
+    for (u32 divisor = 1; divisor < 8000; divisor += divisor / 64 + 1) {
+      const u32 multiple = limit / divisor * divisor;
+      in.insert(in.end(), {multiple - 1, divisor, multiple, divisor, multiple + 1, divisor, multiple - 1, multiple});
+    }
+  }
+  expect_output<u32>(own_divisor, items(in.size() / 2), {in.data(), nullptr, 0}, in.size(), [&](u32 i) {
+    return i % 2 == 0 ? in[i] / in[i + 1] : static_cast<u32>(static_cast<int>(in[i - 1]) % static_cast<int>(in[i]));
+  });
+}
+
 TEST(Arithmetic, BesselFunctionsNeedNoFibers) {
   expect_output<double>(bessel, groups(1, 20), {}, 20, [](u32 i) { return j0(i) + jn(2, i); });
 }

@@ -151,9 +151,14 @@ void Timeline::hand_over(backend::Lane& lane, Command& command) {
     lane.wait_for(*point.timeline->lane_.load(), point.ticket);
   }
   observed_.add(operation.ticket, command.observers);
-  if (batcher != nullptr && command.is_chainable) return batcher->enqueue(operation);
-  if (batcher != nullptr && operation.is_brief) batcher->make_way_for_call();
-  if (batcher != nullptr && !operation.is_brief) batcher->interrupt();
+  if (batcher != nullptr) {
+    if (command.is_chainable) return batcher->enqueue(operation);
+    if (operation.is_brief) {
+      batcher->make_way_for_call();
+    } else {
+      batcher->interrupt();
+    }
+  }
   operation.follows_observed = observed_.contains(operation.ticket - 1);
   lane.enqueue(operation);
 }

@@ -58,7 +58,6 @@ class CufftPlans {
     auto found = plans_.find(user);
     if (found == plans_.end()) found = plans_.emplace(user, Plan{make(shape)}).first;
     Plan& plan = found->second;
-    // That takes several times as long as starting a transform.
     if (stream != plan.stream) check_status(call_vendor(set_stream, plan.handle, stream), "cuFFT", "SetStream");
     plan.stream = stream;
     check_status(call_vendor(execute_, plan.handle, call.input, call.output, call.is_inverse ? 1 : -1), "cuFFT",

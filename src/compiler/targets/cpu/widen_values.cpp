@@ -267,34 +267,6 @@ Value* Widener::widen_part(Instruction& instruction) {
   return builder_.CreateInsertValue(whole, lanes(instruction.getOperand(1)), path);
 }
 
-// x86 divides only floating-point vectors. A `double` quotient of 32-bit integers truncates to the right integer, and
-// a division by zero in an idle lane does not trap, as the runtime masks floating-point exceptions.
-Value* Widener::divide(Instruction& division) {
-  const unsigned opcode = division.getOpcode();
-  Value *left = lanes(division.getOperand(0)), *right = lanes(division.getOperand(1));
-  const auto in_doubles = [&](Type* type, bool is_signed) {
-    const auto convert = [&](Value* value) {
-      return builder_.CreateCast(is_signed ? Instruction::SIToFP : Instruction::UIToFP,
-                                 builder_.CreateTrunc(value, value->getType()->getWithNewType(type->getScalarType())),
-                                 value->getType()->getWithNewType(builder_.getDoubleTy()));
-    };
-    Value* dividend = convert(left);
-    Value* divisor = division.getOperand(1);
-    Value* quotient = whole_quotient(dividend, convert(shapes_.of(divisor).is_uniform() ? first(divisor) : right));
-    quotient = builder_.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI, quotient, type);
-    quotient = builder_.CreateZExt(quotient, left->getType());
-    if (opcode == Instruction::UDiv || opcode == Instruction::SDiv) return quotient;
-    return builder_.CreateSub(left, builder_.CreateMul(quotient, right));
-  };
-  if (division.getType()->getIntegerBitWidth() <= 32) {
-    return in_doubles(left->getType(), opcode == Instruction::SDiv || opcode == Instruction::SRem);
-  }
-  Value* large = builder_.CreateIsNotNull(builder_.CreateLShr(builder_.CreateOr(left, right), 31));
-  return either(
-      builder_, builder_.CreateNot(any(builder_.CreateAnd(mask_, builder_.CreateFreeze(large)))),
-      [&] { return in_doubles(wide_type(builder_.getInt32Ty()), true); }, [&] { return lane_by_lane(division); }, true);
-}
-
 Value* Widener::lane_by_lane(Instruction& instruction) {
   const bool has_result = !instruction.use_empty();
   Value* running = mask_bits();

@@ -74,8 +74,10 @@ class Widener {
   Value* widen_operation(Instruction& instruction);
   Value* compare_indices(ICmpInst& comparison);
   Value* widen_part(Instruction& instruction);
-  Value* divide(Instruction& division);
   Value* lane_by_lane(Instruction& instruction);
+
+  // widen_divisions.cpp
+  Value* divide(Instruction& division);
 
   // widen_memory.cpp
   Value* widen_access(Instruction& access);
