@@ -60,6 +60,7 @@ TEST(Atomics, AnAdditionThatMayBeToLocalMemoryIsNotPutOff) {
 
 TEST(Arithmetic, IdleLanesRaiseNoTrap) {
   const std::vector<std::int64_t> in = {0, 12, 0, 5};
+  feclearexcept(FE_ALL_EXCEPT);
   feenableexcept(FE_DIVBYZERO | FE_INVALID);
   check_output<std::int64_t>(divisions, items(16), {in.data(), nullptr, 4}, 64,
                              [](const std::vector<std::int64_t>& out) { EXPECT_EQ(out[7 * 4 + 1], 2); });

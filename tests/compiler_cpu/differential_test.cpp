@@ -104,6 +104,7 @@ void check(const Generated& kernel, const launch_shape& shape, u32 seed) {
 TEST(GeneratedKernels, GiveTheResultsOfTheirModels) {
   ASSERT_FALSE(generated().empty());
   setenv("SHEAF_DEVICE", "cpu", 1);  // The kernels are given the host's own memory.
+  feclearexcept(FE_ALL_EXCEPT);
   feenableexcept(FE_DIVBYZERO | FE_INVALID);
   for (const Generated& kernel : generated()) {
     const std::string_view kind = model::Model::of_seed(kernel.seed).kind;

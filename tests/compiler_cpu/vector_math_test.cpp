@@ -71,6 +71,17 @@ TEST(Arithmetic, FastExponentialsOfTinyArgumentsAreOne) {
       [](const std::vector<float>& out) { EXPECT_THAT(std::span(out).subspan(4, 2), testing::Each(1)); });
 }
 
+TEST(Arithmetic, FastExponentialsOfHugeArgumentsAreInfinityAndZero) {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  for (const float x : {200.5F, 1e30F, infinity}) {
+    const std::vector<float> in(16, x);
+    check_output<float>(approximate_floats, items(16), {in.data(), nullptr, 1}, std::size_t{16} * approximations,
+                        [&](const std::vector<float>& out) {
+                          EXPECT_THAT(std::span(out).subspan(4, 2), testing::ElementsAre(infinity, 0));
+                        });
+  }
+}
+
 TEST(Arithmetic, SinesAreAccurateNearTheirZerosAndFarOut) {
   std::vector<float> in = {-0.0F, 1e-40F};
   for (int i = -25000; i < 25000; ++i)

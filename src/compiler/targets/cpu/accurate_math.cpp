@@ -193,16 +193,14 @@ Value* emit_quick_power(Builder& builder, Value* argument, double factor, bool h
     return polynomial(f, {0.00187931862, 0.00899099559, 0.0558186769, 0.240159273, 0.693151712, 1});
   };
   const Real x = Real(builder, argument) * factor;
-  if (has_avx512) {
-    Value *round_down = builder.getInt32(9), *current_rounding = builder.getInt32(4);
-    Value* fraction =
-        builder.CreateIntrinsic(Intrinsic::x86_avx512_mask_reduce_ps_512,
-                                {x.value(), round_down, x.value(), builder.getInt16(0xffff), current_rounding});
-    return scaled(of_fraction(x.with(fraction)), x).value();
-  }
+  const auto floor = [&](Real number) {
+    return x.with(builder.CreateUnaryIntrinsic(Intrinsic::floor, number.value()));
+  };
+  // The fraction of an infinity is NaN, which the instruction scales to zero or infinity.
+  if (has_avx512) return scaled(of_fraction(x - floor(x)), x).value();
   // At the ends the power of two is zero and infinity.
   const Real within = clamped(x, -x.bias(), x.bias() + 1);
-  const Real whole = x.with(builder.CreateUnaryIntrinsic(Intrinsic::floor, within.value()));
+  const Real whole = floor(within);
   return (of_fraction(within - whole) * power_of_two(whole + rounder(x))).value();
 }
 
