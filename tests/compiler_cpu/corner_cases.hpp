@@ -40,7 +40,7 @@ extern detail::kernel_record approximate_floats, approximate_doubles, powers, do
     fast_floats, fast_doubles;
 
 // Those of large_launches.cpp.
-extern detail::kernel_record signed_index, unsigned_index, pitched_index, long_comparisons, streamed_rows,
-    streamed_doubles;
+extern detail::kernel_record signed_index, unsigned_index, pitched_index, backward_indices, long_comparisons,
+    streamed_rows, streamed_doubles;
 
 }  // namespace sheaf::test

@@ -16,6 +16,14 @@ GROUP_KERNEL(pitched_index, Arrays) {
   k.out<u8>()[static_cast<u32>(__sheaf_group_id(0)) * k.number + __sheaf_local_id(0)] = local_x() + 1;
 }
 
+// LLVM extends the offset with zeros, and has 2^32 - 2 for the constant. Only in a vector can lanes read before any
+// writes.
+GROUP_KERNEL(backward_indices, Arrays) {
+  u32* middle = k.out<u32>() + 64;
+  const u32 before = middle[static_cast<int>(global_x() + static_cast<int>(k.number))];
+  middle[global_x()] = before + middle[static_cast<int>(global_x() - 2)] + 1;
+}
+
 GROUP_KERNEL(long_comparisons, Arrays) {
   const u64 index = k.in<u64>()[0] + global_x(), bound = k.in<u64>()[1];
   const bool is_less = static_cast<std::int64_t>(index) < static_cast<std::int64_t>(bound);

@@ -59,6 +59,15 @@ TEST(Indices, UnsignedOnesWrapRoundWithinAVector) {
   }
 }
 
+TEST(Indices, NegativeOffsetsDoNotCostASmallLaunchItsVectors) {
+  at_each_level([](int level) {
+    std::vector<u32> out(128);
+    const Arrays arrays{nullptr, out.data(), -1U};
+    run_span(backward_indices, &arrays, groups(1, 32));
+    EXPECT_EQ(out[65], level == 0 ? 2 : 1);
+  });
+}
+
 TEST(Indices, LongOnesAreComparedWhole) {
   constexpr u64 places[] = {0, u64{1} << 30, -(u64{1} << 30), u64{1} << 31, u64{1} << 32, u64{1} << 63};
   for (const u64 first : places) {

@@ -69,24 +69,34 @@ class Extender {
   DenseMap<Value*, Value*> extended_[2];
 };
 
+// The bits of an integer that count, and how they are read.
+struct Window {
+  unsigned bits;
+  bool is_signed;
+};
+
 // Emits, in a test, how far from zero an integer can be in a launch, were its arithmetic not to wrap round.
 class Magnitudes {
  public:
   explicit Magnitudes(Builder& builder) : builder_(builder) {}
 
-  // Null if it is unknown. Without `is_signed` it also has to be plain that the integer is never negative.
-  Value* of(Value* value, bool is_signed) {
-    if (const auto known = known_[is_signed].find(value); known != known_[is_signed].end()) return known->second;
-    Value* magnitude = compute(value, is_signed);
-    return known_[is_signed][value] = magnitude;
+  // Null if it is unknown. Unless it is signed, it also has to be plain that the integer is never negative. The bits
+  // above the window are ignored, as LLVM leaves anything there.
+  Value* of(Value* value, Window window) {
+    window.bits = std::min(window.bits, value->getType()->getIntegerBitWidth());
+    const std::tuple key(value, window.bits, unsigned{window.is_signed});
+    if (const auto known = known_.find(key); known != known_.end()) return known->second;
+    Value* magnitude = compute(value, window);
+    return known_[key] = magnitude;
   }
 
   Value* number(double value) { return ConstantFP::get(builder_.getDoubleTy(), value); }
 
  private:
-  Value* of_fixed(Value* value, bool is_signed) {
+  Value* of_fixed(Value* value, Window window) {
     Value* again = builder_.CreateFreeze(compute_again(builder_, value));
-    if (!is_signed) return builder_.CreateUIToFP(again, builder_.getDoubleTy());
+    again = builder_.CreateTrunc(again, builder_.getIntNTy(window.bits));
+    if (!window.is_signed) return builder_.CreateUIToFP(again, builder_.getDoubleTy());
     return builder_.CreateUnaryIntrinsic(Intrinsic::fabs, builder_.CreateSIToFP(again, builder_.getDoubleTy()));
   }
 
@@ -100,8 +110,14 @@ class Magnitudes {
   }
 
   // An unsigned argument that is added may stand for a negative one. A pitch does not.
-  Value* of_factor(Value* value, bool is_signed) {
-    return !isa<Constant>(value) && is_fixed(value, Within::launch) ? of_fixed(value, is_signed) : of(value, is_signed);
+  Value* of_factor(Value* value, Window window) {
+    return !isa<Constant>(value) && is_fixed(value, Within::launch) ? of_fixed(value, window) : of(value, window);
+  }
+
+  // Of an integer that is then moved up by so many bits.
+  Value* of_shifted(Value* value, Window window, std::uint64_t shift) {
+    if (shift >= window.bits) return nullptr;
+    return of(value, {static_cast<unsigned>(window.bits - shift), window.is_signed});
   }
 
   Value* combine(Instruction::BinaryOps opcode, Value* left, Value* right) {
@@ -112,46 +128,48 @@ class Magnitudes {
     return magnitude != nullptr ? builder_.CreateMinNum(magnitude, number(limit.roundToDouble())) : nullptr;
   }
 
-  Value* compute(Value* value, bool is_signed) {
+  Value* compute(Value* value, Window window) {
     const APInt* constant = nullptr;
     if (match(value, m_APInt(constant))) {
-      return is_signed || constant->isNonNegative() ? number(constant->abs().roundToDouble()) : nullptr;
+      const APInt low = constant->trunc(window.bits);
+      return window.is_signed || low.isNonNegative() ? number(low.abs().roundToDouble()) : nullptr;
     }
-    if (is_fixed(value, Within::launch) && (is_signed || isa<Argument>(value))) return of_fixed(value, true);
+    if (is_fixed(value, Within::launch) && (window.is_signed || isa<Argument>(value))) return of_fixed(value, window);
     if (const auto* id = dyn_cast<Argument>(value)) return of_id(*id);
     Value *x = nullptr, *y = nullptr;
-    if (match(value, m_AddLike(m_Value(x), m_Value(y))) || (is_signed && match(value, m_Sub(m_Value(x), m_Value(y))))) {
-      Value* left = of(x, is_signed);
-      return combine(Instruction::FAdd, left, of(y, is_signed));
+    if (match(value, m_AddLike(m_Value(x), m_Value(y))) ||
+        (window.is_signed && match(value, m_Sub(m_Value(x), m_Value(y))))) {
+      Value* left = of(x, window);
+      return combine(Instruction::FAdd, left, of(y, window));
     }
     if (match(value, m_Mul(m_Value(x), m_Value(y)))) {
-      Value* left = of_factor(x, is_signed);
-      return combine(Instruction::FMul, left, of_factor(y, is_signed));
+      Value* left = match(y, m_APInt(constant)) ? of_shifted(x, window, constant->countr_zero()) : of_factor(x, window);
+      return combine(Instruction::FMul, left, of_factor(y, window));
     }
-    if (match(value, m_Trunc(m_Value(x))) || (is_signed && match(value, m_SExt(m_Value(x))))) return of(x, is_signed);
-    if (match(value, m_ZExt(m_Value(x)))) return of(x, false);
+    if (match(value, m_CombineOr(m_Trunc(m_Value(x)), m_ZExtOrSExt(m_Value(x))))) {
+      if (x->getType()->getIntegerBitWidth() >= window.bits) return of(x, window);
+      return isa<ZExtInst>(value) || window.is_signed ? of(x, {window.bits, isa<SExtInst>(value)}) : nullptr;
+    }
     if (!match(value, m_BinOp(m_Value(x), m_APInt(constant))) || constant->isNegative()) return nullptr;
     const auto power = [&](int sign) { return number(std::exp2(sign * constant->roundToDouble())); };
+    const Window whole{constant->getBitWidth(), false};
     switch (cast<Instruction>(value)->getOpcode()) {
-      case Instruction::Shl: return combine(Instruction::FMul, of(x, is_signed), power(1));
-      case Instruction::LShr: return combine(Instruction::FMul, of(x, false), power(-1));
-      case Instruction::UDiv: return combine(Instruction::FDiv, of(x, false), number(constant->roundToDouble()));
-      case Instruction::URem: return at_most(of(x, false), *constant);
-      case Instruction::And: return constant->isShiftedMask() ? at_most(of(x, false), *constant) : nullptr;
+      case Instruction::Shl:
+        return combine(Instruction::FMul, of_shifted(x, window, constant->getLimitedValue()), power(1));
+      case Instruction::LShr: return combine(Instruction::FMul, of(x, whole), power(-1));
+      case Instruction::UDiv: return combine(Instruction::FDiv, of(x, whole), number(constant->roundToDouble()));
+      case Instruction::URem: return at_most(of(x, whole), *constant);
+      case Instruction::And:
+        return constant->isShiftedMask() ? at_most(of(x, {constant->getActiveBits(), false}), *constant) : nullptr;
       default: return nullptr;
     }
   }
 
   Builder& builder_;
-  DenseMap<Value*, Value*> known_[2];
+  DenseMap<std::tuple<Value*, unsigned, unsigned>, Value*> known_;
 };
 
-// The integers in which an instruction's operand has to stay, for its result to keep a stride.
-struct Window {
-  unsigned bits;
-  bool is_signed;
-};
-
+// That in which an instruction's operand has to stay, for its result to keep a stride.
 std::optional<Window> window_of(Instruction& part, const Shapes& shapes) {
   if (shapes.of(&part).test != Shape::ends || shapes.of(&part).stride == 0 || part.isIntDivRem()) return {};
   const bool is_signed = isa<SExtInst>(part) || part.getOpcode() == Instruction::AShr;
@@ -173,7 +191,7 @@ Function* bound_indices(const Kernel& kernel, Function& lanes, const Passes& pas
     Value* all_fit = builder.getTrue();
     for (Instruction* part : index_parts(lanes, shapes)) {
       const std::optional<Window> window = window_of(*part, shapes);
-      Value* magnitude = window ? magnitudes.of(part->getOperand(0), window->is_signed) : nullptr;
+      Value* magnitude = window ? magnitudes.of(part->getOperand(0), *window) : nullptr;
       if (magnitude == nullptr) continue;
       part->setMetadata(no_wrap_mark, MDNode::get(lanes.getContext(), {}));
       const double limit = std::ldexp(rounding_margin, static_cast<int>(window->bits) - (window->is_signed ? 1 : 0));

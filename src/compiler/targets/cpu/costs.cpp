@@ -31,6 +31,12 @@ bool has_vector_form(const CallInst& call) {
          has_vector_math(call, target);
 }
 
+// AVX2 does that a lane at a time.
+bool converts_long_integer(const Instruction& instruction) {
+  if (isa<FPToSIInst, FPToUIInst>(instruction)) return instruction.getType()->isIntegerTy(64);
+  return isa<SIToFPInst, UIToFPInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy(64);
+}
+
 double cycles(Instruction& instruction) {
   if (is_free(instruction)) return 0;
   if (const Value* address = address_of(instruction)) {
@@ -56,6 +62,8 @@ double cycles_in_vector(Instruction& instruction, const Shapes& shapes) {
     const std::optional<int> pitch = dense_pitch(instruction, shapes.of(address));
     if (instruction.isAtomic() || (instruction.isVolatile() && !is_local(address))) {
       const bool combines = isa<AtomicRMWInst>(instruction) && (pitch == 0 || (pitch == 1 && is_local(address)));
+      // Lanes that exchange one value fail each other's attempts.
+      if (isa<AtomicCmpXchgInst>(instruction) && !is_local(address)) return alone + 4 * lane_loop_cycles;
       return combines ? alone / lane_gain : alone + lane_loop_cycles;
     }
     if (pitch) return alone * std::max(*pitch, 1) / lane_gain;
@@ -231,6 +239,7 @@ bool mostly_computes(Function& lanes, const Shapes& shapes, const Passes& passes
       if (shapes.of(&instruction).is_linear() && !instruction.mayReadOrWriteMemory()) continue;
       const Value* address = address_of(instruction);
       if (address != nullptr && shapes.of(address).is_uniform()) continue;
+      if (converts_long_integer(instruction)) return false;
       (address != nullptr ? moving : computing) += weight * cycles_in_vector(instruction, shapes);
     }
   }
